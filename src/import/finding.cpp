@@ -150,9 +150,7 @@ class Finder {
     return true;
   }
 
-  void pass_over(const std::string& reason) {
-    found.notes.push_back({"file-skipped", "Passed over " + reason});
-  }
+  void pass_over(const std::string& reason) { found.notes.push_back(skipped_file_note(reason)); }
 
   std::set<fs::path> visited_folders_;  // links can form a loop
   std::set<fs::path> taken_files_;

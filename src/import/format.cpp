@@ -1,6 +1,7 @@
 #include "import/format.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "import/byte_stream.hpp"
 #include "import/finding.hpp"
@@ -39,6 +40,28 @@ std::vector<InputFile> Request::neighbours() const {
     }
   }
   return others;
+}
+
+profile::Note skipped_file_note(const std::string& reason) {
+  return {"file-skipped", "Passed over " + reason};
+}
+
+std::vector<Part> read_each_file(const Request& request,
+                                 std::vector<Part> (*read_file)(const InputFile&,
+                                                                const CounterFilter&)) {
+  std::vector<Part> parts;
+  std::vector<std::string> reasons;
+  for (const InputFile& file : request.files) {
+    try {
+      std::ranges::move(read_file(file, request.wants_counter), std::back_inserter(parts));
+    } catch (const NothingMeasured& reason) {
+      reasons.emplace_back(reason.what());
+    }
+  }
+  if (parts.empty() && !reasons.empty()) throw NothingMeasured(reasons.front());
+  for (const auto& reason : reasons)
+    parts.front().profile.notes.push_back(skipped_file_note(reason));
+  return parts;
 }
 
 }  // namespace memroof::import

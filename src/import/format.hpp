@@ -52,6 +52,15 @@ class NothingMeasured : public support::UserError {
   using UserError::UserError;
 };
 
+// The warning for a file that was not read. `reason` begins with its path.
+profile::Note skipped_file_note(const std::string& reason);
+
+// Format::read where each file stands alone. A file for which `read_file` throws NothingMeasured is
+// passed over with a warning, unless all are.
+std::vector<Part> read_each_file(const Request& request,
+                                 std::vector<Part> (*read_file)(const InputFile&,
+                                                                const CounterFilter&));
+
 struct Format {
   std::string_view name;  // as messages give it: "Nsight Compute CSV"
   // Decides by content. The first format to recognise a file gets it.

@@ -1,34 +1,32 @@
-#include <vector>
+#include <array>
 
-#include "import/codexl/codexl.hpp"
-#include "import/exchange/exchange.hpp"
 #include "import/format.hpp"
-#include "import/ncu/ncu.hpp"
-#include "import/nsys/nsys.hpp"
-#include "import/rocprof/results.hpp"
-#include "import/rocprof_compute/workload.hpp"
-#include "import/rocprofv3/output.hpp"
-#include "import/spool/spool_format.hpp"
-#include "import/stored/stored.hpp"
-#include "import/torch/torch.hpp"
+
+// A line for each format: the namespace in which its folder defines `extern const Format format`.
+// The first to recognise a file gets it, and rocprof_compute's passes have rocprof's columns.
+// clang-format off
+#define MEMROOF_FORMATS(EACH) \
+  EACH(spools)                \
+  EACH(stored)                \
+  EACH(rocprof_compute)       \
+  EACH(rocprof)               \
+  EACH(rocprofv3)             \
+  EACH(exchange)              \
+  EACH(torch)                 \
+  EACH(nsys)                  \
+  EACH(codexl)                \
+  EACH(ncu)
+
+#define MEMROOF_DECLARED(name) namespace name { extern const Format format; }
+#define MEMROOF_LISTED(name) name::format,
+// clang-format on
 
 namespace memroof::import {
 
+MEMROOF_FORMATS(MEMROOF_DECLARED)
+
 std::span<const Format> formats() {
-  static const std::vector<Format> all = {
-      // clang-format off: one line a format
-      spools::format,
-      stored::format,
-      rocprof_compute::format,  // before rocprof, whose columns its passes have
-      rocprof::format,
-      rocprofv3::format,
-      exchange::format,
-      torch::format,
-      nsys::format,
-      codexl::format,
-      ncu::format,
-      // clang-format on
-  };
+  static const std::array all{MEMROOF_FORMATS(MEMROOF_LISTED)};
   return all;
 }
 

@@ -23,7 +23,7 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
       std::ranges::move(format->read(request), std::back_inserter(parts));
     } catch (const NothingMeasured& reason) {
       failed_run = reason.what();
-      found.notes.push_back({"file-skipped", "Passed over " + failed_run});
+      found.notes.push_back(skipped_file_note(failed_run));
     } catch (const std::bad_alloc&) {
       throw support::UserError(
           request.files.size() == 1 ? request.files.front().path : request.folder,

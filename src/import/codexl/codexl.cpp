@@ -1,6 +1,7 @@
-#include "import/codexl/codexl.hpp"
+// The .atp traces and counter tables of CodeXL and the Radeon Compute Profiler.
 
 #include "import/codexl/session.hpp"
+#include "import/format.hpp"
 #include "import/text/table.hpp"
 #include "support/pattern.hpp"
 
@@ -17,27 +18,27 @@ bool recognises(const InputFile& file) {
   return is_atp(file) || text::has_columns(file, {"Method", "ExecutionOrder"});
 }
 
-std::vector<Part> read(const Request& request) {
-  std::vector<Part> parts;
-  for (const InputFile& file : request.files) {
-    Session session;
-    if (is_atp(file)) {
-      read_atp(file.path, session);
-    } else {
-      read_counters(file.path, request.wants_counter, session);
-    }
-    if (!session.profile().devices.empty()) parts.push_back({file.path, session.builder.finish()});
+std::vector<Part> read_file(const InputFile& file, const CounterFilter& wants_counter) {
+  Session session;
+  if (is_atp(file)) {
+    read_atp(file.path, session);
+  } else {
+    read_counters(file.path, wants_counter, session);
   }
-  if (parts.empty()) {
-    throw NothingMeasured(request.files.front().path,
+  if (session.profile().devices.empty()) {
+    throw NothingMeasured(file.path,
                           "the file holds no kernel or transfer. Check that the program used the "
                           "GPU, and that the file is whole.");
   }
+  std::vector<Part> parts;
+  parts.push_back({file.path, session.builder.finish()});
   return parts;
 }
 
+std::vector<Part> read(const Request& request) { return read_each_file(request, read_file); }
+
 }  // namespace
 
-const Format format{"CodeXL traces (.atp) and counter CSV", recognises, read};
+extern const Format format{"CodeXL traces (.atp) and counter CSV", recognises, read};
 
 }  // namespace memroof::import::codexl

@@ -1,10 +1,11 @@
-#include "import/exchange/exchange.hpp"
+// memroof's CSV exchange layout: activity.csv, and beside it samples.csv and optional files.
 
 #include <array>
 #include <map>
 #include <set>
 
 #include "import/exchange/recording.hpp"
+#include "import/format.hpp"
 #include "import/text/table.hpp"
 
 namespace memroof::import::exchange {
@@ -108,6 +109,6 @@ std::vector<Part> read(const Request& request) {
 
 }  // namespace
 
-const Format format{"CSV exchange folders (activity.csv, samples.csv)", recognises, read};
+extern const Format format{"CSV exchange folders (activity.csv, samples.csv)", recognises, read};
 
 }  // namespace memroof::import::exchange

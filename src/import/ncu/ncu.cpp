@@ -1,8 +1,9 @@
-#include "import/ncu/ncu.hpp"
+// What `ncu --csv` prints: the details page, with a row per metric, or the raw page, with a column
+// per metric. The program's own output and ncu's log may surround the table.
 
-#include <algorithm>
-#include <iterator>
+#include <optional>
 
+#include "import/format.hpp"
 #include "import/ncu/launches.hpp"
 #include "import/ncu/log.hpp"
 #include "import/ncu/pages.hpp"
@@ -15,8 +16,8 @@ bool recognises(const InputFile& file) {
   return text::has_columns(file, {"Kernel Name", "Process ID", "ID"}) || holds_a_log(file.head);
 }
 
-// A part for each output appended to the file. Throws text::NoHeader if it has no table.
-std::vector<Part> read_file(const InputFile& file) {
+// A part for each output appended to the file.
+std::vector<Part> read_file(const InputFile& file, const CounterFilter& /*wants_counter*/) {
   Log log;
   std::optional<text::Table> table;
   try {
@@ -26,7 +27,7 @@ std::vector<Part> read_file(const InputFile& file) {
                                  .rows_may_end_after = "Metric Value",
                                  .three_digits_are_grouped = true});
   } catch (const text::NoHeader&) {
-    throw text::NoHeader(file.path, log.why_there_is_no_table());
+    throw NothingMeasured(file.path, log.why_there_is_no_table());
   }
   const auto read_page = table->find("Metric Name") ? read_details_page : read_raw_page;
   std::vector<Part> runs;
@@ -43,25 +44,10 @@ std::vector<Part> read_file(const InputFile& file) {
   return runs;
 }
 
-std::vector<Part> read(const Request& request) {
-  std::vector<Part> parts;
-  std::vector<std::string> failed_runs;
-  for (const auto& file : request.files) {
-    try {
-      std::ranges::move(read_file(file), std::back_inserter(parts));
-    } catch (const text::NoHeader& no_table) {
-      failed_runs.emplace_back(no_table.what());
-    }
-  }
-  if (parts.empty()) throw NothingMeasured(failed_runs.front());
-  for (const auto& reason : failed_runs) {
-    parts.front().profile.notes.push_back({"file-skipped", "Passed over " + reason});
-  }
-  return parts;
-}
+std::vector<Part> read(const Request& request) { return read_each_file(request, read_file); }
 
 }  // namespace
 
-const Format format{"Nsight Compute CSV", recognises, read};
+extern const Format format{"Nsight Compute CSV", recognises, read};
 
 }  // namespace memroof::import::ncu

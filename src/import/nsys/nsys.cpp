@@ -1,9 +1,10 @@
-#include "import/nsys/nsys.hpp"
+// What `nsys export --type sqlite` and `nsys stats --format csv` write.
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "import/format.hpp"
 #include "import/nsys/database.hpp"
 #include "import/nsys/stats.hpp"
 
@@ -95,6 +96,6 @@ std::vector<Part> read(const Request& request) {
 
 }  // namespace
 
-const Format format{"Nsight Systems SQLite and stats CSV", recognises, read};
+extern const Format format{"Nsight Systems SQLite and stats CSV", recognises, read};
 
 }  // namespace memroof::import::nsys

@@ -1,10 +1,11 @@
-#include "import/rocprof/results.hpp"
+// The results of rocprof v1 and v2: CSV files of counters or times, and v1's trace.
 
 #include <algorithm>
 
 #include "import/amd/dispatch_table.hpp"
 #include "import/amd/settle.hpp"
 #include "import/amd/wide_counters.hpp"
+#include "import/format.hpp"
 #include "import/rocprof/rocminfo.hpp"
 #include "import/rocprof/trace.hpp"
 
@@ -50,8 +51,6 @@ std::optional<Part> read_results(const InputFile& file, Rocminfo rocminfo, const
   return part;
 }
 
-}  // namespace
-
 bool recognises(const InputFile& file) {
   return is_trace_database(file) || is_trace_json(file) || is_rocminfo(file) ||
          is_results_table(file);
@@ -70,5 +69,9 @@ std::vector<Part> read(const Request& request) {
   }
   return parts;
 }
+
+}  // namespace
+
+extern const Format format{"rocprof v1 and v2 results", recognises, read};
 
 }  // namespace memroof::import::rocprof

@@ -1,4 +1,10 @@
-#include "import/rocprof_compute/workload.hpp"
+// A workload folder of ROCm Compute Profiler (rocprof-compute) or Omniperf.
+//
+//   sysinfo.csv, roofline.csv      the GPU, and its measured ceilings
+//   pmc_perf.csv                   all passes joined (wide) or stacked (long)
+//   [results_]pmc_perf_*.csv       the passes one by one, read only where pmc_perf.csv is missing
+//   SQ_*LEVEL*.csv                 passes with a running sum that pmc_perf.csv lacks
+//   timestamps.csv                 a run without counters
 
 #include <fmt/format.h>
 
@@ -10,6 +16,7 @@
 #include "import/amd/long_counters.hpp"
 #include "import/amd/settle.hpp"
 #include "import/amd/wide_counters.hpp"
+#include "import/format.hpp"
 #include "import/rocprof_compute/passes.hpp"
 #include "import/rocprof_compute/roofline.hpp"
 #include "import/rocprof_compute/sysinfo.hpp"
@@ -161,8 +168,6 @@ void describe_workload_run(profile::Profile& profile, const profile::Run& descri
   for (profile::Process& process : profile.processes) process.command = described.command;
 }
 
-}  // namespace
-
 bool recognises(const InputFile& file) { return role_of(file) != Role::none; }
 
 std::vector<Part> read(const Request& request) {
@@ -197,5 +202,9 @@ std::vector<Part> read(const Request& request) {
   parts.push_back({request.folder, std::move(profile)});
   return parts;
 }
+
+}  // namespace
+
+extern const Format format{"ROCm Compute Profiler and Omniperf workloads", recognises, read};
 
 }  // namespace memroof::import::rocprof_compute

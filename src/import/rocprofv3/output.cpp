@@ -1,10 +1,11 @@
-#include "import/rocprofv3/output.hpp"
+// Everything that rocprofv3 writes: rocpd databases, JSON and CSV. One run may write all three.
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
 #include "import/amd/settle.hpp"
+#include "import/format.hpp"
 #include "import/join/grouping.hpp"
 #include "import/rocpd/database.hpp"
 #include "import/rocprof_compute/roofline.hpp"
@@ -58,8 +59,6 @@ void add_new_parts(std::vector<Part>& known, std::vector<Part> found) {
   std::ranges::move(found, std::back_inserter(known));
 }
 
-}  // namespace
-
 bool recognises(const InputFile& file) {
   return rocpd::is_database(file) || is_json(file) || is_csv(file);
 }
@@ -83,5 +82,9 @@ std::vector<Part> read(const Request& request) {
   }
   return parts;
 }
+
+}  // namespace
+
+extern const Format format{"rocprofv3 CSV, JSON and rocpd", recognises, read};
 
 }  // namespace memroof::import::rocprofv3

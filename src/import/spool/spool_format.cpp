@@ -1,10 +1,11 @@
-#include "import/spool/spool_format.hpp"
+// The folder of spool files that `record` writes while the program runs.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "import/format.hpp"
 #include "import/spool/assembly.hpp"
 #include "import/spool/file_import.hpp"
 #include "spool/folder.hpp"
@@ -60,6 +61,6 @@ std::vector<Part> read(const Request& request) {
 
 }  // namespace
 
-const Format format{"memroof spool folder", recognises, read};
+extern const Format format{"memroof spool folder", recognises, read};
 
 }  // namespace memroof::import::spools

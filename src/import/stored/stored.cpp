@@ -1,6 +1,7 @@
-#include "import/stored/stored.hpp"
+// memroof's own .memroof files.
 
 #include "import/database_file.hpp"
+#include "import/format.hpp"
 #include "profile/store.hpp"
 
 namespace memroof::import::stored {
@@ -19,6 +20,6 @@ std::vector<Part> read(const Request& request) {
 
 }  // namespace
 
-const Format format{"memroof profiles", recognises, read};
+extern const Format format{"memroof profiles", recognises, read};
 
 }  // namespace memroof::import::stored

@@ -1,8 +1,6 @@
-#include "import/torch/torch.hpp"
+// What torch.profiler exports, on CUDA and on ROCm.
 
-#include <algorithm>
-#include <iterator>
-
+#include "import/format.hpp"
 #include "import/torch/trace.hpp"
 
 namespace memroof::import::torch {
@@ -22,25 +20,10 @@ bool recognises(const InputFile& file) {
           holds("\"cuda_runtime\"") || holds("\"gpu_memcpy\"") || holds("\"kernel\""));
 }
 
-std::vector<Part> read(const Request& request) {
-  std::vector<Part> parts;
-  std::vector<profile::Note> passed_over;
-  constexpr const char* no_work =
-      "the trace holds no GPU work. Add ProfilerActivity.CUDA to the profiler's activities, on "
-      "ROCm too.";
-  for (const InputFile& file : request.files) {
-    auto profiles = read_trace(file.path, request.wants_counter);
-    if (profiles.empty())
-      passed_over.push_back({"file-skipped", "Passed over " + file.path.string() + ": " + no_work});
-    for (auto& profile : profiles) parts.push_back({file.path, std::move(profile)});
-  }
-  if (parts.empty()) throw NothingMeasured(request.files.front().path, no_work);
-  std::ranges::move(passed_over, std::back_inserter(parts.front().profile.notes));
-  return parts;
-}
+std::vector<Part> read(const Request& request) { return read_each_file(request, read_trace); }
 
 }  // namespace
 
-const Format format{"PyTorch profiler traces", recognises, read};
+extern const Format format{"PyTorch profiler traces", recognises, read};
 
 }  // namespace memroof::import::torch

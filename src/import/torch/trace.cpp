@@ -258,11 +258,17 @@ class TraceReader {
 
 }  // namespace
 
-std::vector<profile::Profile> read_trace(const std::filesystem::path& path,
-                                         const CounterFilter& wants_counter) {
+std::vector<Part> read_trace(const InputFile& file, const CounterFilter& wants_counter) {
   TraceReader reader;
-  const Header header = read_events(path, [&](Event& event) { reader.add(event); });
-  return reader.finish(header, wants_counter);
+  const Header header = read_events(file.path, [&](Event& event) { reader.add(event); });
+  std::vector<Part> parts;
+  for (auto& profile : reader.finish(header, wants_counter)) {
+    parts.push_back({file.path, std::move(profile)});
+  }
+  if (!parts.empty()) return parts;
+  throw NothingMeasured(file.path,
+                        "the trace holds no GPU work. Add ProfilerActivity.CUDA to the profiler's "
+                        "activities, on ROCm too.");
 }
 
 }  // namespace memroof::import::torch

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "import/format.hpp"
 
 namespace memroof::import::torch {
 
-// The timeline, if it has device work, and the launches that counters were read for, if any.
-std::vector<profile::Profile> read_trace(const std::filesystem::path& path,
-                                         const CounterFilter& wants_counter);
+// The timeline, if it has device work, and the launches that counters were read for, if any. Throws
+// NothingMeasured if there is neither.
+std::vector<Part> read_trace(const InputFile& file, const CounterFilter& wants_counter);
 
 }  // namespace memroof::import::torch
