@@ -43,7 +43,8 @@ class TraceEvents {
     const std::int64_t arrow = event.integer("id").value_or(0);
     if (phase == "s") arrow_tails_[arrow] = track_point(event);
     if (phase == "t") arrow_heads_.emplace(track_point(event), arrow);
-    if (phase == "X" && event.integer("args.BeginNs")) add_span(event);
+    // Either shows a span, so that a fault in the other does not hide a kernel.
+    if (phase == "X" || event.integer("args.BeginNs")) add_span(event);
   }
 
   Trace finish() {

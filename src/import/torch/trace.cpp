@@ -19,6 +19,33 @@ namespace {
 using profile::Id;
 using timeline::small_count;
 
+enum class Kind : std::uint8_t {
+  operator_call,
+  api_call,
+  range,
+  launch,
+  transfer,
+  counted_launch,
+  unknown_work,
+  other
+};
+
+Kind kind_of(const Event& event) {
+  const std::string_view category = event.category;
+  // Releases before 1.12 have the second spelling of each.
+  const auto is = [&](std::string_view newer, std::string_view older) {
+    return category == newer || category == older;
+  };
+  if (is("cpu_op", "operator")) return Kind::operator_call;
+  if (is("cuda_runtime", "runtime") || category == "cuda_driver") return Kind::api_call;
+  if (category == "kernel") return Kind::launch;
+  if (is("gpu_memcpy", "memcpy") || is("gpu_memset", "memset")) return Kind::transfer;
+  if (category == "user_annotation") return Kind::range;
+  if (category == "cuda_profiler_range") return Kind::counted_launch;
+  const bool is_on_a_gpu = (event.device && event.stream) || !event.counters.empty();
+  return is_on_a_gpu && category != "cuda_sync" ? Kind::unknown_work : Kind::other;
+}
+
 // Most operator calls are of these, which only describe memory and so issue no work.
 bool only_makes_a_view(std::string_view name) {
   static const std::set<std::string_view> views = {
@@ -73,30 +100,30 @@ class TraceReader {
   void add(Event& event) {
     if (event.phase == "M" && event.name == "process_name" && event.pid)
       commands_.try_emplace(*event.pid, event.label);
-    if (event.phase != "X") return;
     event.category = support::lower_case(support::trimmed(event.category));
-    // Releases before 1.12 have the second spelling of each.
-    const auto is = [&](std::string_view category, std::string_view older) {
-      return event.category == category || event.category == older;
-    };
-    if (is("cpu_op", "operator")) {
-      add_operator(event);
-    } else if (is("cuda_runtime", "runtime") || event.category == "cuda_driver") {
-      add_call(event);
-    } else if (event.category == "kernel") {
-      add_launch(event);
-    } else if (is("gpu_memcpy", "memcpy") || is("gpu_memset", "memset")) {
-      add_transfer(event);
-    } else if (event.category == "user_annotation") {
-      if (const auto span = host_span(event)) profile().ranges.push_back({named(*span, event)});
-    } else if (event.category == "cuda_profiler_range") {
-      add_counted_launch(event);
-    } else if (event.device && event.stream && event.category != "cuda_sync") {
-      timed_.builder.lose({"events-skipped",
-                           "Events on a GPU stream were left out, as their category is unknown.",
-                           1});
+    const Kind kind = kind_of(event);
+    if (kind == Kind::other) return;
+    // Only complete events have a duration, so one that has it is whole whatever its "ph" says.
+    if (event.phase != "X" && !event.duration_ns) return skip();
+    switch (kind) {
+      case Kind::operator_call:
+        return add_operator(event);
+      case Kind::api_call:
+        return add_call(event);
+      case Kind::range:
+        return add_range(event);
+      case Kind::launch:
+        return add_launch(event);
+      case Kind::transfer:
+        return add_transfer(event);
+      case Kind::counted_launch:
+        return add_counted_launch(event);
+      default:
+        return skip();
     }
   }
+
+  [[nodiscard]] std::uint64_t skipped_events() const { return skipped_events_; }
 
   std::vector<profile::Profile> finish(const Header& header, const CounterFilter& wants_counter) {
     std::vector<profile::Profile> profiles;
@@ -119,11 +146,19 @@ class TraceReader {
            false});
       profiles.push_back(described(header, counted_));
     }
+    if (skipped_events_ > 0 && !profiles.empty()) {
+      profiles.front().losses.push_back(
+          {"events-skipped",
+           "Kernels, copies or calls were left out, as their category or \"ph\" is unknown.",
+           skipped_events_});
+    }
     return profiles;
   }
 
  private:
   profile::Profile& profile() { return timed_.builder.profile; }
+
+  void skip() { ++skipped_events_; }
 
   std::optional<profile::HostSpan> host_span(const Event& event) {
     if (event.pid) pids_.insert(*event.pid);
@@ -154,6 +189,10 @@ class TraceReader {
     span->name = text_id(std::move(event.name));
     std::string inputs = describe_inputs(std::move(event.inputs));
     operators_.push_back({*span, inputs.empty() ? profile::no_id : text_id(std::move(inputs))});
+  }
+
+  void add_range(const Event& event) {
+    if (const auto span = host_span(event)) profile().ranges.push_back({named(*span, event)});
   }
 
   void add_call(const Event& event) {
@@ -254,6 +293,7 @@ class TraceReader {
   std::map<std::int64_t, std::string> commands_;
   std::set<std::int64_t> pids_;
   std::string vendor_;
+  std::uint64_t skipped_events_ = 0;
 };
 
 }  // namespace
@@ -266,6 +306,11 @@ std::vector<Part> read_trace(const InputFile& file, const CounterFilter& wants_c
     parts.push_back({file.path, std::move(profile)});
   }
   if (!parts.empty()) return parts;
+  if (reader.skipped_events() > 0) {
+    throw NothingMeasured(file.path,
+                          "the trace holds no GPU work that can be read: some events have an "
+                          "unknown category or \"ph\". Use the profiler's own file.");
+  }
   throw NothingMeasured(file.path,
                         "the trace holds no GPU work. Add ProfilerActivity.CUDA to the profiler's "
                         "activities, on ROCm too.");
