@@ -45,6 +45,15 @@ TEST(PyTorchTrace, WorkThatCannotBeReadIsCounted) {
               HasSubstr("unknown category or \"ph\""));
 }
 
+TEST(PyTorchTrace, OnlySpacesAreMadePlainInAName) {
+  // The last byte of U+00E0 in UTF-8 is that of a no-break space.
+  const auto profile = read_events(sound_kernel + R"(,
+      {"ph": "X", "cat": "kernel", "name": "a\u2009b\u200b", "ts": 20, "dur": 2},
+      {"ph": "X", "cat": "kernel", "name": "voil\u00e0", "ts": 30, "dur": 2})");
+  ASSERT_EQ(profile.kernels.size(), 2);
+  EXPECT_EQ(profile.kernels[1].name, "voil\u00e0");
+}
+
 TEST(RocprofTrace, AKernelOutlivesAFaultInItsPhaseOrItsStart) {
   const auto profile = read_events(R"(
       {"ph": "x", "name": "a", "args": {"BeginNs": "100", "EndNs": "600", "dev-id": "1"}},

@@ -70,6 +70,20 @@ TEST(Ncu, UnitsBecomeBaseUnits) {
               HasSubstr("unit 'Qbyte'"));
 }
 
+TEST(Ncu, UnusualSpacesChangeNoNameLabelOrUnit) {
+  for (const std::string space : {"\u00a0", "\u202f", "\u200b ", "\xa0"}) {
+    std::string second =
+        detail("Elapsed Cycles", "cycle", "5", 1) + detail("dram__bytes.sum", "Kbyte ", "2", 1);
+    for (std::size_t at = 0; (at = second.find(' ', at)) != std::string::npos; at += space.size()) {
+      second.replace(at, 1, space);
+    }
+    const auto profile = read_text(details_header + detail("Duration", "us", "1") + second);
+    EXPECT_EQ(profile.kernels.size(), 1);
+    EXPECT_EQ(counter(profile, "gpc__cycles_elapsed.max", 1), 5);
+    EXPECT_EQ(counter(profile, "dram__bytes.sum", 1), 2000);
+  }
+}
+
 TEST(Ncu, TheDetailsPageGivesMetricsByTheirRawNames) {
   const auto profile =
       read_text("==PROF== Connected to process 77\nsum = 1,5 \"ok\n" + details_header +

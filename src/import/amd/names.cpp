@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "import/text/spaces.hpp"
 #include "support/demangle.hpp"
 #include "support/text.hpp"
 
@@ -41,12 +42,8 @@ std::string_view as_rocprof_spells(std::string_view name) {
 }  // namespace
 
 profile::Kernel unified_kernel(std::string_view recorded) {
-  constexpr std::string_view no_break_space = "\xc2\xa0";  // from a name copied off a web page
-  std::string spelling(recorded);
-  for (std::size_t at = 0; (at = spelling.find(no_break_space, at)) != std::string::npos;) {
-    spelling.replace(at, no_break_space.size(), " ");
-  }
-  std::string_view bare = support::trimmed(spelling);
+  std::string storage;
+  std::string_view bare = support::trimmed(text::with_plain_spaces(recorded, storage));
   for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
     remove_name_suffix(bare, suffix);
   }

@@ -21,20 +21,12 @@ bool mentions_all(std::string_view text, std::span<const std::string_view> names
 
 bool has_field(const Fields& fields, std::string_view name) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (same_column_name(column_name(fields[i]), name)) return true;
+    if (same_column_name(fields[i], name)) return true;
   }
   return false;
 }
 
 }  // namespace
-
-std::string_view column_name(std::string_view field) {
-  constexpr std::string_view no_break_space = "\u00a0";  // from a table copied off a web page
-  field = without_byte_order_mark(field);
-  while (field.starts_with(no_break_space)) field.remove_prefix(no_break_space.size());
-  while (field.ends_with(no_break_space)) field.remove_suffix(no_break_space.size());
-  return field;
-}
 
 bool has_fields(const Fields& fields, std::span<const std::string_view> names) {
   return std::ranges::all_of(names, [&](auto name) { return has_field(fields, name); });

@@ -8,9 +8,6 @@
 
 namespace memroof::import::text {
 
-// A field of a header, without what cannot be seen at its ends.
-std::string_view column_name(std::string_view field);
-
 bool has_fields(const Fields& fields, std::span<const std::string_view> names);
 
 // In any letter case, with '_', '-' and ' ' alike.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "import/text/spaces.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/text_file.hpp"
@@ -39,6 +40,7 @@ bool Fields::split(std::string_view line, char separator) {
   parsed_.clear();
   parsed_ends_.clear();
   plain_count_ = 0;
+  line = with_plain_spaces(line, respaced_line_);
 
   const auto* quote = static_cast<const char*>(memrchr(line.data(), '"', line.size()));
   if (quote == nullptr) {
@@ -57,7 +59,7 @@ bool Fields::split(std::string_view line, char separator) {
 }
 
 bool Fields::continue_with(std::string_view line) {
-  parse(line);
+  parse(with_plain_spaces(line, respaced_line_));
   row_ended_ = false;
   parse("\n");
   return row_ended_;

@@ -17,7 +17,7 @@ namespace memroof::import::text {
 
 inline constexpr std::size_t longest_row_bytes = std::size_t{16} << 20;
 
-// The fields of one row, valid while its last line is.
+// The fields of one row, with plain spaces (see spaces.hpp). Valid while its last line is.
 class Fields {
  public:
   Fields();
@@ -40,6 +40,7 @@ class Fields {
 
   std::unique_ptr<csv_parser> parser_;
   bool row_ended_ = false;
+  std::string respaced_line_;
   std::string parsed_;  // the leading fields, which libcsv has unquoted
   std::vector<std::uint32_t> parsed_ends_;
   std::string_view plain_;  // the rest of the line, which has no quotes

@@ -71,7 +71,7 @@ void Table::take_columns() {
                     "line endings, or collect fewer counters at a time.",
                     support::format_count(most_columns)));
   }
-  for (std::size_t i = 0; i < named; ++i) columns_.emplace_back(column_name(fields[i]));
+  for (std::size_t i = 0; i < named; ++i) columns_.emplace_back(fields[i]);
   fewest_fields_ = named;
   const auto last_needed =
       options_.rows_may_end_after.empty() ? std::nullopt : find(options_.rows_may_end_after);
@@ -131,7 +131,7 @@ bool Table::next_row() {
 
 bool Table::row_repeats_header() const {
   for (Column i = 0; i < columns_.size(); ++i) {
-    if (!same_column_name(column_name(records_->fields[i]), columns_[i])) return false;
+    if (!same_column_name(records_->fields[i], columns_[i])) return false;
   }
   return records_->fields.empty_from(columns_.size());
 }

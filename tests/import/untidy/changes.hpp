@@ -151,8 +151,12 @@ inline std::vector<Change> changes_to_tables() {
       {"grouping by commas", numbers_as(',', '.', ","), {"may be a fraction"}},
       {"grouping by points", numbers_as(';', ',', "."), ambiguous},
       {"grouping by no-break spaces", numbers_as(';', ',', "\u202f"), {"may be a fraction"}},
-      {"a no-break space between words",
-       [](auto& text) { return replaced(text, "h2d ", "h2d\u00a0"); }},
+      {"no-break spaces in and around the last row's cells", edited([](Rows& rows) {
+         for (std::string& cell : rows.back()) cell = replaced(cell, " ", "\u00a0") + "\u00a0";
+       })},
+      {"a zero-width space before the last row's cells", edited([](Rows& rows) {
+         for (std::string& cell : rows.back()) cell.insert(0, "\u200b");
+       })},
       {"header in upper case", retitled(upper_case)},
       {"header in lower case",
        retitled([](const std::string& name) { return support::lower_case(name); })},
