@@ -109,14 +109,12 @@ struct Ceilings {
   std::vector<LevelCeiling> levels;
   std::vector<MixCeiling> hbm_mixes;
   std::vector<ComputeCeiling> compute;
-  std::vector<RateAtSize>
-      working_sets;  // read bandwidth by the size of the data read over and over
+  std::vector<RateAtSize> working_sets;  // read bandwidth, by the size of what is read repeatedly
   std::vector<LevelLatency> latencies;
   std::vector<LatencyAtSize> latency_by_working_set;
   std::vector<LatencyCurve> latency_curves;
   std::vector<TransferCeiling> transfers;
-  std::map<std::string, std::string>
-      unknown;  // why a figure is missing: "compute.matrix" -> reason
+  std::map<std::string, std::string> unknown;  // {"compute.matrix", "why it is missing"}
 
   bool operator==(const Ceilings&) const = default;
 };

@@ -45,6 +45,9 @@ Datasheet read_datasheet(const support::EmbeddedFile& file) {
   if (const toml::array* ids = root["chip_ids"].as_array()) {
     for (const toml::node& id : *ids) sheet.chip_ids.push_back(id.value_or(std::int64_t{0}));
   }
+  if (const toml::array* archs = root["implied_by"].as_array()) {
+    for (const toml::node& arch : *archs) sheet.implied_by.emplace_back(arch.value_or(""));
+  }
   for (const toml::node& group : *root["figures"].as_array()) {
     read_figure_group(*group.as_table(), sheet);
   }

@@ -26,6 +26,9 @@ struct Datasheet {
   std::string arch;
   std::string matches;  // a regular expression for the names that drivers and files give it
   std::vector<std::int64_t> chip_ids;
+  // The architectures, early steppings among them, that have so few parts that an input which gives
+  // nothing else may be taken for this one.
+  std::vector<std::string> implied_by;
   std::string host_link;  // "PCIe 5 x16"; empty where the GPU shares the CPU's memory
   std::string note;
   std::map<std::string, ListedFigure, std::less<>> figures;  // keyed as in devices/properties.hpp

@@ -13,7 +13,6 @@
 namespace memroof::devices {
 namespace {
 
-constexpr double l2_channels_per_die = 16;
 constexpr double bytes_per_channel_clock = 32;
 // Memory clocks vary a little between boards of one model.
 constexpr double peak_tolerance = 0.15;
@@ -87,7 +86,9 @@ class Resolution {
       hardware_.facts.erase(property::l2_bytes);
     }
     const double true_dies = *hardware_.fact(property::dies);
-    replace(property::l2_channels, l2_channels_per_die * true_dies, "L2 channels");
+    if (const auto channels = listed(property::l2_channels_per_die)) {
+      replace(property::l2_channels, *channels * true_dies, "L2 channels");
+    }
     if (const auto all_dies = listed(property::dies)) {
       for (const char* key : {property::l2_bytes, property::shader_engines}) {
         hardware_.facts.try_emplace(key, Fact{*listed(key) / *all_dies * true_dies});
@@ -112,10 +113,10 @@ class Resolution {
     if (!clock || !bits || hardware_.arch.starts_with("gfx1")) {
       return peak_from_channels(hardware_.fact(property::memory_channels));
     }
-    const bool quad = hardware_.arch.starts_with("gfx94") || hardware_.arch.starts_with("gfx95");
-    const int transfers = quad ? 4 : 2;
-    return Peak{.value = *bits / 8 * *clock * transfers,
-                .basis = fmt::format("{:g} bits x {:g} MHz x {}", *bits, *clock / 1e6, transfers)};
+    const double transfers = listed(property::memory_transfers_per_clock).value_or(2);
+    return Peak{
+        .value = *bits / 8 * *clock * transfers,
+        .basis = fmt::format("{:g} bits x {:g} MHz x {:g}", *bits, *clock / 1e6, transfers)};
   }
 
   // A compute partition sees all the memory, or one memory partition's share.
@@ -192,13 +193,14 @@ class Resolution {
     // Some files sum each channel over the dies, and so show just one die's worth.
     const double counted = hardware_.fact(property::counted_l2_channels).value_or(0);
     const double dies = hardware_.fact(property::dies).value_or(1);
-    if (dies > 1 && counted > l2_channels_per_die && counted != dies * l2_channels_per_die) {
+    const auto per_die = listed(property::l2_channels_per_die);
+    if (per_die && dies > 1 && counted > *per_die && counted != dies * *per_die) {
       hardware_.warnings.push_back(
           {"device-facts-doubtful",
            fmt::format(
                "The input gives the {} {:g} XCDs, but has counters for the L2 channels of "
                "{:g}. If those are all, utilisations and the L2 peak are off by that ratio.",
-               device, dies, counted / l2_channels_per_die)});
+               device, dies, counted / *per_die)});
     }
     if (hardware_.hbm_peak && hardware_.hbm_peak->unconfirmed) {
       hardware_.warnings.push_back(

@@ -26,6 +26,8 @@ inline constexpr const char* counted_l2_channels = "counted_l2_channels";
 
 // Only datasheets give these.
 inline constexpr const char* units_per_die = "units_per_die";
+inline constexpr const char* l2_channels_per_die = "l2_channels_per_die";
+inline constexpr const char* memory_transfers_per_clock = "memory_transfers_per_clock";  // else 2
 inline constexpr const char* l2_clock_hz = "l2_clock_hz";
 inline constexpr const char* infinity_cache_bytes = "infinity_cache_bytes";
 inline constexpr const char* host_link_bytes_per_s = "host_link_bytes_per_s";  // one direction
@@ -39,8 +41,8 @@ inline constexpr const char* matrix_fp4_flops_per_s = "matrix_fp4_flops_per_s";
 inline constexpr const char* unit_l1_bytes = "unit_l1_bytes";
 inline constexpr const char* unit_lds_bytes = "unit_lds_bytes";
 inline constexpr const char* unit_register_bytes = "unit_register_bytes";
-inline constexpr const char* unit_fp16_flops_per_cycle =
-    "unit_fp16_flops_per_cycle";                                       // dense, matrix
+// Dense, on the matrix units.
+inline constexpr const char* unit_fp16_flops_per_cycle = "unit_fp16_flops_per_cycle";
 inline constexpr const char* unit_copy_engines = "unit_copy_engines";  // NVIDIA's TMA
 
 inline constexpr std::array all = {compute_units,
@@ -61,6 +63,8 @@ inline constexpr std::array all = {compute_units,
                                    memory_partitions,
                                    counted_l2_channels,
                                    units_per_die,
+                                   l2_channels_per_die,
+                                   memory_transfers_per_clock,
                                    l2_clock_hz,
                                    infinity_cache_bytes,
                                    host_link_bytes_per_s,

@@ -9,10 +9,12 @@
 namespace memroof::devices {
 namespace {
 
+bool is_implied(const Datasheet& sheet, const Reported& reported) {
+  return std::ranges::count(sheet.implied_by, reported.arch) > 0;
+}
+
 bool fits_arch(const Datasheet& sheet, const Reported& reported) {
-  // gfx940 and gfx941 are early steppings of gfx942.
-  const bool early = reported.arch == "gfx940" || reported.arch == "gfx941";
-  return sheet.arch == (early ? "gfx942" : reported.arch);
+  return sheet.arch == reported.arch || is_implied(sheet, reported);
 }
 
 const Datasheet* sheet_with_chip_id(const Reported& reported) {
@@ -38,10 +40,11 @@ Datasheet common_ground(const std::vector<const Datasheet*>& sheets) {
   return common;
 }
 
-// AMD's files often give only the family. Few parts share a compute architecture, so it is enough;
-// a graphics architecture, and every NVIDIA one, covers many parts that are not in the table.
+// AMD's files often give only the architecture. A graphics one, and every NVIDIA one, covers many
+// parts that are not in the table, and so implies none.
 std::optional<Datasheet> sheet_of_family(const Reported& reported) {
-  if (!reported.arch.starts_with("gfx9") && !reported.arch.starts_with("gfx115")) return {};
+  const auto implied = [&](const Datasheet& sheet) { return is_implied(sheet, reported); };
+  if (std::ranges::none_of(datasheets(), implied)) return {};
   std::vector<const Datasheet*> family;
   std::vector<const Datasheet*> same_size;
   const auto units = reported.properties.find(property::compute_units);
@@ -54,7 +57,6 @@ std::optional<Datasheet> sheet_of_family(const Reported& reported) {
     }
   }
   if (!same_size.empty()) return common_ground(same_size);
-  if (family.empty()) return {};
   Datasheet common = common_ground(family);
   common.figures.erase(property::compute_units);
   common.figures.erase(property::shader_engines);

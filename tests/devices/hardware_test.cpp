@@ -23,6 +23,7 @@ TEST(Datasheets, EachIsWholeAndDocumented) {
   for (const Datasheet& sheet : datasheets()) {
     SCOPED_TRACE(sheet.id);
     EXPECT_THAT(sheet.arch, testing::StartsWith(sheet.vendor == "amd" ? "gfx" : "sm_"));
+    EXPECT_NE(sheet.matches, "");  // which would match every name
     EXPECT_TRUE(sheet.figures.contains(property::hbm_peak_bytes_per_s));
     EXPECT_TRUE(sheet.figures.contains(property::compute_units));
     EXPECT_THAT(page, HasSubstr("| `" + sheet.id + "` | " + sheet.name + " | " + sheet.arch));
@@ -64,6 +65,9 @@ TEST(Hardware, TheDriversBusAndClockGiveThePeak) {
   EXPECT_DOUBLE_EQ(hardware.hbm_peak->value, 5120 / 8.0 * 1593e6 * 2);
   EXPECT_EQ(hardware.hbm_peak->source, PeakSource::derived);
   EXPECT_EQ(warnings_of(hardware), "");
+  const Hardware quad = resolve(
+      {"amd", "MI300X", "gfx942", {{"memory_bus_bits", 8192}, {"memory_clock_hz", 1300e6}}});
+  EXPECT_EQ(quad.hbm_peak->basis, "8192 bits x 1300 MHz x 4");
 }
 
 TEST(Hardware, AnUnlistedPartHasNoPeakButARemedy) {
@@ -133,6 +137,10 @@ TEST(Hardware, AFamilyGivesOnlyWhatItsMembersShare) {
   EXPECT_FALSE(resolve({.arch = "gfx942", .properties = {{"compute_units", 304}}}).hbm_peak);
   EXPECT_EQ(resolve({.arch = "gfx942", .properties = {{"compute_units", 228}}}).datasheet,
             "mi300a");
+  EXPECT_EQ(resolve({.arch = "gfx940", .properties = {{"compute_units", 228}}}).datasheet,
+            "mi300a");
+  EXPECT_FALSE(resolve({.arch = "gfx803"}).hbm_peak);
+  EXPECT_FALSE(resolve({.arch = "sm_70"}).hbm_peak);
 }
 
 TEST(Hardware, TheUsersWordWins) {
