@@ -91,7 +91,9 @@ class Resolution {
     }
     if (const auto all_dies = listed(property::dies)) {
       for (const char* key : {property::l2_bytes, property::shader_engines}) {
-        hardware_.facts.try_emplace(key, Fact{*listed(key) / *all_dies * true_dies});
+        if (const auto whole = listed(key)) {
+          hardware_.facts.try_emplace(key, Fact{*whole / *all_dies * true_dies});
+        }
       }
     }
   }
@@ -119,10 +121,12 @@ class Resolution {
         .basis = fmt::format("{:g} bits x {:g} MHz x {:g}", *bits, *clock / 1e6, transfers)};
   }
 
-  // A compute partition sees all the memory, or one memory partition's share.
+  // A compute partition sees all the memory, or one memory partition's share. A family lists no
+  // size where none of its members has the reported one.
   [[nodiscard]] double memory_share() const {
     const auto units = hardware_.fact(property::compute_units);
-    if (!units || *units >= listed(property::compute_units).value_or(0)) return 1;
+    const auto all_units = listed(property::compute_units);
+    if (!units || (all_units && *units >= *all_units)) return 1;
     return 1 / hardware_.fact(property::memory_partitions).value_or(1);
   }
 

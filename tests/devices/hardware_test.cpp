@@ -112,6 +112,15 @@ TEST(Hardware, APartitionIsNotMistakenForAFault) {
   EXPECT_EQ(warnings_of(hardware), "");
 }
 
+TEST(Hardware, APartitionOfAnUnnamedPartGetsOnlyItsShare) {
+  const Hardware hardware =
+      resolve({.arch = "gfx950",
+               .properties = {{"compute_units", 128}, {"dies", 4}, {"memory_partitions", 2}}});
+  EXPECT_EQ(hardware.fact(property::l2_bytes), 16 << 20);
+  EXPECT_FALSE(hardware.fact(property::shader_engines));
+  EXPECT_DOUBLE_EQ(hardware.hbm_peak->value, 8000e9 / 2);
+}
+
 TEST(Hardware, MissingClocksComeFromTheDatasheetWithAWarning) {
   const Hardware hardware =
       resolve({"amd", "MI350X", "gfx950", {{"compute_units", 256}, {"clock_hz", 0}}});
