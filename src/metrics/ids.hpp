@@ -24,7 +24,6 @@ inline constexpr std::string_view lds_bytes = "lds_bytes";
 
 // A sum with a part missing is a lower bound (Reading::bound), and its caveats name the part.
 inline constexpr std::string_view flops = "flops";
-inline constexpr std::string_view vector_flops = "vector_flops";
 inline constexpr std::string_view matrix_flops = "matrix_flops";
 inline constexpr std::string_view vector_fp64_flops = "vector_fp64_flops";
 inline constexpr std::string_view vector_fp32_flops = "vector_fp32_flops";
@@ -35,30 +34,17 @@ inline constexpr std::array<std::string_view, 10> typed_flops = {
     "matrix_fp32_flops", "matrix_tf32_flops", "matrix_fp16_flops", "matrix_bf16_flops",
     "matrix_fp8_flops",  "matrix_fp4_flops"};
 
-inline constexpr std::string_view l1_hit_pct = "l1_hit_pct";
-inline constexpr std::string_view l2_hit_pct = "l2_hit_pct";
-// Bytes beyond L2 for each byte into it. Above 1, the order of the intensities inverts.
-inline constexpr std::string_view hbm_per_l2_read = "hbm_per_l2_read";
-inline constexpr std::string_view hbm_per_l2_write = "hbm_per_l2_write";
-
 // Bytes fetched for each thread's access. No access is wider than 16, so more proves waste.
 inline constexpr std::string_view load_bytes_per_lane = "load_bytes_per_lane";
 inline constexpr std::string_view store_bytes_per_lane = "store_bytes_per_lane";
-inline constexpr std::string_view load_sectors_per_request = "load_sectors_per_request";
-inline constexpr std::string_view store_sectors_per_request = "store_sectors_per_request";
 inline constexpr std::string_view load_used_pct = "load_used_pct";  // of the bytes fetched
 inline constexpr std::string_view store_used_pct = "store_used_pct";
 inline constexpr std::string_view lds_conflict_pct = "lds_conflict_pct";  // of LDS cycles
 inline constexpr std::string_view lds_busy_pct = "lds_busy_pct";
 inline constexpr std::string_view spill_bytes = "spill_bytes";
 
-inline constexpr std::string_view waves = "waves";
 inline constexpr std::string_view occupancy_pct = "occupancy_pct";      // of a busy unit's slots
 inline constexpr std::string_view memory_wait_pct = "memory_wait_pct";  // of wave time
-inline constexpr std::string_view issue_busy_pct = "issue_busy_pct";
-inline constexpr std::string_view l1_latency_cycles = "l1_latency_cycles";
-inline constexpr std::string_view l2_read_latency_cycles = "l2_read_latency_cycles";
-inline constexpr std::string_view hbm_read_latency_cycles = "hbm_read_latency_cycles";
 
 // NVIDIA's own shares of peak, which some files hold in place of byte counts.
 inline constexpr std::string_view hbm_busy_pct = "hbm_busy_pct";
@@ -68,13 +54,7 @@ inline constexpr std::string_view compute_busy_pct = "compute_busy_pct";
 
 // What tells the causes of an inverted order apart.
 inline constexpr std::string_view scalar_l2_bytes = "scalar_l2_bytes";  // with instruction fetches
-inline constexpr std::string_view l2_atomic_bytes = "l2_atomic_bytes";
 inline constexpr std::string_view l2_foreign_requests_pct = "l2_foreign_requests_pct";
-inline constexpr std::string_view l2_writebacks = "l2_writebacks";  // dirty lines evicted
-inline constexpr std::string_view l2_evictions = "l2_evictions";
-inline constexpr std::string_view l2_invalidations = "l2_invalidations";
-inline constexpr std::string_view uncached_bytes = "uncached_bytes";
-inline constexpr std::string_view remote_bytes = "remote_bytes";  // host or peer, within hbm_bytes
 // The most that one read request to L2 can fetch, over the size of the request.
 inline constexpr std::string_view l2_fill_per_request = "l2_fill_per_request";
 

@@ -129,8 +129,6 @@ Reading Readings::get(std::string_view id) const {
   if (const double ns = calculation_->time_ns(outcome); ns > 0) reading.time_ns = ns;
   reading.coverage_pct = outcome.coverage_pct;
   reading.mixed_passes = outcome.mixed_passes;
-  reading.clamped = outcome.clamped;
-  reading.formula = innermost(*calculation_, *outcome.formula).text;
   Remarks(*calculation_, reading).gather(entry->second);
   if (outcome.extrapolated) {
     reading.bound = Bound::estimate;

@@ -26,10 +26,8 @@ struct Reading {
   std::optional<double> time_ns;
   double coverage_pct = 0;  // the share of the launches that was counted
   Bound bound = Bound::exact;
-  bool mixed_passes = false;         // its counters come from different runs of the kernel
-  bool clamped = false;              // a difference was negative by more than 1%, and counts as 0
-  std::string formula;               // the alternative that was used
-  std::vector<std::string> caveats;  // sentences that apply to this value
+  bool mixed_passes = false;             // its counters come from different runs of the kernel
+  std::vector<std::string> caveats;      // sentences that apply to this value
   std::vector<std::string> corrections;  // where it departs from the vendor's tool
 
   [[nodiscard]] std::optional<double> per_second() const {

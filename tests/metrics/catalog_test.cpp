@@ -80,7 +80,7 @@ TEST_P(EachChip, PlansCollectWhatTheyPromise) {
   promised.insert(promised.end(), {id::l2_bytes, id::l1_bytes});
   if (samples) expect_known(Goal::levels);
   promised.insert(promised.end(), {id::lds_bytes, id::l2_read_bytes, id::l2_write_bytes,
-                                   id::l2_hit_pct, id::lds_conflict_pct, id::memory_wait_pct});
+                                   "l2_hit_pct", id::lds_conflict_pct, id::memory_wait_pct});
   if (chip_.id != "gfx908") promised.push_back(id::flops);
   if (!chip_.id.starts_with("gfx115")) {
     promised.insert(promised.end(), {id::load_bytes_per_lane, id::occupancy_pct});

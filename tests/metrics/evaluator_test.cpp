@@ -55,7 +55,7 @@ TEST(Evaluator, TakesARatioOfSums) {
   Recording recording;
   recording.launch(10), recording.launch(1000);
   recording.pass({"TCC_HIT", "TCC_MISS_sum"}, {{0, 10, 1, 0}, {1, 1000, 9, 90}});
-  EXPECT_EQ(recording.on("mi300x").value(id::l2_hit_pct), 10);  // the mean of the ratios is 54.5
+  EXPECT_EQ(recording.on("mi300x").value("l2_hit_pct"), 10);  // the mean of the ratios is 54.5
 }
 
 TEST(Evaluator, WeighsPercentagesByTime) {
@@ -63,7 +63,7 @@ TEST(Evaluator, WeighsPercentagesByTime) {
   recording.launch(100), recording.launch(300);
   recording.pass({"lts__t_sector_hit_rate.pct", "dram__bytes.sum.per_second"},
                  {{0, 100, 100, 1e9}, {1, 300, 20, 2e9}});
-  EXPECT_EQ(recording.on("h200").value(id::l2_hit_pct), 40);
+  EXPECT_EQ(recording.on("h200").value("l2_hit_pct"), 40);
   EXPECT_EQ(recording.on("h200").value(id::hbm_bytes), 100 + 600);
 }
 
@@ -111,8 +111,8 @@ TEST(Evaluator, PrefersOnePassAndNeverAddsPasses) {
   EXPECT_EQ(read.value, 32 * 40 + 64 * 60);
   EXPECT_EQ(read.time_ns, 80);
   EXPECT_FALSE(read.mixed_passes);
-  EXPECT_EQ(readings.value(id::l2_hit_pct), 75);
-  EXPECT_TRUE(readings.get(id::l2_hit_pct).mixed_passes);
+  EXPECT_EQ(readings.value("l2_hit_pct"), 75);
+  EXPECT_TRUE(readings.get("l2_hit_pct").mixed_passes);
 }
 
 TEST(Evaluator, AReplayedLaunchDoesNotSetTheRate) {
@@ -126,17 +126,18 @@ TEST(Evaluator, AReplayedLaunchDoesNotSetTheRate) {
 TEST(Evaluator, ClampsAndFlagsANegativeDifference) {
   const Readings readings = totals_on("mi210", {{"TCC_EA_WRREQ", 1e5}, {"TCC_EA_WRREQ_64B", 2e5}});
   EXPECT_EQ(readings.value(id::hbm_write_bytes), 64 * 2e5);
-  EXPECT_TRUE(readings.get(id::hbm_write_bytes).clamped);
+  EXPECT_THAT(readings.get(id::hbm_write_bytes).caveats,
+              testing::Contains(HasSubstr("taken as 0")));
   ASSERT_EQ(readings.problems().size(), 1);
   EXPECT_EQ(readings.problems()[0].id, "counters-inconsistent");
   const Readings near = totals_on("mi210", {{"TCC_EA_WRREQ", 1e5}, {"TCC_EA_WRREQ_64B", 1.005e5}});
-  EXPECT_FALSE(near.get(id::hbm_write_bytes).clamped);
+  EXPECT_THAT(near.get(id::hbm_write_bytes).caveats,
+              testing::Not(testing::Contains(HasSubstr("taken as 0"))));
 }
 
-TEST(Evaluator, SaysWhichAlternativeItUsed) {
+TEST(Evaluator, AnAlternativeBringsItsOwnBoundAndCaveat) {
   const Reading all = totals_on("h200", {{"lts__t_sectors.sum", 30}}).get(id::l2_bytes);
   EXPECT_EQ(all.value, 32 * 30);
-  EXPECT_EQ(all.formula, "32 * lts__t_sectors.sum");
   EXPECT_EQ(all.bound, Bound::upper);
   EXPECT_THAT(all.caveats, testing::ElementsAre(HasSubstr("inside L2")));
   const Readings both = totals_on("h200", {{"lts__t_sectors.sum", 30},
@@ -193,7 +194,7 @@ TEST(Evaluator, ACounterStuckAtZeroIsUnknown) {
                                                      {"GL1C_GL2_REQ_WRITE_32B", 0},
                                                      {"GCEA_RDRAM_SIZE_REQ", 262271}});
   EXPECT_NEAR(*readings.value(id::l2_bytes), 16 << 20, 1024);
-  EXPECT_NEAR(*readings.value(id::hbm_per_l2_read), 1, 0.001);
+  EXPECT_NEAR(*readings.value("hbm_per_l2_read"), 1, 0.001);
   EXPECT_THAT(readings.get(id::l1_bytes).unknown, HasSubstr("STABLE_STD"));
   ASSERT_EQ(readings.problems().size(), 1);
   EXPECT_EQ(readings.problems()[0].id, "counter-stuck-at-zero");

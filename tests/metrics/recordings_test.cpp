@@ -48,17 +48,17 @@ TEST(Recordings, KnownTrafficOnHopper) {
   EXPECT_THAT(copy.problems(), testing::IsEmpty());
 
   const Readings strided = known.of("read_strided");  // 8 bytes of every 128
-  EXPECT_EQ(strided.value(id::load_sectors_per_request), 32);
+  EXPECT_EQ(strided.value("load_sectors_per_request"), 32);
   EXPECT_EQ(strided.value(id::load_used_pct), 25);
-  EXPECT_NEAR(*strided.value(id::hbm_per_l2_read), 2, 0.01);
-  EXPECT_NEAR(*known.of("reread_l2").value(id::hbm_per_l2_read), 1.0 / 256, 1e-4);
+  EXPECT_NEAR(*strided.value("hbm_per_l2_read"), 2, 0.01);
+  EXPECT_NEAR(*known.of("reread_l2").value("hbm_per_l2_read"), 1.0 / 256, 1e-4);
   EXPECT_NEAR(*known.of("fma_fp64").value(id::vector_fp64_flops), 0x1p35, 0x1p35 * 1e-4);
 }
 
 TEST(Recordings, HitRateOfManyKernelsIsARatioOfSums) {
   REQUIRE_CORPUS();
   // From the sums of the raw columns.
-  EXPECT_NEAR(*Recording("amd/mi325x-gemm-fp8").of("").value(id::l2_hit_pct), 40.98850822, 1e-7);
+  EXPECT_NEAR(*Recording("amd/mi325x-gemm-fp8").of("").value("l2_hit_pct"), 40.98850822, 1e-7);
 }
 
 TEST(Recordings, AmdCoalescingShowsInBytesPerLane) {

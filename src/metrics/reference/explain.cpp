@@ -55,8 +55,7 @@ class Derivation {
     if (!shown_.insert(metric.id).second) return;
     std::string lead = fmt::format("  {} = ", metric.id);
     for (const Formula& formula : metric.formulas) {
-      const std::string aside = qualifiers(formula);
-      text_ += hanging(lead, formula.text + (aside.empty() ? "" : " (" + aside + ")"));
+      text_ += hanging(lead, formula.text + qualifiers(formula));
       lead = fmt::format("{:>{}}", "or else ", lead.size());
     }
     for (const std::string& remark : remarks(metric)) {

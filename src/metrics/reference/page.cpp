@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
 
 #include "metrics/reference/wording.hpp"
 
@@ -21,15 +21,15 @@ changes in the one that it builds on. Of several formulas, the first that gives 
 
 std::string formulas_cell(const std::vector<Formula>& formulas) {
   std::vector<std::string> each;
+  each.reserve(formulas.size());
   for (const Formula& formula : formulas) {
-    const std::string aside = qualifiers(formula);
-    each.push_back("`" + formula.text + "`" + (aside.empty() ? "" : " (" + aside + ")"));
+    each.push_back("`" + formula.text + "`" + qualifiers(formula));
   }
   return fmt::format("{}", fmt::join(each, "<br>or else "));
 }
 
 // Name, meaning, formula, peak and remarks.
-std::vector<std::string> cells_of(const Metric& metric) {
+std::array<std::string, 5> cells_of(const Metric& metric) {
   return {metric.label.empty() ? "" : fmt::format("{} [{}]", metric.label, metric.unit),
           metric.meaning, formulas_cell(metric.formulas), formulas_cell(metric.peaks),
           fmt::format("{}", fmt::join(remarks(metric), " "))};
@@ -37,8 +37,8 @@ std::vector<std::string> cells_of(const Metric& metric) {
 
 // Empty if the chip changes nothing.
 std::string changed_row(const Metric& metric, const Metric* inherited) {
-  std::vector<std::string> cells = cells_of(metric);
-  const std::vector<std::string> before = cells_of(inherited == nullptr ? Metric{} : *inherited);
+  auto cells = cells_of(metric);
+  const auto before = cells_of(inherited == nullptr ? Metric{} : *inherited);
   if (cells == before) return "";
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i] == before[i]) {
@@ -47,12 +47,12 @@ std::string changed_row(const Metric& metric, const Metric* inherited) {
       cells[i] = "none";
     }
   }
-  std::vector<std::string> words = {cells[0].empty() ? "" : "**" + cells[0] + "**", cells[1],
-                                    cells[4] == "none" ? "" : cells[4]};
+  const auto& [name, meaning, formula, peak, said] = cells;
+  std::vector<std::string> words = {name.empty() ? "" : "**" + name + "**", meaning,
+                                    said == "none" ? "" : said};
   std::erase(words, "");
-  if (words.empty() && cells[2].empty() && cells[3].empty()) return "";
-  return fmt::format("| `{}` | {} | {} | {} |\n", metric.id, fmt::join(words, " "), cells[2],
-                     cells[3]);
+  if (words.empty() && formula.empty() && peak.empty()) return "";
+  return fmt::format("| `{}` | {} | {} | {} |\n", metric.id, fmt::join(words, " "), formula, peak);
 }
 
 std::string section_for(const Catalog& catalog, const Chip& chip) {

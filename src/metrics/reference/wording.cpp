@@ -31,7 +31,7 @@ std::string qualifiers(const Formula& formula) {
   }
   words.push_back(formula.caveat);
   std::erase(words, "");
-  return fmt::format("{}", fmt::join(words, "; "));
+  return words.empty() ? "" : fmt::format(" ({})", fmt::join(words, "; "));
 }
 
 std::vector<std::string> remarks(const Metric& metric) {

@@ -9,7 +9,7 @@
 
 namespace memroof::metrics::reference {
 
-// What must be said beside a formula, as "upper bound; X may be absent". Often empty.
+// What must follow a formula, as " (upper bound; X may be absent)". Often empty.
 std::string qualifiers(const Formula& formula);
 
 // A metric's own remarks, each a sentence or more.
