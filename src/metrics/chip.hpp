@@ -77,6 +77,7 @@ struct Check {
   Formula when;
   std::string text;
   std::vector<std::string> discards;  // counters and metrics that are then unknown
+  std::vector<Operand> discarded;     // the same, linked
 };
 
 // A cache or memory in the memory chart. Its other fields name metrics, or are empty.

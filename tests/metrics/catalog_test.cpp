@@ -44,11 +44,6 @@ TEST_P(EachChip, NamesOnlyWhatItDefines) {
       EXPECT_TRUE(id.empty() || chip_.find(id)) << id;
     }
   }
-  for (const Check& check : chip_.checks) {
-    for (const std::string& name : check.discards) {
-      EXPECT_TRUE(chip_.find(name) || chip_.counter_names->find(name)) << name;
-    }
-  }
   for (const std::string& counter : chip_.counters)
     EXPECT_TRUE(catalog().uses_counter(counter)) << counter;
 }
@@ -152,6 +147,7 @@ TEST(UserFiles, EachMistakeNamesItsLine) {
       {start + "formula = 'hbm_byte'", "3: 'hbm_byte' is neither a metric"},
       {start + "formula = 'device.colour'", "3: unknown device fact"},
       {start + "formula = 'mine + 1'", "2: 'mine' is defined in terms of itself"},
+      {start + "[check.c]\nwhen = '1'\ntext = 'x'\ndiscards = ['flop']", "4: 'flop' is neither"},
       {start + "formual = '1'", "3: unknown key 'formual'"},
       {start + "label = 7", "3: text in quotes"},
       {start + "formula = 'unclosed", "mine.toml"},

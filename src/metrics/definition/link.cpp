@@ -34,7 +34,12 @@ class Linker {
     for (Metric& metric : chip_.metrics) {
       for (Formula& peak : metric.peaks) link_formula(peak);
     }
-    for (Check& check : chip_.checks) link_formula(check.when);
+    for (Check& check : chip_.checks) {
+      link_formula(check.when);
+      for (const std::string& name : check.discards) {
+        check.discarded.push_back(operand_for(name, check.when.place));
+      }
+    }
     for (auto& [goal, groups] : chip_.plans) {
       for (CounterGroup& group : groups) {
         for (std::string& counter : group.counters) respell(counter);

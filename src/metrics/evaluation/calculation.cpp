@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "metrics/definition/counter_names.hpp"
 #include "metrics/definition/expression.hpp"
 
 namespace memroof::metrics {
@@ -38,16 +37,14 @@ void Calculation::run_checks() {
     const Outcome verdict = of_formula(check.when);
     if (!verdict.known() || verdict.value == 0) continue;
     problems_.push_back({check.problem, check.text});
-    for (const std::string& name : check.discards) discard(name, check.text);
+    for (const Operand& operand : check.discarded) discard(operand, check.text);
   }
 }
 
-void Calculation::discard(const std::string& name, const std::string& reason) {
-  if (const auto metric = chip().metric_index.find(name); metric != chip().metric_index.end()) {
-    discarded_[{Operand::Kind::metric, metric->second}] = &reason;
-  } else if (const auto counter = chip().counter_names->find(name)) {
-    discarded_[{Operand::Kind::counter, *counter}] = &reason;
-    for (PassTotals& pass : totals_.passes) pass.counters[*counter] = {};
+void Calculation::discard(const Operand& operand, const std::string& reason) {
+  discarded_[{operand.kind, operand.index}] = &reason;
+  if (operand.kind == Operand::Kind::counter) {
+    for (PassTotals& pass : totals_.passes) pass.counters[operand.index] = {};
   }
   std::ranges::fill(outcomes_, std::nullopt);
 }

@@ -61,7 +61,7 @@ class Calculation {
 
  private:
   void run_checks();
-  void discard(const std::string& name, const std::string& reason);
+  void discard(const Operand& operand, const std::string& reason);
 
   Outcome of_formula(const Formula& formula);
   bool has_inputs(const Formula& formula);
