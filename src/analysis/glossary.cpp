@@ -3,6 +3,7 @@
 #include <set>
 
 #include "metrics/chip.hpp"
+#include "metrics/evaluator.hpp"
 #include "metrics/identify.hpp"
 #include "metrics/ids.hpp"
 
@@ -11,7 +12,7 @@ namespace memroof::analysis {
 std::vector<GlossaryEntry> glossary(const profile::Profile& profile, profile::Id device,
                                     const Options& options, const metrics::Catalog& catalog) {
   const auto hardware = metrics::identify(catalog, profile, device, {.device = options.device});
-  const auto chip = catalog.chip_for(hardware.vendor, hardware.arch);
+  const auto chip = metrics::chip_of(catalog, hardware, profile);
   std::set<std::string> ids(chip->speed_of_light.begin(), chip->speed_of_light.end());
   ids.emplace(metrics::id::flops);
   for (const auto& part : chip->chart)

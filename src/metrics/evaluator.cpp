@@ -25,7 +25,8 @@ std::shared_ptr<const Machine> machine_with(const std::shared_ptr<const Chip>& c
   return std::make_shared<Machine>(Machine{chip, hardware, least_plans(*chip)});
 }
 
-// Without an architecture, the counters may still point to a family that shares formulas.
+}  // namespace
+
 std::shared_ptr<const Chip> chip_of(const Catalog& catalog, const devices::Hardware& hardware,
                                     const profile::Profile& profile) {
   if (hardware.arch.empty()) {
@@ -38,8 +39,6 @@ std::shared_ptr<const Chip> chip_of(const Catalog& catalog, const devices::Hardw
   }
   return catalog.chip_for(hardware.vendor, hardware.arch);
 }
-
-}  // namespace
 
 Evaluator::Evaluator(const Catalog& catalog, const devices::Hardware& hardware)
     : machine_(machine_with(catalog.chip_for(hardware.vendor, hardware.arch), hardware)) {}

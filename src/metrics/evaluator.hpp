@@ -24,6 +24,11 @@ namespace memroof::metrics {
 class CounterRows;
 struct Machine;
 
+// The definitions that apply to a device of a profile. Without an architecture, the counters may
+// still point to a family that shares formulas.
+std::shared_ptr<const Chip> chip_of(const Catalog& catalog, const devices::Hardware& hardware,
+                                    const profile::Profile& profile);
+
 // Evaluators that share a catalog belong to one thread.
 class Evaluator {
  public:

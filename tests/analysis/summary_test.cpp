@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "analysis/glossary.hpp"
 #include "analysis/made_profile.hpp"
 
 namespace memroof::analysis::made {
@@ -193,6 +194,17 @@ TEST(Warnings, KernelsOfTwoProcessesThatOverlapMayBePreempted) {
   EXPECT_THAT(run.analyse().warnings, IsEmpty());
   run.launch("a", 150 * us, 100 * us);
   EXPECT_THAT(ids_of(run.analyse().warnings), Contains("preemption"));
+}
+
+TEST(Glossary, GivesTheFormulasOfTheFamilyThatTheCountersPointTo) {
+  made::Run run;
+  run.tables().devices[0] = {.vendor = "amd"};
+  run.launch("a", 0, 100 * us);
+  run.count({{"TCC_HIT_sum", 3}, {"TCC_MISS_sum", 1}});
+  const auto entries = glossary(run.tables(), 0, {}, metrics::Catalog::built_in());
+  const auto hits = std::ranges::find(entries, "l2_hit_pct", &GlossaryEntry::id);
+  ASSERT_TRUE(hits != entries.end());
+  EXPECT_THAT(hits->formulas, Contains(HasSubstr("TCC_HIT_sum")));
 }
 
 TEST(Transfers, AreHeldAgainstTheLinkThatTheyCross) {
