@@ -196,6 +196,19 @@ TEST(Warnings, KernelsOfTwoProcessesThatOverlapMayBePreempted) {
   EXPECT_THAT(ids_of(run.analyse().warnings), Contains("preemption"));
 }
 
+TEST(Kernels, CappedWritesReachTheChartWithoutACountOfReads) {
+  made::Run run;
+  run.launch("a", 0, 100 * us).replayed = true;
+  run.count({{"dram__bytes.sum", 100 * mb},
+             {"dram__bytes_write.sum", 40 * mb},
+             {"lts__t_sectors_srcunit_tex.sum", 70 * mb / 32},
+             {"lts__t_sectors_srcunit_tex_op_read.sum", 60 * mb / 32}});
+  const auto nodes = run.analyse().kernels.at(0).memory_chart.nodes;
+  const auto hbm = std::ranges::find(nodes, "hbm", &ChartNode::id);
+  ASSERT_TRUE(hbm != nodes.end());
+  EXPECT_NEAR(hbm->total.bytes.value(), 60 * mb + 10 * mb, 1);
+}
+
 TEST(Glossary, GivesTheFormulasOfTheFamilyThatTheCountersPointTo) {
   made::Run run;
   run.tables().devices[0] = {.vendor = "amd"};

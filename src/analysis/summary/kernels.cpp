@@ -120,7 +120,7 @@ void show_capped_writes(const measure::Evidence& evidence, KernelResult& kernel)
   if (!hbm || hbm->method != Method::counted || !hbm->write_bytes || raw_writes <= hbm->write_bytes)
     return;
   const double write_share = *hbm->write_bytes / *raw_writes;
-  const double total_share = *hbm->bytes / (*hbm->read_bytes + *raw_writes);
+  const double total_share = *hbm->bytes / (*hbm->bytes - *hbm->write_bytes + *raw_writes);
   const auto scale = [](double share, auto&... figures) {
     ((figures = figures ? std::optional(*figures * share) : figures), ...);
   };
