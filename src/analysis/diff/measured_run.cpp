@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "analysis/needs/assignment.hpp"
+#include "analysis/kernel_index.hpp"
 #include "analysis/summary/step_series.hpp"
 #include "analysis/summary/summaries.hpp"
 #include "profile/transfer_words.hpp"
@@ -62,21 +62,17 @@ Work kernel_work(const KernelResult& kernel) {
 std::vector<Work> kernels_of(const Subject& subject, const Result& result) {
   const auto& profile = subject.profile;
   std::vector<Work> kernels;
-  std::map<std::pair<std::string_view, Id>, std::size_t> by_name;
-  for (const auto& kernel : result.kernels) {
-    by_name[{kernel.name, kernel.device}] = kernels.size();
-    kernels.push_back(kernel_work(kernel));
-  }
+  kernels.reserve(result.kernels.size());
+  for (const auto& kernel : result.kernels) kernels.push_back(kernel_work(kernel));
   std::vector<Strata> strata(kernels.size());
-  std::map<std::pair<Id, Id>, std::size_t> by_id;  // spares comparing long names for each launch
+  KernelIndex index(profile, result);
   for (Id row = 0; row < profile.launches.size(); ++row) {
     if (!subject.work.launches[row]) continue;
     const auto& launch = profile.launches[row];
-    const auto [place, is_new] = by_id.try_emplace({launch.kernel, launch.device});
-    if (is_new) place->second = by_name.at({profile.kernels[launch.kernel].name, launch.device});
-    LikeCalls& like = strata[place->second][{launch.shape, {}}];
+    const Id kernel = index.of(launch);
+    LikeCalls& like = strata[kernel][{launch.shape, {}}];
     ++like.calls;
-    Work& work = kernels[place->second];
+    Work& work = kernels[kernel];
     work.first_launch = std::min(work.first_launch, row);
     work.last_launch = row;
     const auto time_ns = subject.meters.time_ns(std::span<const Id>(&row, 1));
@@ -196,12 +192,7 @@ Input input_of(std::string path, const Result& result) {
 
 MeasuredRun measure_run(std::string path, const profile::Profile& profile, const Options& options,
                         const metrics::Catalog& catalog) {
-  const scope::IssuedWork issued(profile);
-  const scope::Selection work = scope::select(profile, issued, options.filter);
-  const measure::Meters meters(profile, options, catalog);
-  const needs::Assignment needed(profile, issued, nullptr);
-  const Subject subject{profile, options.filter, meters, issued, work, needed};
-
+  const Subject subject(profile, options, catalog);
   Result result{.runs = profile.runs, .filter = options.filter};
   summary::add_devices(subject, result);
   summary::add_messages(subject, result);

@@ -2,27 +2,32 @@
 
 // Each part of the result, from the selected work.
 
-#include <vector>
+#include <optional>
 
 #include "analysis/measure/meters.hpp"
+#include "analysis/needs/assignment.hpp"
 #include "analysis/result.hpp"
 #include "analysis/scope/issued_work.hpp"
 #include "analysis/scope/selection.hpp"
 
-namespace memroof::analysis::needs {
-class Assignment;
-}
-
 namespace memroof::analysis::summary {
 
-// What every summary is made from.
+// What every summary is made from. It keeps references to the profile and the options.
 struct Subject {
+  Subject(const profile::Profile& source, const Options& options, const metrics::Catalog& catalog)
+      : profile(source),
+        filter(options.filter),
+        issued(source),
+        work(scope::select(source, issued, filter)),
+        meters(source, options, catalog),
+        needs(source, issued, options.needs.get()) {}
+
   const profile::Profile& profile;
   const Filter& filter;
-  const measure::Meters& meters;
-  const scope::IssuedWork& issued;
-  const scope::Selection& work;
-  const needs::Assignment& needs;
+  const scope::IssuedWork issued;
+  const scope::Selection work;
+  const measure::Meters meters;
+  const needs::Assignment needs;
 };
 
 void add_devices(const Subject& subject, Result& result);

@@ -34,13 +34,10 @@ Axis::Axis(const profile::Profile& profile, profile::Id device, scope::WorkView 
 }
 
 void Axis::close_gaps(std::vector<Interval> work) {
-  std::ranges::sort(work, {}, &Interval::start_ns);
   std::int64_t length_ns = 0;
-  for (const Interval& piece : work) {
-    if (busy_.empty() || piece.start_ns >= busy_.back().end_ns) busy_.push_back({piece, length_ns});
-    Busy& last = busy_.back();
-    last.end_ns = std::max(last.end_ns, piece.end_ns);
-    length_ns = last.placed_at_ns + (last.end_ns - last.start_ns);
+  for (const Interval& piece : merged(std::move(work))) {
+    busy_.push_back({piece, length_ns});
+    length_ns += piece.end_ns - piece.start_ns;
   }
   span_->from_ns = 0;
   span_->to_ns = length_ns;

@@ -4,15 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/interval.hpp"
 #include "analysis/scope/work_set.hpp"
 #include "analysis/time_chart/time_chart.hpp"
 
 namespace memroof::analysis::time_chart {
-
-struct Interval {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-};
 
 // Turns one device's times into the chart's.
 class Axis {

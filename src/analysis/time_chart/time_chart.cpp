@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/kernel_index.hpp"
 #include "analysis/scope/selection.hpp"
 #include "analysis/time_chart/axis.hpp"
 #include "devices/hardware.hpp"
@@ -126,21 +127,14 @@ class ChartMaker {
   }
 
   void add_launches(const std::vector<Id>& rows, const Result& result) {
-    std::map<std::pair<std::string_view, Id>, Id> by_name;
-    for (const auto& kernel : result.kernels) by_name[{kernel.name, kernel.device}] = kernel.id;
-    std::map<std::pair<Id, Id>, Id> by_number;  // spares a comparison of long names for each launch
-    const auto kernel_of = [&](const profile::Launch& launch) {
-      const auto [known, is_new] = by_number.try_emplace({launch.kernel, launch.device});
-      if (is_new) known->second = by_name.at({profile_.kernels[launch.kernel].name, launch.device});
-      return known->second;
-    };
+    KernelIndex kernels(profile_, result);
     const auto lanes = lanes_of_streams();
     for (const Id row : rows) {
       const profile::Launch& launch = profile_.launches[row];
       const auto time = place(launch);
       if (!time) continue;
       Slice slice = slice_over(*time);
-      if (selected_.launches[row]) slice.kernel = kernel_of(launch);
+      if (selected_.launches[row]) slice.kernel = kernels.of(launch);
       chart_.work.add(lanes.at(stream_of(launch)), slice);
     }
   }

@@ -6,20 +6,6 @@
 
 namespace memroof::analysis::transfers {
 
-std::vector<Interval> merged(std::vector<Interval> intervals) {
-  std::ranges::sort(intervals, {}, &Interval::start_ns);
-  std::size_t kept = 0;
-  for (const Interval next : intervals) {
-    if (kept > 0 && next.start_ns <= intervals[kept - 1].end_ns) {
-      intervals[kept - 1].end_ns = std::max(intervals[kept - 1].end_ns, next.end_ns);
-    } else {
-      intervals[kept++] = next;
-    }
-  }
-  intervals.resize(kept);
-  return intervals;
-}
-
 KernelCover::KernelCover(const profile::Profile& profile, std::span<const profile::Id> launches,
                          std::span<const profile::Id> transfers)
     : fault_(scope::timeline_fault(profile, {.transfers = transfers})) {

@@ -5,17 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/interval.hpp"
 #include "profile/profile.hpp"
 
 namespace memroof::analysis::transfers {
-
-struct Interval {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-};
-
-// In order, with those that touch joined.
-std::vector<Interval> merged(std::vector<Interval> intervals);
 
 // When any of a device's kernels ran, selected or not, as far as its transfers are concerned.
 class KernelCover {
