@@ -75,17 +75,19 @@ void add_findings(const measure::Evidence& evidence, const devices::Hardware& ha
   }
   add_limit(found, findings);
   kernel.roofline.order_note = order_note(found);
-  if (hardware.vendor == "nvidia") {
-    for (auto& finding : findings) {
+  for (auto& finding : findings) {
+    if (hardware.vendor == "nvidia") {
       put_in_nvidia_words(finding.text);
       put_in_nvidia_words(finding.evidence);
     }
+    add_finding(std::move(finding), kernel);
   }
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::saving_ns);
-  if (kernel.saving_ns && !findings.empty()) {
-    kernel.saving_ns = std::max(kernel.saving_ns, findings.front().saving_ns);
-  }
-  kernel.findings = std::move(findings);
+}
+
+void add_finding(Finding finding, KernelResult& kernel) {
+  if (kernel.saving_ns) kernel.saving_ns = std::max(kernel.saving_ns, finding.saving_ns);
+  kernel.findings.push_back(std::move(finding));
+  std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
 }
 
 void rank_findings(Result& result) {

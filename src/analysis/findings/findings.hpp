@@ -7,9 +7,12 @@
 
 namespace memroof::analysis::findings {
 
-// For a kernel whose roofline and bound are known. Raises its saving to that of its best finding.
+// For a kernel whose roofline and bound are known.
 void add_findings(const measure::Evidence& evidence, const devices::Hardware& hardware,
                   KernelResult& kernel);
+
+// Keeps the kernel's findings in order, and raises its saving to that of the best.
+void add_finding(Finding finding, KernelResult& kernel);
 
 // Gathers the kernels' findings, adds those about the run, and sorts them by saving.
 void rank_findings(Result& result);

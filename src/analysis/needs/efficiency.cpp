@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "analysis/findings/findings.hpp"
 #include "analysis/findings/rules.hpp"
 #include "analysis/needs/excess_traffic.hpp"
+#include "analysis/roofline/roofline.hpp"
 #include "devices/properties.hpp"
 #include "model/traffic_gap.hpp"
 
@@ -55,15 +56,12 @@ void explain_unknowns(const Efficiency& efficiency, const std::string& why_no_ga
                       const devices::Hardware& hardware, Unknowns& unknown) {
   const auto explain = [&](const char* key, const std::optional<double>& figure,
                            std::string_view why) {
-    const std::string path = fmt::format("efficiency.{}", key);
-    unknown.erase(path);
-    if (!figure) unknown.emplace(path, why);
+    if (!figure) unknown.emplace(fmt::format("efficiency.{}", key), why);
   };
   const bool timed = efficiency.effective_bytes_per_s.has_value();
   const std::string no_rate = timed ? why_no_gap : std::string(measure::no_times);
   const std::string no_direction =
       why_no_gap.empty() ? "no bytes in this direction were both needed and counted" : why_no_gap;
-  explain("needed_bytes", efficiency.needed_bytes, "");
   explain("needed_read_bytes", efficiency.needed_read_bytes, "only the total was declared");
   explain("needed_write_bytes", efficiency.needed_write_bytes, "only the total was declared");
   explain("effective_bytes_per_s", efficiency.effective_bytes_per_s, no_rate);
@@ -195,9 +193,7 @@ void KernelNeeds::add_compute_roof(const measure::Evidence& evidence, KernelResu
     roof.limit = peak->value;
     roof.source = peak->source;
   }
-  roof.label = need.flop_type;
-  for (char& letter : roof.label) letter = static_cast<char>(std::toupper(letter));
-  roof.label += fmt::format(" {}", name_of(pipe));
+  roof.label = roofline::compute_label(need.flop_type, name_of(pipe));
   roof.pct = 100 * 1e9 * *need.flops / *kernel.time_ns / *roof.limit;
   if (roof.pct > 100)
     roof.excess_cause = "the FLOPs were not counted, and may be of a narrower type";
@@ -208,23 +204,22 @@ void KernelNeeds::add_compute_roof(const measure::Evidence& evidence, KernelResu
 void KernelNeeds::add_efficiency(const measure::Evidence& evidence, KernelResult& kernel) const {
   const measure::DeviceMeter& meter = meters_->device(kernel.device);
   if (supplies_flops(kernel)) {
-    const double flops = *with_flops_.sum.flops;
-    kernel.flops.total = flops;
+    kernel.flops.total = with_flops_.sum.flops;
     kernel.flops.method = with_flops_.sum.method;
     kernel.flops.lower_bound = false;
     kernel.flops.note = fmt::format("From {}, not from counters.", with_flops_.sum.origin);
     kernel.unknown.erase("flops.total");
     kernel.unknown.erase("flops.method");
-    if (kernel.time_ns > 0) kernel.roofline.flops_per_s = 1e9 * flops / *kernel.time_ns;
-    for (const Level level : all_levels) {
-      const std::string key = fmt::format("intensity.{}", name_of(level));
-      kernel.unknown[key] = "no traffic is known at this level";
-      if (!kernel.traffic[level] || !(kernel.traffic[level]->bytes > 0)) continue;
-      kernel.roofline.intensity[level] = flops / *kernel.traffic[level]->bytes;
-      kernel.unknown.erase(key);
-    }
+    roofline::add_intensities(kernel);
   }
-  if (total_.calls == 0) return;
+  if (total_.calls == 0) {
+    for (const char* key : {"needed_bytes", "effective_bytes_per_s", "traffic_reduction_pct",
+                            "speedup_from_traffic"}) {
+      kernel.unknown[fmt::format("efficiency.{}", key)] =
+          "the bytes that the kernel needs are unknown: declare them with --needs";
+    }
+    return;
+  }
 
   std::optional<double> time_ns = kernel.time_ns;
   std::optional<Traffic> hbm = kernel.traffic[Level::hbm];
@@ -242,10 +237,8 @@ void KernelNeeds::add_efficiency(const measure::Evidence& evidence, KernelResult
         *kernel.efficiency.traffic_reduction_pct / 100 * *time_ns / *kernel.time_ns;
     finding->saving_ns = findings::Case{kernel, evidence, meter.hardware()}.saving_without(
         share, Level::hbm, std::nullopt);
-    if (kernel.saving_ns) kernel.saving_ns = std::max(kernel.saving_ns, finding->saving_ns);
   }
-  kernel.findings.push_back(std::move(*finding));
-  std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
+  findings::add_finding(std::move(*finding), kernel);
 }
 
 void add_step_needs(const Assignment& assignment, const measure::Meters& meters, Result& result) {

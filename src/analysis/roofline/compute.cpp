@@ -53,10 +53,8 @@ Roof roof_of_pipe(const std::vector<TypedWork>& types, double time_ns) {
     seconds += work.seconds();
   }
   const TypedWork main = std::ranges::max(types, {}, &TypedWork::seconds);
-  std::string type(main.type);
-  for (char& letter : type) letter = static_cast<char>(std::toupper(letter));
   Roof roof{.bound = Bound::compute,
-            .label = fmt::format("{} {}", type, main.pipe),
+            .label = compute_label(main.type, main.pipe),
             .limit = flops / seconds,
             .source = main.source,
             .pct = 100 * seconds * 1e9 / time_ns};
@@ -69,6 +67,12 @@ Roof roof_of_pipe(const std::vector<TypedWork>& types, double time_ns) {
 }
 
 }  // namespace
+
+std::string compute_label(std::string_view type, std::string_view pipe) {
+  std::string capitals(type);
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
+  return fmt::format("{} {}", capitals, pipe);
+}
 
 void add_flops(const measure::Evidence& evidence, KernelResult& kernel) {
   const auto take = [&](std::string_view metric, std::string_view key) {

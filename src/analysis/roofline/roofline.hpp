@@ -22,6 +22,12 @@ void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& me
 // The bound, and what reaching the nearest roof would save.
 void add_bound(KernelResult& kernel);
 
+// The FLOP rate and the intensities. add_roofs calls it, and so must whoever changes the FLOPs.
+void add_intensities(KernelResult& kernel);
+
+// "FP64 vector"
+std::string compute_label(std::string_view type, std::string_view pipe);
+
 // For each pipe that the kernel uses, the ceiling for its own mix of data types.
 std::vector<Roof> compute_roofs(const measure::Evidence& evidence,
                                 const measure::DeviceMeter& meter, double time_ns);

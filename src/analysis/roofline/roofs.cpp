@@ -69,7 +69,12 @@ void add_busy_shares(const measure::Evidence& evidence, KernelResult& kernel) {
   }
 }
 
+}  // namespace
+
 void add_intensities(KernelResult& kernel) {
+  if (kernel.flops.total && kernel.time_ns) {
+    kernel.roofline.flops_per_s = *kernel.flops.total / *kernel.time_ns * 1e9;
+  }
   for (const auto level : all_levels) {
     const auto& traffic = kernel.traffic[level];
     const auto key = fmt::format("intensity.{}", name_of(level));
@@ -81,20 +86,16 @@ void add_intensities(KernelResult& kernel) {
       kernel.unknown[key] = "no bytes moved at this level";
     } else {
       kernel.roofline.intensity[level] = *kernel.flops.total / *traffic->bytes;
+      kernel.unknown.erase(key);
     }
   }
 }
-
-}  // namespace
 
 void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& meter,
                KernelResult& kernel) {
   add_intensities(kernel);
   Roofline& roofline = kernel.roofline;
-  if (kernel.time_ns) {
-    if (kernel.flops.total) roofline.flops_per_s = *kernel.flops.total / *kernel.time_ns * 1e9;
-    roofline.roofs = compute_roofs(evidence, meter, *kernel.time_ns);
-  }
+  if (kernel.time_ns) roofline.roofs = compute_roofs(evidence, meter, *kernel.time_ns);
   for (const auto level : all_levels) {
     if (auto roof = memory_roof(level, kernel, evidence, meter))
       roofline.roofs.push_back(std::move(*roof));

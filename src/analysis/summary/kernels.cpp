@@ -47,8 +47,8 @@ class KernelLaunches {
       const auto& launch = profile.launches[row];
       return std::pair(std::pair(same_name.at(launch.kernel), launch.device), launch.shape);
     };
-    std::map<decltype(key_of(0)), std::size_t>
-        places;  // first the counts, then where the next goes
+    // First the counts, then where the next launch goes.
+    std::map<decltype(key_of(0)), std::size_t> places;
     for (Id row = 0; row < profile.launches.size(); ++row) {
       if (subject.work.launches[row]) ++places[key_of(row)];
     }
@@ -151,11 +151,6 @@ KernelResult summarise_kernel(const Subject& subject, const KernelLaunches::Kern
   add_shapes(subject, launches.by_shape, kernel);
   explain_if_missing(!kernel.mangled_name.empty(), kernel.unknown, "mangled_name",
                      "the input does not give it");
-  for (const char* key :
-       {"needed_bytes", "effective_bytes_per_s", "traffic_reduction_pct", "speedup_from_traffic"}) {
-    kernel.unknown[fmt::format("efficiency.{}", key)] =
-        "the bytes that the kernel needs are unknown: declare them with --needs";
-  }
   kernel.speed_of_light = speed_of_light(evidence.main());
   kernel.memory_chart = memory_chart(evidence.main());
   show_capped_writes(evidence, kernel);
