@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace memroof::analysis {
 namespace {
@@ -30,12 +31,12 @@ std::optional<RankSpread> spread_over_ranks(const Result& result, ProcessFigure 
 }  // namespace
 
 std::optional<Imbalance> imbalance_of(const Result& result) {
-  std::map<std::int64_t, int> processes_by_rank;
+  std::set<std::int64_t> ranks;
   for (const ProcessResult& process : result.processes) {
-    if (process.rank) ++processes_by_rank[*process.rank];
+    if (process.rank) ranks.insert(*process.rank);
   }
-  if (processes_by_rank.size() < 2) return std::nullopt;
-  Imbalance imbalance{.ranks = processes_by_rank.size()};
+  if (ranks.size() < 2) return std::nullopt;
+  Imbalance imbalance{.ranks = ranks.size()};
   imbalance.launches = spread_over_ranks(result, [](const ProcessResult& process) {
     return std::optional(static_cast<double>(process.launches));
   });

@@ -19,7 +19,7 @@ constexpr double largest_factor = 1000;
 // Instructions, constants and the launch's own commands, where no counter gives them.
 constexpr double fixed_bytes_a_call = 256e3;
 // A cause must explain this much of the excess to be named.
-constexpr double most = 2.0 / 3;
+constexpr double telling_share = 2.0 / 3;
 
 // The most that can lie dirty in L2 when the calls begin or end.
 double dirty_bytes_limit(const Case& found) {
@@ -33,20 +33,23 @@ std::string factor_text(double factor) {
   return fmt::format("{:.{}f}x", factor, factor < 1.1 ? 2 : (factor < 10 ? 1 : 0));
 }
 
+// NVIDIA's count of all L2 sectors includes those between its halves: up to twice the requests.
+double inflation_of(const Case& found, const Traffic& l2) {
+  return found.hardware.vendor == "nvidia" && l2.upper_bound ? 2 : 1;
+}
+
 // The bytes that L2 certainly served itself.
 double absorbed_by_l2(const Case& found, const Traffic& l2, const Traffic& hbm) {
   const double doubt = l2.error_bytes.value_or(0) + hbm.error_bytes.value_or(0);
   const double dirty = dirty_bytes_limit(found);
-  // NVIDIA's count of all L2 sectors includes those between its halves: up to twice the requests.
-  const bool nvidia = found.hardware.vendor == "nvidia";
-  const double inflation = nvidia && l2.upper_bound ? 2 : 1;
+  const double inflation = inflation_of(found, l2);
   if (!l2.read_bytes || !l2.write_bytes || !hbm.read_bytes || !hbm.write_bytes) {
     const double asked = *l2.bytes / inflation;
     const double written = found.evidence.value(metrics::id::l1_write_bytes).value_or(asked);
     return asked - *hbm.bytes - std::min(dirty, written) - doubt;
   }
   // AMD charges a 32-byte write at 64 bytes.
-  const double written = *l2.write_bytes / (nvidia ? inflation : 2);
+  const double written = *l2.write_bytes / (found.hardware.vendor == "nvidia" ? inflation : 2);
   return *l2.read_bytes / inflation - *hbm.read_bytes +
          std::max(0.0, written - *hbm.write_bytes - dirty) - doubt;
 }
@@ -57,8 +60,7 @@ std::optional<double> l2_reuse(const Case& found) {
   const Traffic& hbm = *found.kernel.traffic[Level::hbm];
   const double absorbed = absorbed_by_l2(found, l2, hbm);
   if (absorbed <= 0 || *l2.bytes < least_reuse * *hbm.bytes) return std::nullopt;
-  const double asked =
-      l2.upper_bound && found.hardware.vendor == "nvidia" ? *l2.bytes / 2 : *l2.bytes;
+  const double asked = *l2.bytes / inflation_of(found, l2);
   const double factor = asked / std::max(asked - absorbed, 1.0);
   return factor >= least_reuse ? std::optional(factor) : std::nullopt;
 }
@@ -103,20 +105,21 @@ std::optional<Cause> harmless_cause(const Case& found, const Excess& excess) {
   const auto scalar = found.evidence.value(id::scalar_l2_bytes);
   const double fixed = std::min(excess.read, scalar.value_or(fixed_bytes_a_call * found.calls()));
   const double left_over = std::min(excess.write, dirty_bytes_limit(found));
-  if (fixed + left_over >= most * excess.total && fixed >= left_over) {
+  if (fixed + left_over >= telling_share * excess.total && fixed >= left_over) {
     return Cause{
         "Instruction, scalar and command fetches reach HBM but are not counted as "
         "requests to L2. This is harmless, and fades as the kernel grows.",
         scalar ? "such fetches ask L2 for " + found.bytes_a_call(*scalar) : ""};
   }
-  if (fixed + left_over >= most * excess.total) {
+  if (fixed + left_over >= telling_share * excess.total) {
     return Cause{
         "The kernel evicts what earlier kernels wrote and left in L2. Those writes are "
         "not its own, and are at most L2's size.",
         "HBM writes exceed its own by " + found.bytes_a_call(excess.write)};
   }
   const auto foreign = found.evidence.value(id::l2_foreign_requests_pct).value_or(0);
-  if (foreign <= 100 && foreign / 100 * *found.bytes_at(Level::hbm) >= most * excess.total &&
+  if (foreign <= 100 &&
+      foreign / 100 * *found.bytes_at(Level::hbm) >= telling_share * excess.total &&
       found.hardware.vendor == "amd") {
     return Cause{"Other work used the device while the counters ran. Count again on an idle GPU.",
                  fmt::format("{:.0f}% of L2's requests are not from this kernel", foreign)};
@@ -129,7 +132,7 @@ Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
   constexpr double slack = 1.1;
   const double l2_reads = l2.read_bytes.value_or(*l2.bytes);
   const double fill = found.evidence.value(metrics::id::l2_fill_per_request).value_or(1);
-  if (excess.read >= most * excess.total && excess.read <= slack * (fill - 1) * l2_reads) {
+  if (excess.read >= telling_share * excess.total && excess.read <= slack * (fill - 1) * l2_reads) {
     return {
         "Reads are sparse: HBM delivers a whole block for each smaller request, and the rest "
         "is never used. Make neighbouring threads read neighbouring addresses, or pack the "
@@ -137,11 +140,13 @@ Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
         fmt::format("reads fetch {:.1f} times what they ask for", 1 + excess.read / l2_reads),
         true};
   }
-  if (excess.read >= most * excess.total && excess.read <= slack * l2.write_bytes.value_or(0)) {
+  if (excess.read >= telling_share * excess.total &&
+      excess.read <= slack * l2.write_bytes.value_or(0)) {
     return {"Lines that are only partly written may have to be read first. Write whole lines.",
             "HBM reads exceed its own by " + found.bytes_a_call(excess.read), true};
   }
-  if (excess.write >= most * excess.total && excess.write <= slack * l2.write_bytes.value_or(0)) {
+  if (excess.write >= telling_share * excess.total &&
+      excess.write <= slack * l2.write_bytes.value_or(0)) {
     return {
         "Writes are sparse: HBM takes a whole block for each smaller write. Make neighbouring "
         "threads write neighbouring addresses.",

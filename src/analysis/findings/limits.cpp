@@ -16,7 +16,9 @@ using support::format_count;
 using support::format_time;
 
 // A call this short spends a tenth of its time or more on its fixed cost.
-constexpr double brief_call_ns = 10 * roofline::least_call_ns;
+bool calls_are_brief(const Case& found) {
+  return *found.kernel.time_ns / found.calls() < 10 * roofline::least_call_ns;
+}
 
 std::string calls_of(const Case& found) {
   const auto& kernel = found.kernel;
@@ -54,8 +56,7 @@ Finding latency_bound(const Case& found) {
             "bytes will not help.",
             evidence, found.kernel.saving_ns};
   }
-  const bool brief = *found.kernel.time_ns / found.calls() < brief_call_ns;
-  if (brief && found.kernel.roofline.roofs.front().bound == Bound::hbm) {
+  if (calls_are_brief(found) && found.kernel.roofline.roofs.front().bound == Bound::hbm) {
     return {"latency-bound",
             "Calls move too little to hide the latency of starting them and of their first loads. "
             "Give each call more data, or overlap it with other work.",
@@ -69,9 +70,8 @@ Finding latency_bound(const Case& found) {
 }
 
 Finding unused_bandwidth(const Case& found) {
-  const bool brief = *found.kernel.time_ns / found.calls() < brief_call_ns;
   return {"unused-bandwidth",
-          brief
+          calls_are_brief(found)
               ? "HBM is the nearest limit, but calls end too soon to hold its full rate. Merge "
                 "them into longer calls, or overlap each with the next."
               : "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "

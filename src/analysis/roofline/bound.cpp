@@ -10,6 +10,8 @@ namespace {
 constexpr double very_short_call_ns = 5'000;
 constexpr double short_call_ns = 10'000;
 constexpr double widest_useful_error_pct = 20;
+constexpr std::string_view no_roofs =
+    "neither its traffic nor its FLOPs could be held against a peak";
 
 // "Latency" is what remains when every roof is far off, so all that matter must have been seen.
 bool saw_every_roof(const KernelResult& kernel) {
@@ -51,7 +53,7 @@ std::pair<std::optional<Bound>, std::string_view> find_bound(const KernelResult&
   if (vague) return {std::nullopt, "the error bar of its traffic is too wide to tell"};
   if (saw_every_roof(kernel)) return {call_ns < short_call_ns ? Bound::launch : Bound::latency, ""};
   return {std::nullopt, roofs.empty()
-                            ? "neither its traffic nor its FLOPs could be held against a peak"
+                            ? no_roofs
                             : "it is far from the roofs that were measured, and the others are "
                               "unknown; count them with 'memroof record --mode exact'"};
 }
@@ -70,7 +72,7 @@ void add_bound(KernelResult& kernel) {
   } else if (!kernel.time_ns) {
     no_saving = measure::no_times;
   } else if (roofs.empty()) {
-    no_saving = "neither its traffic nor its FLOPs could be held against a peak";
+    no_saving = no_roofs;
   }
   if (!no_saving.empty()) {
     kernel.unknown["saving_ns"] = no_saving;

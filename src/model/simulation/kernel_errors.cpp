@@ -130,8 +130,7 @@ KernelErrors compare(const std::vector<Simulation>& simulations,
   if (errors.kernels.empty()) {
     throw support::UserError(fmt::format(
         "no simulated kernel has the name of one in the profile{}. Name the rows as the kernels "
-        "are "
-        "named, or compare with a ceilings file.",
+        "are named, or compare with a ceilings file.",
         measured.empty() ? "" : fmt::format(", such as '{:.80}'", measured.front().total.name)));
   }
   if (!unpaired.empty()) {
