@@ -40,8 +40,8 @@ Datasheet common_ground(const std::vector<const Datasheet*>& sheets) {
   return common;
 }
 
-// AMD's files often give only the architecture. A graphics one, and every NVIDIA one, covers many
-// parts that are not in the table, and so implies none.
+// AMD's files often give only the architecture. Most architectures cover many parts that are not in
+// the table, and so imply none.
 std::optional<Datasheet> sheet_of_family(const Reported& reported) {
   const auto implied = [&](const Datasheet& sheet) { return is_implied(sheet, reported); };
   if (std::ranges::none_of(datasheets(), implied)) return {};
