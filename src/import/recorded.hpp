@@ -1,8 +1,9 @@
 #pragma once
 
-// What any vendor's files record of a device or a kernel.
+// What any vendor's files record of a device, a kernel or a counter.
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "profile/builder.hpp"
@@ -15,5 +16,11 @@ void set_fact(profile::Device& device, const char* property, std::optional<doubl
 
 // The kernel of a name that may be mangled.
 profile::Id kernel_of_symbol(profile::Builder& builder, std::string_view symbol);
+
+bool is_nvidia_counter(std::string_view name);
+
+// One of those in lower case, however it was typed. A group before it, as in
+// "LTS.TriageCompute.lts__...", keeps its capitals.
+std::string nvidia_counter_name(std::string_view typed);
 
 }  // namespace memroof::import

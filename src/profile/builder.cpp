@@ -21,7 +21,7 @@ Id Builder::name(std::string_view name) {
   return name_ids_[std::string(name)] = append(profile.names, std::string(name));
 }
 
-void Builder::lose(const Loss& loss) {
+void add_loss(Profile& profile, const Loss& loss) {
   const auto known = std::ranges::find(profile.losses, loss.id, &Loss::id);
   if (known == profile.losses.end()) {
     profile.losses.push_back(loss);

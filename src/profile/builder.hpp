@@ -9,6 +9,9 @@
 
 namespace memroof::profile {
 
+// Adds to the loss of that id, if there is one.
+void add_loss(Profile& profile, const Loss& loss);
+
 // Fills a profile, storing each distinct kernel, shape and name once.
 class Builder {
  public:
@@ -18,8 +21,7 @@ class Builder {
   Id shape(const Shape& shape);
   Id name(std::string_view name);
 
-  // Adds to the loss of that id, if there is one.
-  void lose(const Loss& loss);
+  void lose(const Loss& loss) { add_loss(profile, loss); }
 
   // Sets each run's clock origin to its earliest device work, and gives the profile up.
   Profile finish();

@@ -8,6 +8,7 @@
 
 #include "import/amd/execution.hpp"
 #include "import/amd/names.hpp"
+#include "import/name_map.hpp"
 
 namespace memroof::import::amd {
 

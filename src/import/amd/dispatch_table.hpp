@@ -3,7 +3,6 @@
 // A CSV file with a dispatch on each row. Every AMD tool writes one, under its own column names.
 
 #include <array>
-#include <filesystem>
 #include <optional>
 
 #include "import/amd/execution.hpp"
@@ -34,7 +33,6 @@ class DispatchTable {
   DispatchTable(const InputFile& file, Agents agents);
 
   text::Table& table() { return table_; }
-  [[nodiscard]] const Agents& agents() const { return agents_; }
   // The current row. Its kernel's name lasts until the next row.
   Dispatch dispatch();
   // Whether a column is one of those that the tools write about a dispatch, and so no counter.

@@ -8,19 +8,14 @@
 
 #include "devices/properties.hpp"
 #include "import/amd/nested_calls.hpp"
+#include "import/timeline/limits.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace memroof::import::amd {
 namespace {
 
-// A year. Anything longer has a timestamp that was never written.
-constexpr std::int64_t longest_work_ns = std::int64_t{365} * 86'400 * 1'000'000'000;
-
-std::optional<std::uint32_t> as_small_count(std::optional<std::int64_t> value) {
-  if (!value || !std::in_range<std::uint32_t>(*value)) return std::nullopt;
-  return static_cast<std::uint32_t>(*value);
-}
+using timeline::small_count;
 
 profile::Shape shape_of_dispatch(const Dispatch& dispatch, std::string_view arch) {
   profile::Shape shape;
@@ -29,16 +24,16 @@ profile::Shape shape_of_dispatch(const Dispatch& dispatch, std::string_view arch
     const bool has_grid = std::ranges::all_of(dispatch.grid_items, positive);
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::int64_t items = dispatch.workgroup[axis];
-      shape.block[axis] = as_small_count(items).value_or(0);
+      shape.block[axis] = small_count(items).value_or(0);
       if (has_grid) shape.grid[axis] = (dispatch.grid_items[axis] - 1) / items + 1;
     }
   }
-  shape.shared_bytes = as_small_count(dispatch.lds_bytes);
-  shape.scratch_bytes = as_small_count(dispatch.scratch_bytes);
-  shape.registers = as_small_count(dispatch.vector_registers);
+  shape.shared_bytes = small_count(dispatch.lds_bytes);
+  shape.scratch_bytes = small_count(dispatch.scratch_bytes);
+  shape.registers = small_count(dispatch.vector_registers);
   // From gfx90a on, both kinds of register come out of one file.
   if (shape.registers && arch != "gfx908") {
-    *shape.registers += as_small_count(dispatch.accumulation_registers).value_or(0);
+    *shape.registers += small_count(dispatch.accumulation_registers).value_or(0);
   }
   return shape;
 }
@@ -108,7 +103,7 @@ profile::Work Execution::work(const Event& event, std::int64_t agent) {
   const auto& [start_ns, end_ns, rounded] = event.times;
   if (rounded) {
     ++rounded_times_;
-  } else if (start_ns > 0 && end_ns > start_ns && end_ns - start_ns < longest_work_ns) {
+  } else if (start_ns > 0 && end_ns > start_ns && end_ns - start_ns < timeline::year_ns) {
     result.start_ns = start_ns;
     result.end_ns = end_ns;
   } else if (event.times != Times{}) {
@@ -123,7 +118,7 @@ profile::Id Execution::add_launch(const Dispatch& dispatch) {
   launch_times_.see(dispatch.times.start_ns, dispatch.times.end_ns);
   launch.kernel = kernel(dispatch.kernel);
   launch.shape = builder_.shape(shape_of_dispatch(dispatch, all.devices[launch.device].arch));
-  launch.dispatch = as_small_count(dispatch.id).value_or(all.launches.size());
+  launch.dispatch = small_count(dispatch.id).value_or(all.launches.size());
   return profile::append(all.launches, launch);
 }
 
@@ -156,8 +151,7 @@ std::optional<profile::HostSpan> Execution::host_span(std::string_view name, con
     return std::nullopt;
   }
   if (start_ns <= 0 || end_ns < start_ns) {
-    lose({"calls-untimed", "API calls or ranges were left out, as their timestamps are unusable.",
-          1});
+    lose(timeline::untimed_call());
     return std::nullopt;
   }
   return profile::HostSpan{start_ns, end_ns, builder_.name(name), process(event.pid),
@@ -195,7 +189,7 @@ void Execution::add_counters(profile::CounterTable table, std::size_t channels) 
   }
   if (channels > 0) {
     for (profile::Device& counted : all.devices) {
-      counted.properties["counted_l2_channels"] = static_cast<double>(channels);
+      counted.properties[devices::property::counted_l2_channels] = static_cast<double>(channels);
     }
   }
   all.counter_tables.push_back(std::move(table));

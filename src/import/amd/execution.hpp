@@ -11,6 +11,7 @@
 
 #include "import/amd/names.hpp"
 #include "import/format.hpp"
+#include "import/name_map.hpp"
 #include "import/timeline/rounding.hpp"
 #include "profile/builder.hpp"
 

@@ -3,11 +3,9 @@
 // One spelling for each kernel and counter, whichever of AMD's tools wrote it.
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "profile/profile.hpp"
 
@@ -28,16 +26,5 @@ struct CounterName {
 };
 
 CounterName unified_counter(std::string_view recorded);
-
-struct NameHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view name) const {
-    return std::hash<std::string_view>{}(name);
-  }
-};
-
-// Looks up a string_view without copying it: kernel names run to kilobytes.
-template <typename Value>
-using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
 
 }  // namespace memroof::import::amd

@@ -41,8 +41,6 @@ bool ever_counts(const profile::Profile& profile, std::string_view counter) {
   return false;
 }
 
-}  // namespace
-
 void settle_counters(profile::Profile& profile) {
   const CounterSet counters = counters_of_profile(profile);
   for (profile::CounterTable& table : profile.counter_tables) {
@@ -60,6 +58,10 @@ void settle_counters(profile::Profile& profile) {
   std::erase_if(profile.counter_tables, [](const auto& table) { return table.counters.empty(); });
 }
 
+// Empty if several chips have these counters. The old chips share so many names that only values
+// and absent counters tell them apart, and the join needs the answer. A new chip needs no line
+// here: its files name it, and where this finds nothing, `recognised_by` in its metric file is
+// tried.
 std::string architecture_from_counters(const profile::Profile& profile) {
   const CounterSet counters = counters_of_profile(profile);
   const auto has = [&](std::initializer_list<std::string_view> prefixes) {
@@ -82,6 +84,8 @@ std::string architecture_from_counters(const profile::Profile& profile) {
   // A few TCC_EA_ counters may also be gfx908's, which turns them into bytes in the same way.
   return has({"TCC_EA_"}) ? "gfx90a" : "";
 }
+
+}  // namespace
 
 void settle(profile::Profile& profile) {
   settle_counters(profile);

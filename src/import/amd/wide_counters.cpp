@@ -34,14 +34,14 @@ std::optional<std::string> accumulated_counter(const InputFile& file, std::strin
 
 // A column of the user's own remarks has no counter's name, and no number in the first row.
 bool holds_remarks(std::string_view name, std::string_view first_value) {
-  return name.find('_') == std::string_view::npos && !text::parse_number(first_value) &&
-         !text::parse_number(first_value, text::DecimalMark::comma);
+  return name.find('_') == std::string_view::npos &&
+         !text::parse_number_with_either_mark(first_value);
 }
 
 struct WidePlan {
   std::vector<std::string> counters;
-  std::vector<std::vector<text::Column>>
-      sources;  // for each counter, the columns that add up to it
+  // For each counter, the columns that add up to it.
+  std::vector<std::vector<text::Column>> sources;
   std::size_t channels = 0;
 
   void add(const CounterName& counter, text::Column column) {

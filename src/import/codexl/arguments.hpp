@@ -16,8 +16,7 @@ using CallPlace = std::pair<std::int64_t, std::int64_t>;
 
 class Arguments {
  public:
-  // "0x7F10 = clEnqueueMapBuffer (
-  // 0x2A1B;0x2B10;CL_TRUE;CL_MAP_READ;0;4096;0;NULL;NULL;[CL_SUCCESS] )"
+  // "0x7F10 = clEnqueueMapBuffer ( 0x2A;0x2B;CL_TRUE;CL_MAP_READ;0;4096;0;NULL;NULL;[CL_SUCCESS] )"
   void add(CallPlace place, std::string_view line);
 
   // The bytes that the call could move, where its timestamp entry is silent or misleading.

@@ -1,7 +1,6 @@
 // #API=OpenCL
 // Method, ExecutionOrder, GlobalWorkSize, WorkGroupSize, Time, VGPRs, FetchSize, WriteSize
-// scale__k1_Fiji1, 1, {   4096    4096       1}, {     16      16       1}, 0.40000, 4, 65536.00,
-// 65536.00
+// scale__k1_Fiji1, 1, { 4096 4096 1}, { 16 16 1}, 0.40000, 4, 65536.00, 65536.00
 
 #include <fmt/core.h>
 
@@ -14,7 +13,6 @@
 #include "import/text/header.hpp"
 #include "import/text/table.hpp"
 #include "import/timeline/limits.hpp"
-#include "support/text.hpp"
 
 namespace memroof::import::codexl {
 namespace {
@@ -87,8 +85,7 @@ class CounterReader {
       } else {
         add_launch(split_method(method));
       }
-      if (table_.row_is_unterminated())
-        profile.notes.push_back(text::unterminated_file_note(table_));
+      text::note_if_unterminated(table_, profile);
     }
     if (auto table = grid_.table(wants_counter); !table.counters.empty())
       profile.counter_tables.push_back(std::move(table));
@@ -98,7 +95,6 @@ class CounterReader {
   using Optional = std::optional<text::Column>;
 
   std::optional<double> amount(Optional column) {
-    if (support::equal_ignoring_case(table_.text(column), "NA")) return std::nullopt;
     const auto value = table_.number(column);
     if (value && (*value < 0 || *value > 1e15)) {
       table_.fail(fmt::format("{} cannot be {}. Mend or delete the row.", table_.columns()[*column],
@@ -110,12 +106,11 @@ class CounterReader {
   // Users add columns of text. In those that give the bytes, text is an error.
   [[nodiscard]] bool is_annotation(text::Column column) const {
     const std::string_view field = table_.text(column);
-    return !text::parse_number(field) && !text::parse_number(field, text::DecimalMark::comma) &&
+    return !text::parse_number_with_either_mark(field) &&
            !counter_name(table_.columns()[column]).ends_with("_SIZE");
   }
 
   std::optional<std::uint32_t> count(Optional column) {
-    if (support::equal_ignoring_case(table_.text(column), "NA")) return std::nullopt;
     return timeline::small_count(table_.integer(column));
   }
 

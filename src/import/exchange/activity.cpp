@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "import/exchange/recording.hpp"
+#include "import/name_map.hpp"
+#include "import/timeline/linking.hpp"
 #include "profile/transfer_words.hpp"
 #include "support/demangle.hpp"
 #include "support/spreadsheet.hpp"
@@ -38,10 +39,6 @@ void describe_copy(std::string_view name, profile::Transfer& copy) {
   }
 }
 
-struct NameHash : std::hash<std::string_view> {
-  using is_transparent = void;
-};
-
 class ActivityReader {
  public:
   ActivityReader(const std::filesystem::path& path, Recording& recording)
@@ -56,7 +53,8 @@ class ActivityReader {
                                "the table has no rows. Check that the program used "
                                "the GPU, and that the file is whole.");
     }
-    if (!dispatch_ && !launch_) number_launches(profile);
+    // In order of time, so that sorting the rows changes nothing.
+    if (!dispatch_ && !launch_) timeline::number_launches(profile);
   }
 
  private:
@@ -79,7 +77,7 @@ class ActivityReader {
           "the kind '{:.60}' is not kernel, copy, fill, map or unmap. Mend or delete the row.",
           table_.text(kind_)));
     }
-    recording_->warn_if_unterminated(table_);
+    text::note_if_unterminated(table_, recording_->builder.profile);
   }
 
   profile::Work read_work() {
@@ -142,15 +140,6 @@ class ActivityReader {
     recording_->builder.profile.transfers.push_back(transfer);
   }
 
-  // In order of time, so that sorting the rows changes nothing.
-  static void number_launches(profile::Profile& profile) {
-    if (!std::ranges::is_sorted(profile.launches, {}, &profile::Launch::start_ns)) {
-      std::ranges::stable_sort(profile.launches, {}, &profile::Launch::start_ns);
-    }
-    std::vector<std::uint32_t> launched(profile.processes.size());
-    for (auto& launch : profile.launches) launch.dispatch = launched[launch.process]++;
-  }
-
   using Optional = std::optional<text::Column>;
 
   std::uint32_t small_count(Optional column) {
@@ -180,7 +169,7 @@ class ActivityReader {
   Optional shared_bytes_ = table_.find("shared_bytes");
   Optional registers_ = table_.find("registers");
   Optional scratch_bytes_ = table_.find("scratch_bytes");
-  std::unordered_map<std::string, profile::Id, NameHash, std::equal_to<>> kernels_;  // by symbol
+  NameMap<profile::Id> kernels_;  // by symbol
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ void read_counters(const std::filesystem::path& path, Recording& recording) {
         grid.set(launch->second, grid.column(counter), *value);
       }
     }
-    recording.warn_if_unterminated(table);
+    text::note_if_unterminated(table, recording.builder.profile);
   }
   for (const auto& [label, grid] : passes)
     recording.builder.profile.counter_tables.push_back(grid.table());

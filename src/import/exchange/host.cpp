@@ -66,7 +66,7 @@ void read_host(const std::filesystem::path& path, Recording& recording) {
           "the span '{:.60}' is not api, range, operator or queue. Mend or delete the row.",
           table.text(kind)));
     }
-    recording.warn_if_unterminated(table);
+    text::note_if_unterminated(table, recording.builder.profile);
   }
   times.check_precision(profile);
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "import/recorded.hpp"
 #include "support/spreadsheet.hpp"
-#include "support/text.hpp"
 
 namespace memroof::import::exchange {
 
@@ -33,11 +33,6 @@ profile::Id Recording::process(Label label, std::optional<std::int64_t> pid) {
   if (described != processes.end())
     return place->second = static_cast<profile::Id>(described - processes.begin());
   return place->second = profile::append(processes, {.run = run(0), .pid = pid});
-}
-
-void Recording::warn_if_unterminated(const text::Table& table) {
-  if (table.row_is_unterminated())
-    builder.profile.notes.push_back(text::unterminated_file_note(table));
 }
 
 profile::Profile Recording::finish() {
@@ -95,14 +90,9 @@ void TimeColumns::check_precision(profile::Profile& profile) const {
                                        text::rounding_remedy));
 }
 
-bool is_nvidia_counter(std::string_view name) { return name.find("__") != std::string_view::npos; }
-
 std::string counter_name(std::string_view title) {
   const auto name = support::cell_text(title);
-  // A group before the name, as in "LTS.TriageCompute.lts__...", keeps its capitals.
-  if (!is_nvidia_counter(name)) return std::string(name);
-  const std::size_t own_name = name.rfind('.', name.find("__")) + 1;
-  return std::string(name.substr(0, own_name)) + support::lower_case(name.substr(own_name));
+  return is_nvidia_counter(name) ? nvidia_counter_name(name) : std::string(name);
 }
 
 std::optional<std::uint64_t> read_count(text::Table& table, std::optional<text::Column> column,

@@ -27,7 +27,6 @@ class Recording {
   profile::Id device(Label label);
   profile::Id process(Label label, std::optional<std::int64_t> pid);
 
-  void warn_if_unterminated(const text::Table& table);
   profile::Profile finish();
 
  private:
@@ -57,9 +56,7 @@ class TimeColumns {
   bool any_exact_ = false;
 };
 
-bool is_nvidia_counter(std::string_view name);
-
-// The counter in a column of this title. NVIDIA's names are in lower case, however it is typed.
+// The counter in a column of this title.
 std::string counter_name(std::string_view title);
 
 // A count or size that must fit `limit`; empty if the field is.

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "import/exchange/recording.hpp"
+#include "import/recorded.hpp"
 #include "import/text/header.hpp"
 
 namespace memroof::import::exchange {
@@ -24,8 +25,7 @@ bool holds_a_counter(const text::Table& table, text::Column column) {
     if (text::same_column_name(name, other)) return false;
   }
   const auto field = table.text(column);
-  return is_nvidia_counter(name) || text::parse_number(field) ||
-         text::parse_number(field, text::DecimalMark::comma);
+  return is_nvidia_counter(name) || text::parse_number_with_either_mark(field);
 }
 
 class SampleReader {
@@ -37,7 +37,7 @@ class SampleReader {
     while (table_.next_row()) {
       if (columns_.empty()) find_counters();
       read_row();
-      recording_->warn_if_unterminated(table_);
+      text::note_if_unterminated(table_, recording_->builder.profile);
     }
     auto& profile = recording_->builder.profile;
     times_.check_precision(profile);

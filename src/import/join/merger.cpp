@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "import/join/pairing.hpp"
 #include "import/join/samples.hpp"
 
 namespace memroof::import {
@@ -125,16 +126,7 @@ void Merger::add_everything() {
 
 void Merger::add_counters(const profile::CounterTable& table,
                           const std::vector<profile::Id>& launches) {
-  profile::CounterTable copy{.counters = table.counters};
-  const std::size_t width = table.counters.size();
-  for (std::size_t row = 0; row < table.launches.size(); ++row) {
-    const profile::Id launch = launches[table.launches[row]];
-    if (launch == profile::no_id) continue;
-    copy.launches.push_back(launch);
-    copy.duration_ns.push_back(table.duration_ns[row]);
-    const double* values = table.values.data() + row * width;
-    copy.values.insert(copy.values.end(), values, values + width);
-  }
+  profile::CounterTable copy = paired_rows(table, launches);
   if (!copy.launches.empty()) target_->profile.counter_tables.push_back(std::move(copy));
 }
 

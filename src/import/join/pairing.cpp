@@ -192,4 +192,17 @@ Pairing pair_launches(const Profile& base, const Profile& other) {
   return pairing;
 }
 
+profile::CounterTable paired_rows(const profile::CounterTable& table, std::span<const Id> pairs) {
+  profile::CounterTable kept{.counters = table.counters};
+  const std::size_t width = table.counters.size();
+  for (std::size_t row = 0; row < table.launches.size(); ++row) {
+    if (pairs[table.launches[row]] == no_id) continue;
+    kept.launches.push_back(pairs[table.launches[row]]);
+    kept.duration_ns.push_back(table.duration_ns[row]);
+    const auto values = std::span(table.values).subspan(row * width, width);
+    kept.values.insert(kept.values.end(), values.begin(), values.end());
+  }
+  return kept;
+}
+
 }  // namespace memroof::import

@@ -3,6 +3,7 @@
 // Finds, for each launch of one pass, the same launch in another.
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "profile/profile.hpp"
@@ -21,5 +22,9 @@ struct Pairing {
 // Launches of one identity pair by their timestamps if those agree; else in order, if both sides
 // have as many; else by dispatch id, if the ids that both hold agree; else in order.
 Pairing pair_launches(const profile::Profile& base, const profile::Profile& other);
+
+// The rows of launches that have a counterpart in `pairs`, under the counterpart's id.
+profile::CounterTable paired_rows(const profile::CounterTable& table,
+                                  std::span<const profile::Id> pairs);
 
 }  // namespace memroof::import

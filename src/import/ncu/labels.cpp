@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "import/recorded.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import::ncu {
@@ -88,14 +89,9 @@ std::string metric_labelled(const std::array<Label, Count>& labels, std::string_
 }  // namespace
 
 std::string metric_name(std::string_view label, std::string_view unit) {
-  const auto underscores = label.find("__");
-  if (underscores == std::string_view::npos) {
-    return unit == "%" ? metric_labelled(percent_labels, label)
-                       : metric_labelled(other_labels, label);
-  }
-  // A metric's own name is in lower case. Its group, as in "LTS.TriageCompute.lts__...", is not.
-  const std::size_t own_name = label.rfind('.', underscores) + 1;
-  return std::string(label.substr(0, own_name)) + support::lower_case(label.substr(own_name));
+  if (is_nvidia_counter(label)) return nvidia_counter_name(label);
+  return unit == "%" ? metric_labelled(percent_labels, label)
+                     : metric_labelled(other_labels, label);
 }
 
 }  // namespace memroof::import::ncu

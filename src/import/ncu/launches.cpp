@@ -36,8 +36,7 @@ constexpr auto device_attributes = std::to_array<Attribute>({
 
 // "sm_90" of "9.0", and of the "9" or "9,0" that a spreadsheet makes of it.
 std::string arch_of(std::string_view capability) {
-  auto number = text::parse_number(capability);
-  if (!number) number = text::parse_number(capability, text::DecimalMark::comma);
+  const auto number = text::parse_number_with_either_mark(capability);
   return number ? fmt::format("sm_{:.0f}", *number * 10) : "";
 }
 
@@ -63,9 +62,7 @@ Launches::Launches(text::Table& table)
 }
 
 profile::Id Launches::of_row() {
-  if (table_->row_is_unterminated()) {
-    builder_.profile.notes.push_back(text::unterminated_file_note(*table_));
-  }
+  text::note_if_unterminated(*table_, builder_.profile);
   const std::int64_t id = table_->required_integer(id_);
   const auto pid = table_->integer(pid_);
   const auto symbol = table_->text(kernel_);

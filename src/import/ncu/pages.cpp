@@ -8,6 +8,7 @@
 
 #include "import/ncu/labels.hpp"
 #include "import/ncu/units.hpp"
+#include "import/recorded.hpp"
 #include "import/text/header.hpp"
 
 namespace memroof::import::ncu {
@@ -39,8 +40,7 @@ std::optional<double> read_value(text::Table& table, text::Column column, const 
   if (std::ranges::none_of(field, [](unsigned char c) { return std::isdigit(c) != 0; }))
     return std::nullopt;
   field = field.substr(0, field.find(" ("));
-  if (metric.may_be_text && !text::parse_number(field) &&
-      !text::parse_number(field, text::DecimalMark::comma)) {
+  if (metric.may_be_text && !text::parse_number_with_either_mark(field)) {
     return std::nullopt;
   }
   const auto value = table.number_within(column, field);
@@ -99,9 +99,9 @@ bool read_raw_page(text::Table& table, Launches& launches) {
   std::vector<std::pair<text::Column, Metric>> metrics;
   for (text::Column column = 0; column < table.columns().size(); ++column) {
     const std::string& label = table.columns()[column];
-    if (label.find("__") == std::string::npos || column == device_name) continue;
-    metrics.emplace_back(column,
-                         metric_in(table, launches, metric_name(label, ""), table.text(column)));
+    if (!is_nvidia_counter(label) || column == device_name) continue;
+    metrics.emplace_back(
+        column, metric_in(table, launches, nvidia_counter_name(label), table.text(column)));
   }
   const std::size_t section = table.repeated_headers();
   while (table.next_row()) {

@@ -145,8 +145,8 @@ void read_calls(Capture& capture) {
   }
 }
 
-// PyTorch's emit_nvtx gives each operator call a range of its own: "aten::mm, seq = 7, op_id =
-// 314".
+// PyTorch's emit_nvtx gives each operator call a range of its own:
+// "aten::mm, seq = 7, op_id = 314".
 std::deque<timeline::OperatorSpan> read_ranges(Capture& capture) {
   std::deque<timeline::OperatorSpan> operators;
   for (auto row = capture.select("NVTX_EVENTS", {"start", "end", "globalTid", "text", "textId"});

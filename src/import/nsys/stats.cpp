@@ -94,7 +94,7 @@ bool StatsTable::is_outside_the_table(std::string_view line) {
 
 bool StatsTable::next_row(profile::Profile& profile) {
   if (!table_.next_row()) return false;
-  if (table_.row_is_unterminated()) profile.notes.push_back(text::unterminated_file_note(table_));
+  text::note_if_unterminated(table_, profile);
   return true;
 }
 

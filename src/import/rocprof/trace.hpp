@@ -14,8 +14,7 @@ namespace memroof::import::rocprof {
 
 struct TracedCall : amd::Event {
   std::string function;
-  std::string
-      arguments;  // "( dst(0x72b1bbe00000) src(0x72b4876d2010) sizeBytes(66977856) kind(1))"
+  std::string arguments;  // "( dst(0x72b1bbe0) src(0x72b4876d) sizeBytes(66977856) kind(1))"
 };
 
 // A kernel or a copy. Its size is only in the arguments of the call with the same correlation.

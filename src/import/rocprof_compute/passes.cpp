@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <set>
 #include <span>
 
 #include "import/join/pairing.hpp"
+#include "profile/builder.hpp"
 #include "support/units.hpp"
 
 namespace memroof::import::rocprof_compute {
@@ -34,19 +34,6 @@ std::int64_t weighted_median_ns(std::vector<PassTime> times) {
     if (2 * below > total) return times[i].duration_ns;
   }
   return times.back().duration_ns;
-}
-
-profile::CounterTable paired_rows(const profile::CounterTable& table, std::span<const Id> pairs) {
-  profile::CounterTable kept{.counters = table.counters};
-  const std::size_t width = table.counters.size();
-  for (std::size_t row = 0; row < table.launches.size(); ++row) {
-    if (pairs[table.launches[row]] == no_id) continue;
-    kept.launches.push_back(pairs[table.launches[row]]);
-    kept.duration_ns.push_back(table.duration_ns[row]);
-    const auto values = std::span(table.values).subspan(row * width, width);
-    kept.values.insert(kept.values.end(), values.begin(), values.end());
-  }
-  return kept;
 }
 
 class PassMerger {
@@ -112,14 +99,9 @@ class PassMerger {
 
   profile::Profile finish() {
     report_unmatched();
-    std::int64_t origin_ns = std::numeric_limits<std::int64_t>::max();
-    for (const profile::Launch& launch : merged_.launches) {
-      if (launch.timed()) origin_ns = std::min(origin_ns, launch.start_ns);
-    }
-    if (std::ranges::any_of(merged_.launches, &profile::Launch::timed)) {
-      merged_.runs.front().clock_origin_ns = origin_ns;
-    }
-    return std::move(merged_);
+    profile::Builder builder;
+    builder.profile = std::move(merged_);
+    return builder.finish();
   }
 
  private:

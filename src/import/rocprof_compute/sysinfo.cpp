@@ -14,16 +14,14 @@ using ColumnNames = std::initializer_list<std::string_view>;
 
 std::string sysinfo_text(const text::Table& table, ColumnNames names) {
   const std::string_view value = table.text(table.find_any(names));
-  return text::is_absent(value) || value == "NA" ? "" : std::string(value);
+  return text::is_absent(value) ? "" : std::string(value);
 }
 
 // Where its query of the driver fails, the tool writes words. The datasheet then fills in.
 std::optional<double> sysinfo_number(text::Table& table, ColumnNames names) {
   const auto column = table.find_any(names);
-  const std::string_view value = table.text(column);
-  const bool is_number =
-      text::parse_number(value) || text::parse_number(value, text::DecimalMark::comma);
-  return is_number ? table.number(column) : std::nullopt;
+  return text::parse_number_with_either_mark(table.text(column)) ? table.number(column)
+                                                                 : std::nullopt;
 }
 
 // Where there are two names, the second is Omniperf 1.x's.
@@ -36,7 +34,7 @@ profile::Device sysinfo_device(text::Table& table) {
   };
   fact(property::compute_units, {"cu_per_gpu", "numCU"});
   fact(property::shader_engines, {"se_per_gpu", "numSE"});
-  fact("scalar_caches", {"sqc_per_gpu", "numSQC"});
+  fact(property::scalar_caches, {"sqc_per_gpu", "numSQC"});
   fact(property::wave_size, {"wave_size", "waveSize"});
   fact(property::waves_per_unit, {"max_waves_per_cu", "maxWavesPerCU"});
   fact(property::clock_hz, {"max_sclk", "sclk"}, amd::hz_per_mhz);
@@ -50,7 +48,7 @@ profile::Device sysinfo_device(text::Table& table) {
   amd::set_l2_size(device, sysinfo_number(table, {"gpu_l2", "L2"}));
   const std::string partition = support::lower_case(sysinfo_text(table, {"memory_partition"}));
   if (partition.starts_with("nps")) {
-    set_fact(device, "memory_partitions", text::parse_number(partition.substr(3)));
+    set_fact(device, property::memory_partitions, text::parse_number(partition.substr(3)));
   }
   return device;
 }

@@ -82,8 +82,7 @@ double Lines::number(std::size_t word) const {
       text::parse_number(fmt::format("{} {}", typed, words_[2]))) {
     fail("the number has blanks in it. Write it with no digit grouping.");
   }
-  auto value = text::parse_number(typed);
-  if (!value) value = text::parse_number(typed, text::DecimalMark::comma);
+  const auto value = text::parse_number_with_either_mark(typed);
   if (value >= 0) return *value;
   fail(fmt::format("expected a number that is not negative, but found '{:.60}'.", typed));
 }

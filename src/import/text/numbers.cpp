@@ -87,6 +87,11 @@ std::optional<double> parse_number(std::string_view text, DecimalMark mark) {
   return value;
 }
 
+std::optional<double> parse_number_with_either_mark(std::string_view text) {
+  const auto with_point = parse_number(text);
+  return with_point ? with_point : parse_number(text, DecimalMark::comma);
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text, DecimalMark mark) {
   if (const auto value = parse_all<std::int64_t>(text)) return value;
   // A long double holds every 64-bit integer.

@@ -16,7 +16,10 @@ bool is_absent(std::string_view text);
 // Empty unless `text` is a finite number under that mark, with any grouping in its right places.
 std::optional<double> parse_number(std::string_view text, DecimalMark mark = DecimalMark::point);
 
-// The same, exact over all 64 bits. A fraction is rounded to the nearest whole number.
+// Under a point, else under a comma: for telling numbers from words before the mark is known.
+std::optional<double> parse_number_with_either_mark(std::string_view text);
+
+// As parse_number, exact over all 64 bits. A fraction is rounded to the nearest whole number.
 std::optional<std::int64_t> parse_integer(std::string_view text,
                                           DecimalMark mark = DecimalMark::point);
 

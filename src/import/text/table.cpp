@@ -286,11 +286,12 @@ bool names_a_total(std::string_view name) {
          same_column_name(name, "grand total");
 }
 
-profile::Note unterminated_file_note(const Table& table) {
-  return {"file-unterminated",
-          fmt::format("{} has no line ending after its last row. If the file was "
-                      "cut off, that row may be wrong and later ones are missing.",
-                      table.path().filename().string())};
+void note_if_unterminated(const Table& table, profile::Profile& profile) {
+  if (!table.row_is_unterminated()) return;
+  profile.notes.push_back({"file-unterminated",
+                           fmt::format("{} has no line ending after its last row. If the file was "
+                                       "cut off, that row may be wrong and later ones are missing.",
+                                       table.path().filename().string())});
 }
 
 }  // namespace memroof::import::text

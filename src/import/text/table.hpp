@@ -125,7 +125,7 @@ class Table {
 // Whether a row of this name is a sum that the user added below the table.
 bool names_a_total(std::string_view name);
 
-// For formats whose writers end every row: the warning to give when row_is_unterminated().
-profile::Note unterminated_file_note(const Table& table);
+// For formats whose writers end every row: warns if the current row may be cut short.
+void note_if_unterminated(const Table& table, profile::Profile& profile);
 
 }  // namespace memroof::import::text

@@ -10,6 +10,8 @@ namespace memroof::import::timeline {
 // The year 2096. A time and an origin within it can be added, and any two such sums subtracted.
 inline constexpr std::int64_t latest_ns = 4'000'000'000'000'000'000;
 inline constexpr std::int64_t longest_span_ns = 1'000'000'000'000'000;  // 11 days
+// Work that takes longer has a timestamp that was never written.
+inline constexpr std::int64_t year_ns = std::int64_t{365} * 86'400 * 1'000'000'000;
 
 inline bool is_usable_span(std::int64_t start_ns, std::int64_t end_ns) {
   return start_ns > -longest_span_ns && end_ns >= start_ns && end_ns < latest_ns &&

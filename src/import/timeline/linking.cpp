@@ -45,12 +45,16 @@ std::vector<const ApiCall*> calls_that_issued_work(const profile::Profile& profi
 
 }  // namespace
 
-void put_in_order(profile::Profile& profile) {
+void number_launches(profile::Profile& profile) {
   sort_by_start(profile.launches);
-  sort_by_start(profile.transfers);
-  sort_by_start(profile.api_calls);
   std::vector<std::uint32_t> launched(profile.processes.size());
   for (auto& launch : profile.launches) launch.dispatch = launched[launch.process]++;
+}
+
+void put_in_order(profile::Profile& profile) {
+  number_launches(profile);
+  sort_by_start(profile.transfers);
+  sort_by_start(profile.api_calls);
 }
 
 void number_graphs(profile::Profile& profile) {

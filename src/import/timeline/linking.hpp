@@ -9,8 +9,10 @@
 
 namespace memroof::import::timeline {
 
-// Puts work and API calls in order of time, and numbers each process's launches. The profile must
-// have no counter table yet.
+// Puts launches in order of time, and numbers each process's. There must be no counter table yet.
+void number_launches(profile::Profile& profile);
+
+// The same, and puts transfers and API calls in order too.
 void put_in_order(profile::Profile& profile);
 
 // Gives a graph's id to work that lacks one though a graph launch issued it. Launches of the same

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "import/timeline/limits.hpp"
+#include "profile/builder.hpp"
 
 namespace memroof::import::timeline {
 namespace {
@@ -14,7 +15,6 @@ bool is_possible_time(std::int64_t time_ns) {
 }
 
 bool is_possible_span(std::int64_t start_ns, std::int64_t end_ns) {
-  constexpr std::int64_t year_ns = std::int64_t{365} * 86'400 * 1'000'000'000;
   return is_possible_time(start_ns) && is_possible_time(end_ns) && start_ns <= end_ns &&
          end_ns - start_ns < year_ns;
 }
@@ -40,12 +40,7 @@ std::uint64_t erase_impossible(std::vector<Row>& rows) {
 void add_to_losses(profile::Profile& profile, profile::Loss loss, std::uint64_t count) {
   if (count == 0) return;
   loss.count = count;
-  const auto known = std::ranges::find(profile.losses, loss.id, &profile::Loss::id);
-  if (known == profile.losses.end()) {
-    profile.losses.push_back(std::move(loss));
-  } else {
-    known->count += count;
-  }
+  profile::add_loss(profile, loss);
 }
 
 }  // namespace

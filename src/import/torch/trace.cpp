@@ -5,6 +5,7 @@
 
 #include "import/amd/names.hpp"
 #include "import/counter_grid.hpp"
+#include "import/name_map.hpp"
 #include "import/timeline/copy_words.hpp"
 #include "import/timeline/limits.hpp"
 #include "import/timeline/linking.hpp"
@@ -75,7 +76,7 @@ profile::Shape shape_of(const Event& event) {
 struct Tables {
   profile::Builder builder;
   std::map<std::int64_t, Id> devices;
-  amd::NameMap<Id> kernels;
+  NameMap<Id> kernels;
 
   explicit Tables(bool has_timeline) {
     builder.profile.runs.push_back({.source = "pytorch", .has_timeline = has_timeline});
@@ -287,7 +288,7 @@ class TraceReader {
   Tables counted_{false};
   CounterGrid counters_;
   std::deque<timeline::OperatorSpan> operators_;
-  amd::NameMap<Id> text_ids_;  // operators' names and inputs, of which the profile needs few
+  NameMap<Id> text_ids_;  // operators' names and inputs, of which the profile needs few
   std::vector<const std::string*> texts_;
   HipCalls hip_calls_;
   std::map<std::int64_t, std::string> commands_;
