@@ -7,6 +7,9 @@ MIB = 1 << 20
 
 def known_reads(rig: Rig) -> None:
     program = rig.memroof.parents[1] / "examples/opencl_traffic"
+    (device,) = rig.record("opencl-device", [program, 1, 1])["devices"]
+    if "NVIDIA" not in device["name"]:
+        raise RuntimeError(f"OpenCL offers only {device['name']}: install NVIDIA's ICD file")
     for mib, rounds in ((1024, 1500), (256, 200)):
         report = rig.record(f"opencl-{mib}", [program, mib, rounds])
         for name in ("sum_quads", "scale"):

@@ -4,7 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from rig import REPOSITORY, Rig, kernel_named, per_call, run
+from rig import REPOSITORY, Rig, per_call, run
 
 
 def tarball_records(rig: Rig) -> None:
@@ -32,8 +32,8 @@ def records_known_traffic(rig: Rig) -> None:
     rig.expect("the tarball launches kernels of known traffic", bool(known))
     report = rig.analyze(rig.profile("package"))
     for name, read, written in known:
-        kernel = kernel_named(report, name)
+        variants = [kernel for kernel in report["kernels"] if name in kernel["name"]]
         floor = 0.03 * (float(read) + float(written))
         for key, truth in (("read_bytes", read), ("write_bytes", written)):
-            measured = per_call(kernel, "hbm", key) * kernel["calls"]
+            measured = sum(per_call(kernel, "hbm", key) * kernel["calls"] for kernel in variants)
             rig.expect_near(f"tarball: {name} {key}", measured, float(truth), 3, floor)
