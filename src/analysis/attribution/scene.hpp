@@ -30,8 +30,9 @@ struct Scene {
 using Nearby = std::span<const Activity>;
 
 // Calls visit(sample, span, nearby) for each usable sample, with the activities within reach of it.
+// In a translation unit as large as this layer, GCC would stop inlining before it reached this loop.
 template <typename Visit>
-void sweep(const Scene& scene, double reach_ns, Visit visit) {
+[[gnu::flatten]] void sweep(const Scene& scene, double reach_ns, Visit visit) {
   const Timeline& timeline = scene.timeline;
   std::vector<Activity> nearby;
   Index position = 0;
