@@ -11,7 +11,6 @@
 #include "commands/filter_arguments.hpp"
 #include "commands/html_report.hpp"
 #include "commands/inputs.hpp"
-#include "commands/quantity_option.hpp"
 #include "commands/report_output.hpp"
 #include "devices/ceilings_file.hpp"
 #include "report/bench/bench_report.hpp"
@@ -19,7 +18,6 @@
 #include "report/html/pages.hpp"
 #include "report/report.hpp"
 #include "support/error.hpp"
-#include "support/units.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -39,15 +37,13 @@ struct AnalyzeArguments {
 
 // Reading the input can take long, so every option is checked first.
 analysis::Options analysis_options(const AnalyzeArguments& arguments) {
-  analysis::Options options{.filter = arguments.selection.filter(), .device = arguments.device};
-  options.peak_bytes_per_s =
-      quantity_option("--peak-bandwidth", arguments.peak_bandwidth, support::parse_rate);
+  analysis::Options options =
+      arguments.selection.options(arguments.device, arguments.peak_bandwidth);
   if (arguments.ceilings) options.ceilings = devices::load_ceilings(*arguments.ceilings);
   if (arguments.needs) {
     options.needs = std::make_shared<analysis::needs::Rules>(
         analysis::needs::read_needs_file(*arguments.needs));
   }
-  if (!options.device.empty()) devices::resolve({}, {.device = options.device});
   return options;
 }
 

@@ -2,10 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <iostream>
-#include <sstream>
 
 #include "bench/ceilings/measure.hpp"
 #include "bench/ceilings/streams.hpp"
@@ -27,6 +23,14 @@ namespace {
 struct BenchOutput {
   std::string text;
   std::string json;
+
+  void write(std::ostream& out, Format format) const {
+    if (format == Format::html) {
+      report::html::write_ceilings_page(out, json);
+    } else {
+      out << (format == Format::json ? json : text);
+    }
+  }
 };
 
 bench::Rig open_rig(const BenchArguments& arguments) {
@@ -126,18 +130,6 @@ BenchOutput bench_gemm(const BenchArguments& arguments, const report::Style& sty
   return {report::gemm_text(results, style), report::gemm_json(results)};
 }
 
-void write_bench_output(std::ostream& out, const std::string& text, std::string_view destination) {
-  if ((out << text).flush()) return;
-  throw support::UserError(
-      fmt::format("cannot write to {}: {}", destination, support::error_text(errno)));
-}
-
-std::string ceilings_page(const std::string& json) {
-  std::ostringstream page;
-  report::html::write_ceilings_page(page, json);
-  return std::move(page).str();
-}
-
 void require_ceilings_page(const std::string& benchmark) {
   report::html::require_page();
   if (benchmark != "laplacian" && benchmark != "gemm" && benchmark != "known-traffic") return;
@@ -146,30 +138,28 @@ void require_ceilings_page(const std::string& benchmark) {
       benchmark));
 }
 
+BenchOutput run_benchmark(const BenchArguments& arguments) {
+  const report::Style style = report::Style::for_descriptor(STDOUT_FILENO);
+  if (arguments.benchmark == "laplacian") return bench_laplacian(arguments, style);
+  if (arguments.benchmark == "gemm") return bench_gemm(arguments, style);
+  if (arguments.benchmark == "known-traffic") return bench_known_traffic(arguments);
+  return bench_ceilings(arguments, style);
+}
+
+// Unlike the other commands' -o, this one saves a copy beside what is printed.
 int run_bench(const BenchArguments& arguments) {
-  const bool saves_page = is_named_for(Format::html, arguments.output);
-  const bool prints_page = arguments.format == "html" && !saves_page;
-  if (saves_page || prints_page) require_ceilings_page(arguments.benchmark);
+  const Format saved = is_named_for(Format::html, arguments.output) ? Format::html : Format::json;
+  Format printed =
+      arguments.format == "json" || arguments.output == "-" ? Format::json : Format::text;
+  if (arguments.format == "html" && saved != Format::html) printed = Format::html;
+  if (saved == Format::html || printed == Format::html) require_ceilings_page(arguments.benchmark);
   std::optional<support::PendingFile> file;
   if (!arguments.output.empty() && arguments.output != "-") {
     file.emplace(arguments.output, support::Overwrite::replace);
   }
-  const report::Style style = report::Style::for_descriptor(STDOUT_FILENO);
-  const BenchOutput output = arguments.benchmark == "laplacian" ? bench_laplacian(arguments, style)
-                             : arguments.benchmark == "gemm"    ? bench_gemm(arguments, style)
-                             : arguments.benchmark == "known-traffic"
-                                 ? bench_known_traffic(arguments)
-                                 : bench_ceilings(arguments, style);
-  if (file) {
-    std::ofstream stream(file->temporary());
-    write_bench_output(stream, saves_page ? ceilings_page(output.json) : output.json,
-                       arguments.output);
-    file->commit();
-  }
-  const bool json = arguments.format == "json" || arguments.output == "-";
-  const std::string& plain = json ? output.json : output.text;
-  write_bench_output(std::cout, prints_page ? ceilings_page(output.json) : plain,
-                     "standard output");
+  const BenchOutput output = run_benchmark(arguments);
+  if (file) save_result(*file, [&](std::ostream& out) { output.write(out, saved); });
+  print_result([&](std::ostream& out) { output.write(out, printed); });
   return 0;
 }
 

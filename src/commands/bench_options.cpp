@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <climits>
 
 #include "bench/ceilings/measure.hpp"
+#include "model/extents.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -16,21 +16,15 @@
 namespace memroof::commands {
 namespace {
 
-// "512,512,128" or "512x512x128".
+// Spelled as for `memroof model`: "512,512,128" or "512x512x128".
 std::vector<int> extents_of(std::string_view option, const std::string& text,
                             std::string_view example) {
-  std::string commas = support::lower_case(text);
-  std::ranges::replace(commas, 'x', ',');
-  std::vector<int> extents;
-  bool sound = true;
-  for (const std::string_view field : support::split(commas, ',')) {
-    const std::string_view digits = support::trimmed(field);
-    int& extent = extents.emplace_back();
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), extent);
-    sound = sound && error == std::errc{} && end == digits.data() + digits.size() && extent > 0;
+  auto extents = model::parse_extents(text, option);
+  if (extents.size() == 1 && option == "--size") extents.assign(3, std::int64_t{extents.front()});
+  if (extents.size() == 3 && std::ranges::max(extents) <= INT_MAX) {
+    return {static_cast<int>(extents[0]), static_cast<int>(extents[1]),
+            static_cast<int>(extents[2])};
   }
-  if (sound && extents.size() == 1 && option == "--size") extents.assign(3, int{extents.front()});
-  if (sound && extents.size() == 3) return extents;
   throw support::UserError(
       fmt::format("{} takes three whole numbers from 1 to {}, such as {}, not '{}'", option,
                   INT_MAX, example, text));

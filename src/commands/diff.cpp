@@ -17,7 +17,6 @@
 #include "support/error.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -91,12 +90,8 @@ analysis::diff::Settings diff_settings(const DiffArguments& arguments) {
 }
 
 analysis::Options options_for(const DiffArguments& arguments, const DiffInput& input) {
-  analysis::Options options{.filter = arguments.selection.filter(),
-                            .device = input.device.empty() ? arguments.device : input.device};
-  options.peak_bytes_per_s =
-      quantity_option("--peak-bandwidth", arguments.peak_bandwidth, support::parse_rate);
-  if (!options.device.empty()) devices::resolve({}, {.device = options.device});
-  return options;
+  return arguments.selection.options(input.device.empty() ? arguments.device : input.device,
+                                     arguments.peak_bandwidth);
 }
 
 analysis::diff::MeasuredRun measure_input(const std::string& path, const std::string& combine,

@@ -30,8 +30,7 @@ double error_against(const KnownTraffic& known, const analysis::Result& result) 
   if (error <= tolerance) return error;
   throw support::UserError(fmt::format(
       "{} should read {} and write {}, but the counters saw {} and {}. Another program may be "
-      "using "
-      "this GPU",
+      "using this GPU",
       known.kernel, support::format_bytes(known.read_bytes),
       support::format_bytes(known.write_bytes), support::format_bytes(counted.read_bytes),
       support::format_bytes(counted.write_bytes)));

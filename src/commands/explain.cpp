@@ -3,10 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <iostream>
 #include <memory>
 
 #include "commands/commands.hpp"
+#include "commands/report_output.hpp"
 #include "metrics/chip.hpp"
 #include "metrics/reference/page.hpp"
 #include "support/error.hpp"
@@ -45,12 +45,12 @@ int explain(const ExplainArguments& arguments) {
       throw support::UserError(
           "--format markdown writes the whole reference: give no metric or device");
     }
-    std::cout << metrics::reference::markdown_page(catalog);
+    print_result(metrics::reference::markdown_page(catalog));
   } else if (arguments.words.empty()) {
-    std::cout << metrics::reference::metric_list(catalog, hardware);
+    print_result(metrics::reference::metric_list(catalog, hardware));
   } else {
-    std::cout << metrics::reference::explanation(
-        catalog, hardware, fmt::format("{}", fmt::join(arguments.words, " ")));
+    print_result(metrics::reference::explanation(
+        catalog, hardware, fmt::format("{}", fmt::join(arguments.words, " "))));
   }
   return 0;
 }

@@ -1,16 +1,16 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <fstream>
 #include <memory>
 
 #include "commands/commands.hpp"
 #include "commands/inputs.hpp"
 #include "commands/quantity_option.hpp"
+#include "commands/report_output.hpp"
 #include "profile/store.hpp"
 #include "report/exchange_csv.hpp"
 #include "report/perfetto_trace.hpp"
+#include "support/error.hpp"
 #include "support/messages.hpp"
 #include "support/units.hpp"
 
@@ -43,15 +43,10 @@ profile::Profile export_timeline(const ExportArguments& arguments, support::Over
   arguments.inputs.refuse_as_output(arguments.output);
   support::PendingFile file(arguments.output, overwrite);
   profile::Profile profile = arguments.inputs.read();
-  std::ofstream out(file.temporary(), std::ios::binary);
-  report::write_perfetto(
-      out, profile, [&](const auto& take) { analysis::trace_bandwidth(profile, take); }, window);
-  out.close();
-  if (!out) {
-    throw support::UserError(arguments.output,
-                             fmt::format("cannot be written: {}.", support::error_text(errno)));
-  }
-  file.commit();
+  save_result(file, [&](std::ostream& out) {
+    report::write_perfetto(
+        out, profile, [&](const auto& take) { analysis::trace_bandwidth(profile, take); }, window);
+  });
   return profile;
 }
 
@@ -66,8 +61,8 @@ int run_export(const ExportArguments& arguments) {
         "profile.");
   } else if (arguments.format == "profile") {
     arguments.inputs.refuse_as_output(arguments.output);
-    support::PendingFile file(arguments.output,
-                              overwrite);  // fails before a long read, not after
+    // Made first, so that a bad -o fails before a long read.
+    support::PendingFile file(arguments.output, overwrite);
     profile = arguments.inputs.read();
     profile::save(profile, file);
   } else {

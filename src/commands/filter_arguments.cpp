@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "commands/quantity_option.hpp"
+#include "devices/hardware.hpp"
 #include "support/units.hpp"
 
 namespace memroof::commands {
@@ -20,11 +21,15 @@ void FilterArguments::add_to(CLI::App& command) {
   add("--to", to, "TIME", "Work that starts before this time");
 }
 
-analysis::Filter FilterArguments::filter() const {
-  analysis::Filter whole = untimed;
-  whole.from_ns = quantity_option("--from", from, support::parse_nanoseconds);
-  whole.to_ns = quantity_option("--to", to, support::parse_nanoseconds);
-  return whole;
+analysis::Options FilterArguments::options(const std::string& device,
+                                           const std::optional<std::string>& peak_bandwidth) const {
+  analysis::Options checked{.filter = untimed, .device = device};
+  checked.filter.from_ns = quantity_option("--from", from, support::parse_nanoseconds);
+  checked.filter.to_ns = quantity_option("--to", to, support::parse_nanoseconds);
+  checked.peak_bytes_per_s =
+      quantity_option("--peak-bandwidth", peak_bandwidth, support::parse_rate);
+  if (!device.empty()) devices::resolve({}, {.device = device});  // refuses an unknown name
+  return checked;
 }
 
 }  // namespace memroof::commands

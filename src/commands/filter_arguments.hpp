@@ -17,7 +17,9 @@ struct FilterArguments {
   // The object must stay where it is until the arguments have been parsed.
   void add_to(CLI::App& command);
 
-  [[nodiscard]] analysis::Filter filter() const;  // throws UserError
+  // With the texts of --device (or none) and --peak-bandwidth. Throws UserError on any bad value.
+  [[nodiscard]] analysis::Options options(const std::string& device,
+                                          const std::optional<std::string>& peak_bandwidth) const;
 };
 
 }  // namespace memroof::commands

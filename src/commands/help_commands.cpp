@@ -6,10 +6,10 @@
 #include <iostream>
 #include <memory>
 
-#include "commands/calculation.hpp"
 #include "commands/help/completion.hpp"
 #include "commands/help/files.hpp"
 #include "commands/help/manual_page.hpp"
+#include "commands/report_output.hpp"
 
 namespace memroof::commands {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 #include "import/import.hpp"
 #include "support/error.hpp"
 
@@ -25,9 +27,15 @@ profile::Profile Inputs::read(const import::CounterFilter& wants_counter) const 
   return import::read(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
 }
 
-void Inputs::refuse_as_output(const std::filesystem::path& output) const {
+void Inputs::refuse_as_output(const std::filesystem::path& output,
+                              const std::vector<std::optional<std::string>>& other_files) const {
+  const auto is_output = [&](const std::optional<std::string>& file) {
+    std::error_code absent;
+    return file && std::filesystem::equivalent(*file, output, absent);
+  };
   const std::vector<std::filesystem::path> inputs(paths.begin(), paths.end());
-  if (import::is_read_from(inputs, output)) {
+  if (std::ranges::any_of(other_files, is_output) ||
+      (!inputs.empty() && import::is_read_from(inputs, output))) {
     throw support::UserError(output, "is one of the inputs. Choose another name for the output.");
   }
 }

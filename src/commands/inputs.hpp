@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,9 @@ struct Inputs {
   // Throws UserError. Counters that `wants_counter` refuses may be left out.
   [[nodiscard]] profile::Profile read(const import::CounterFilter& wants_counter = {}) const;
 
-  // Throws UserError if writing to `output` would replace one of the inputs.
-  void refuse_as_output(const std::filesystem::path& output) const;
+  // Throws UserError if writing to `output` would replace one of the inputs or `other_files`.
+  void refuse_as_output(const std::filesystem::path& output,
+                        const std::vector<std::optional<std::string>>& other_files = {}) const;
 };
 
 }  // namespace memroof::commands

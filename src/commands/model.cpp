@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "commands/calculation.hpp"
 #include "commands/commands.hpp"
+#include "commands/quantity_option.hpp"
+#include "commands/report_output.hpp"
 #include "devices/ceilings_file.hpp"
 #include "model/extents.hpp"
 #include "report/model/model_report.hpp"

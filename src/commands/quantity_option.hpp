@@ -1,24 +1,24 @@
 #pragma once
 
-#include <fmt/core.h>
+// Options that take a quantity with its unit. Each function returns nothing if the option was not
+// given, and throws a UserError that names it.
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "support/error.hpp"
-
 namespace memroof::commands {
 
-// Parses an option's text, if it was given. An error names the option.
-inline std::optional<double> quantity_option(std::string_view option,
-                                             const std::optional<std::string>& text,
-                                             double (*parse)(std::string_view)) {
-  try {
-    return text ? std::optional(parse(*text)) : std::nullopt;
-  } catch (const support::UserError& error) {
-    throw support::UserError(fmt::format("{}: {}", option, error.what()));
-  }
-}
+using ParseQuantity = double (*)(std::string_view);
+
+std::optional<double> quantity_option(std::string_view option,
+                                      const std::optional<std::string>& text, ParseQuantity parse);
+std::optional<double> positive_quantity(std::string_view option,
+                                        const std::optional<std::string>& text,
+                                        ParseQuantity parse);
+
+// Nanoseconds, from a time with its unit or a frequency: 416ps, 0.416ns, 2.4GHz.
+std::optional<double> positive_duration(std::string_view option,
+                                        const std::optional<std::string>& text);
 
 }  // namespace memroof::commands

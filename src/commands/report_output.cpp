@@ -45,15 +45,26 @@ Format chosen_format(const OutputArguments& arguments) {
   return Format::text;
 }
 
-void write_all(std::ostream& out, std::string_view destination,
-               const std::function<void(std::ostream&)>& report) {
-  report(out);
+void write_all(std::ostream& out, std::string_view destination, const Writer& write) {
+  write(out);
   if (out.flush()) return;
   throw support::UserError(
       fmt::format("cannot write to {}: {}.", destination, support::error_text(errno)));
 }
 
 }  // namespace
+
+void print_result(const Writer& write) { write_all(std::cout, "standard output", write); }
+
+void print_result(std::string_view text) {
+  print_result([&](std::ostream& out) { out << text; });
+}
+
+void save_result(support::PendingFile& file, const Writer& write) {
+  std::ofstream stream(file.temporary());
+  write_all(stream, file.destination().string(), write);
+  file.commit();
+}
 
 bool is_named_for(Format format, std::string_view path) {
   const std::string name = support::lower_case(path);
@@ -81,15 +92,7 @@ ReportOutput::ReportOutput(const OutputArguments& arguments, std::span<const std
     : format_(chosen_format(arguments)) {
   if (format_ == Format::html) report::html::require_page();
   if (arguments.path.empty() || arguments.path == "-") return;
-  for (const auto& input : other_inputs) {
-    std::error_code absent;
-    if (input && std::filesystem::equivalent(*input, arguments.path, absent)) {
-      throw support::UserError(arguments.path,
-                               "is one of the inputs. Choose another name for the output.");
-    }
-  }
-  if (!inputs.empty())
-    Inputs{.paths = {inputs.begin(), inputs.end()}}.refuse_as_output(arguments.path);
+  Inputs{.paths = {inputs.begin(), inputs.end()}}.refuse_as_output(arguments.path, other_inputs);
   file_.emplace(arguments.path, support::Overwrite::replace);
 }
 
@@ -97,14 +100,12 @@ report::Style ReportOutput::style() const {
   return file_ ? report::Style{} : report::Style::for_descriptor(STDOUT_FILENO);
 }
 
-void ReportOutput::write(const std::function<void(std::ostream&)>& report) {
-  if (!file_) {
-    write_all(std::cout, "standard output", report);
-    return;
+void ReportOutput::write(const Writer& report) {
+  if (file_) {
+    save_result(*file_, report);
+  } else {
+    print_result(report);
   }
-  std::ofstream stream(file_->temporary());
-  write_all(stream, file_->destination().string(), report);
-  file_->commit();
 }
 
 }  // namespace memroof::commands

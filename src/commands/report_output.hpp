@@ -1,6 +1,6 @@
 #pragma once
 
-// --format and -o, which every command that writes a report shares.
+// --format and -o, and the writing of results, which the commands share.
 
 #include <cstdint>
 #include <functional>
@@ -8,6 +8,7 @@
 #include <ostream>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "commands/commands.hpp"
@@ -15,6 +16,13 @@
 #include "support/pending_file.hpp"
 
 namespace memroof::commands {
+
+using Writer = std::function<void(std::ostream&)>;
+
+// Each throws UserError if not all of it could be written.
+void print_result(const Writer& write);
+void print_result(std::string_view text);
+void save_result(support::PendingFile& file, const Writer& write);
 
 enum class Format : std::uint8_t { text, json, csv, markdown, html };
 
@@ -42,7 +50,7 @@ class ReportOutput {
   [[nodiscard]] report::Style style() const;
 
   // Call it once. A file appears whole or not at all. Throws UserError.
-  void write(const std::function<void(std::ostream&)>& report);
+  void write(const Writer& report);
 
  private:
   Format format_;

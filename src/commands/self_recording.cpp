@@ -14,13 +14,12 @@
 
 namespace memroof::commands {
 
-SelfRecording record_self(const std::vector<std::string>& arguments, RecordOptions options) {
+SelfRecording record_self(const std::vector<std::string>& arguments) {
   const support::ScratchFolder scratch;
   const auto spool_folder = scratch.path() / "spool";
   std::filesystem::create_directory(spool_folder);
-  options.command = arguments;
+  RecordOptions options{.command = arguments, .program_output = scratch.path() / "output"};
   options.command.insert(options.command.begin(), support::own_executable());
-  options.program_output = scratch.path() / "output";
 
   const int status = record_nvidia(options, spool_folder).status;
   std::ifstream output(options.program_output);

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "analysis/result.hpp"
-#include "commands/record_options.hpp"
 
 namespace memroof::commands {
 
@@ -18,7 +17,7 @@ struct SelfRecording {
 
 // Runs `memroof ARGUMENTS...` under the NVIDIA recorder, which is how `bench` and `doctor` get
 // counters for their own kernels. Nothing is left on disk.
-SelfRecording record_self(const std::vector<std::string>& arguments, RecordOptions options = {});
+SelfRecording record_self(const std::vector<std::string>& arguments);
 
 struct CountedKernels {
   double calls = 0;

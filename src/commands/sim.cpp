@@ -2,23 +2,21 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <fstream>
-#include <iostream>
 #include <memory>
 
 #include "analysis/analyze.hpp"
 #include "bench/jobs.hpp"
-#include "commands/calculation.hpp"
 #include "commands/ceilings_input.hpp"
 #include "commands/commands.hpp"
+#include "commands/quantity_option.hpp"
 #include "commands/report_output.hpp"
 #include "devices/ceilings_file.hpp"
 #include "import/import.hpp"
 #include "import/simulators/simulators.hpp"
 #include "report/html/pages.hpp"
 #include "report/model/sim_report.hpp"
+#include "support/error.hpp"
 #include "support/messages.hpp"
-#include "support/pending_file.hpp"
 #include "support/units.hpp"
 
 namespace memroof::commands {
@@ -142,17 +140,8 @@ int run_trace(const TraceArguments& arguments) {
                       : arguments.format == "dramsim3" ? report::TraceFormat::dramsim3
                                                        : report::TraceFormat::ramulator;
   warn_of_the_driver(format, pattern, gap_cycles);
-  if (arguments.output.empty() || arguments.output == "-") {
-    report::write_trace(std::cout, pattern, format, gap_cycles);
-    print_result("");
-    return 0;
-  }
-  support::PendingFile file(arguments.output, support::Overwrite::replace);
-  std::ofstream stream(file.temporary());
-  report::write_trace(stream, pattern, format, gap_cycles);
-  if (!stream.flush())
-    throw support::UserError(arguments.output, "cannot write it: " + support::error_text(errno));
-  file.commit();
+  ReportOutput output({.path = arguments.output}, {});
+  output.write([&](std::ostream& out) { report::write_trace(out, pattern, format, gap_cycles); });
   return 0;
 }
 

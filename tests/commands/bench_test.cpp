@@ -72,8 +72,11 @@ TEST(Bench, RefusesArgumentsThatCannotBeMeant) {
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr(words));
   };
-  for (const char* size : {"512,512", "0,4,4", "1.5,4,4", "9999999999", "4,4,4,", ""}) {
+  for (const char* size : {"512,512", "9999999999"}) {
     expect_refusal({"laplacian", "--size", size}, "--size takes three whole numbers");
+  }
+  for (const char* size : {"0,4,4", "1.5,4,4", "4,4,4,", "", "1,024,024"}) {
+    expect_refusal({"laplacian", "--size", size}, "--size takes whole numbers above zero");
   }
   expect_refusal({"laplacian", "--type", "f16"}, "must be f64 or f32");
   expect_refusal({"gemm", "--tile", "32"}, "--tile takes three whole numbers");

@@ -27,6 +27,13 @@ TEST(Explain, CoversEveryChipWithoutADeviceAndFitsThePage) {
   for (const auto line : support::split(outcome.out, '\n')) EXPECT_LE(line.size(), 100) << line;
 }
 
+TEST(Explain, FailsIfItsOutputCannotBeWritten) {
+  const auto outcome = harness::run(
+      {"sh", "-c", R"("$0" explain > /dev/full)", harness::memroof_program().string()});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write to standard output"));
+}
+
 TEST(Explain, TakesALabelInAnyCaseAndAnArchitecture) {
   const auto outcome = run_memroof({"explain", "l2", "cache", "bw", "--device", "GFX90A"});
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("l2_lookup_rate"), HasSubstr("Corrected:")));

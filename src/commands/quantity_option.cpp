@@ -1,11 +1,8 @@
-#include "commands/calculation.hpp"
+#include "commands/quantity_option.hpp"
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <charconv>
-#include <cmath>
-#include <iostream>
 #include <map>
 
 #include "support/error.hpp"
@@ -30,30 +27,28 @@ double parse_period_ns(std::string_view text) {
 
 }  // namespace
 
-std::optional<double> positive_quantity(std::string_view option,
-                                        const std::optional<std::string>& text,
-                                        double (*parse)(std::string_view)) {
-  constexpr double widest_range = 1e18;
-  if (!text) return std::nullopt;
+std::optional<double> quantity_option(std::string_view option,
+                                      const std::optional<std::string>& text, ParseQuantity parse) {
   try {
-    const double value = parse(*text);
-    if (value > 1 / widest_range && value < widest_range) return value;
-    throw support::UserError(
-        fmt::format("'{}' must be above zero, and of a possible size.", *text));
+    return text ? std::optional(parse(*text)) : std::nullopt;
   } catch (const support::UserError& error) {
     throw support::UserError(fmt::format("{}: {}", option, error.what()));
   }
 }
 
+std::optional<double> positive_quantity(std::string_view option,
+                                        const std::optional<std::string>& text,
+                                        ParseQuantity parse) {
+  constexpr double widest_range = 1e18;
+  const auto value = quantity_option(option, text, parse);
+  if (!value || (*value > 1 / widest_range && *value < widest_range)) return value;
+  throw support::UserError(
+      fmt::format("{}: '{}' must be above zero, and of a possible size.", option, *text));
+}
+
 std::optional<double> positive_duration(std::string_view option,
                                         const std::optional<std::string>& text) {
   return positive_quantity(option, text, parse_period_ns);
-}
-
-void print_result(std::string_view text) {
-  if ((std::cout << text).flush()) return;
-  throw support::UserError(
-      fmt::format("cannot write to standard output: {}", support::error_text(errno)));
 }
 
 }  // namespace memroof::commands
