@@ -51,7 +51,7 @@ class TraceWriter {
     for (const auto& name : profile.names) names_.push_back(json_string(name));
   }
 
-  void write(const RateSource& rates) {
+  void write(const RateSteps& rates) {
     write_host();
     write_launches();
     write_transfers();
@@ -146,12 +146,11 @@ class TraceWriter {
 
   void write_launches() {
     constexpr std::size_t longest_name = 200;  // a name is repeated for each launch
-    std::vector<std::string_view> full_names;
-    full_names.reserve(profile_->kernels.size());
-    for (const auto& kernel : profile_->kernels) full_names.emplace_back(kernel.name);
-    auto names = short_names(full_names, longest_name);
-    for (std::size_t i = 0; i < names.size(); ++i)
-      names[i] = json_string(full_names[i].size() <= longest_name ? full_names[i] : names[i]);
+    auto names = short_names_of(profile_->kernels, longest_name);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string& full_name = profile_->kernels[i].name;
+      names[i] = json_string(full_name.size() <= longest_name ? full_name : names[i]);
+    }
     in_order(profile_->launches, [&](const profile::Launch& launch, Stretch at) {
       std::string arguments = fmt::format(R"("dispatch":{})", launch.dispatch);
       if (const auto& shape = profile_->shapes[launch.shape];
@@ -224,7 +223,7 @@ class TraceWriter {
 
 namespace memroof::report {
 
-void write_perfetto(std::ostream& out, const profile::Profile& profile, const RateSource& rates,
+void write_perfetto(std::ostream& out, const profile::Profile& profile, const RateSteps& rates,
                     const TimeWindow& window) {
   perfetto::TraceWriter(out, profile, window).write(rates);
 }

@@ -18,10 +18,10 @@ struct TimeWindow {
 };
 
 // Hands each step of the bandwidth tracks to the function that it is given.
-using RateSource = std::function<void(const std::function<void(const analysis::RateStep&)>&)>;
+using RateSteps = std::function<void(const std::function<void(const analysis::RateStep&)>&)>;
 
 // Throws UserError if nothing in the window has a time.
-void write_perfetto(std::ostream& out, const profile::Profile& profile, const RateSource& rates,
+void write_perfetto(std::ostream& out, const profile::Profile& profile, const RateSteps& rates,
                     const TimeWindow& window);
 
 }  // namespace memroof::report

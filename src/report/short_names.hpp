@@ -17,6 +17,14 @@ namespace memroof::report {
 std::vector<std::string> short_names(const std::vector<std::string_view>& names,
                                      std::size_t columns);
 
+template <typename Kernel>
+std::vector<std::string> short_names_of(const std::vector<Kernel>& kernels, std::size_t columns) {
+  std::vector<std::string_view> names;
+  names.reserve(kernels.size());
+  for (const Kernel& kernel : kernels) names.emplace_back(kernel.name);
+  return short_names(names, columns);
+}
+
 // A few short names cut to a narrow column. Each keeps first the words that tell it from the
 // others, and ".." stands for the rest: "nvjet..128x8..splitK..". Nothing if two would look alike.
 std::optional<std::vector<std::string>> abbreviated(const std::vector<std::string>& names,

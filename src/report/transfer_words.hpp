@@ -15,8 +15,8 @@ inline std::string_view word_for(profile::TransferKind kind) {
 // Each is empty for `unknown`.
 
 inline std::string_view word_for(profile::Direction direction) {
-  constexpr std::array words{"", "h2d", "d2h", "d2d", "p2p", "h2h"};
-  return words.at(static_cast<std::size_t>(direction));
+  if (direction == profile::Direction::unknown) return {};
+  return profile::direction_words.at(static_cast<std::size_t>(direction));
 }
 
 inline std::string_view phrase_for(profile::Direction direction) {
@@ -30,8 +30,8 @@ inline std::string_view phrase_for(profile::Direction direction) {
 }
 
 inline std::string_view word_for(profile::HostMemory memory) {
-  constexpr std::array words{"", "none", "pageable", "pinned", "managed"};
-  return words.at(static_cast<std::size_t>(memory));
+  if (memory == profile::HostMemory::unknown) return {};
+  return profile::host_memory_words.at(static_cast<std::size_t>(memory));
 }
 
 }  // namespace memroof::report

@@ -1,9 +1,9 @@
-#include "report/speed_of_light_text.hpp"
+#include "report/text/speed_of_light_text.hpp"
 
 #include <gmock/gmock.h>
 
-#include "report/memory_chart_text.hpp"
 #include "report/terminal/layout.hpp"
+#include "report/text/memory_chart_text.hpp"
 #include "support/text.hpp"
 
 namespace memroof::report::speed_of_light_text_test {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "report/bench/bench_report.hpp"
 #include "report/bench/cells.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "report/terminal/table.hpp"
 #include "support/text.hpp"
@@ -27,9 +27,9 @@ std::string hbm_mixes(const Ceilings& ceilings, const Style& style) {
       {{"Mix", Align::left}, {"Reads"}, {"GB/s"}, {"Of peak"}, {"Spread"}, {"MHz"}, {"Counted"}});
   for (const devices::MixCeiling& mix : ceilings.hbm_mixes) {
     const devices::Figure& rate = mix.by_size.back().bytes_per_s;
-    table.add({mix.name, fmt::format("{:.0f}%", 100 * mix.read_share), gigabytes(rate.value),
+    table.add({mix.name, fmt::format("{:.0f}%", 100 * mix.read_share), format_gigabytes(rate.value),
                percent_of(rate.value, ceilings.hbm_peak_bytes_per_s), spread(rate), clocks(rate),
-               mix.counted_hbm_share ? percent(100 * *mix.counted_hbm_share) : ""});
+               mix.counted_hbm_share ? format_tenths_pct(100 * *mix.counted_hbm_share) : ""});
   }
   const auto& sizes = ceilings.hbm_mixes.front().by_size;
   std::string text =
@@ -42,7 +42,7 @@ std::string hbm_mixes(const Ceilings& ceilings, const Style& style) {
   for (const devices::MixCeiling& mix : ceilings.hbm_mixes) {
     std::vector<std::string> cells{mix.name};
     for (const devices::RateAtSize& size : sizes)
-      cells.push_back(gigabytes(rate_at(mix.by_size, size.bytes)));
+      cells.push_back(format_gigabytes(rate_at(mix.by_size, size.bytes)));
     by_size.add(cells);
   }
   return text + heading(style, "HBM by size of launch", "GB/s") + by_size.draw(style);
@@ -52,7 +52,7 @@ std::string cache_levels(const Ceilings& ceilings, const Style& style) {
   if (ceilings.levels.empty()) return "";
   Table table({{"Level", Align::left}, {"GB/s"}, {"Spread"}, {"MHz"}, {"Holds up to"}});
   for (const devices::LevelCeiling& level : ceilings.levels) {
-    table.add({level_label(level.level), gigabytes(level.bytes_per_s.value),
+    table.add({level_label(level.level), format_gigabytes(level.bytes_per_s.value),
                spread(level.bytes_per_s), clocks(level.bytes_per_s),
                level.capacity_bytes ? binary_size(*level.capacity_bytes) : ""});
   }
@@ -96,7 +96,7 @@ std::string working_sets(const Ceilings& ceilings, const Style& style) {
         binary_size(i < rates.size() ? rates[i].bytes : latencies[i].bytes),
         i < latencies.size() ? fmt::format("{:.1f}", latencies[i].latency_ns.value) : ""};
     if (i < rates.size()) {
-      cells.push_back(gigabytes(rates[i].bytes_per_s.value));
+      cells.push_back(format_gigabytes(rates[i].bytes_per_s.value));
       cells.push_back(style.bar(100 * rates[i].bytes_per_s.value / fastest, 40));
     }
     table.add(cells);
@@ -118,7 +118,8 @@ std::string latency_curves(const Ceilings& ceilings, const Style& style) {
     cells.reserve(columns.size());
     for (const auto& [read_share, points] : ceilings.latency_curves) {
       cells.push_back(row < points.size()
-                          ? fmt::format("{} {:6.0f}", gigabytes(points[row].bytes_per_s.value),
+                          ? fmt::format("{} {:6.0f}",
+                                        format_gigabytes(points[row].bytes_per_s.value),
                                         points[row].latency_ns.value)
                           : "");
     }
@@ -145,7 +146,8 @@ std::string transfer_rates(const Ceilings& ceilings, const Style& style) {
                                    : way == "d2d" ? "within the device"
                                                   : "both at once",
                                    transfer.host_memory};
-    for (const double bytes : sizes) cells.push_back(gigabytes(rate_at(transfer.by_size, bytes)));
+    for (const double bytes : sizes)
+      cells.push_back(format_gigabytes(rate_at(transfer.by_size, bytes)));
     cells.push_back(spread(transfer.by_size.back().bytes_per_s));
     table.add(cells);
   }

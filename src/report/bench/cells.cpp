@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cmath>
 
+#include "report/numbers.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -16,12 +16,6 @@ std::string title(const Style& style, std::string_view device, std::string_view 
   line += backend == "cuda" ? " through CUDA" : " through OpenCL";
   if (hbm_peak_bytes_per_s) line += ", HBM peak " + support::format_rate(*hbm_peak_bytes_per_s);
   return line + "\n";
-}
-
-std::string gigabytes(double bytes_per_s) {
-  const double rate = bytes_per_s / 1e9;
-  if (rate >= 99.95) return support::format_count(std::llround(rate));
-  return fmt::format("{:.{}f}", rate, rate >= 9.995 ? 1 : 2);
 }
 
 std::string binary_size(double bytes) {
@@ -42,10 +36,8 @@ std::string clocks(const devices::Figure& figure) {
                                 : shader;
 }
 
-std::string percent(std::optional<double> pct) { return pct ? fmt::format("{:.1f}%", *pct) : ""; }
-
 std::string percent_of(double part, std::optional<double> whole) {
-  return whole ? percent(100 * part / *whole) : "";
+  return whole ? format_tenths_pct(100 * part / *whole) : "";
 }
 
 }  // namespace memroof::report::bench_text

@@ -2,6 +2,7 @@
 
 #include "report/bench/bench_report.hpp"
 #include "report/bench/cells.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "report/terminal/table.hpp"
 #include "support/text.hpp"
@@ -32,9 +33,9 @@ std::string laplacian_text(const bench::LaplacianResult& result, const Style& st
   for (const bench::RungResult& rung : result.rungs) {
     const devices::Figure& rate = rung.effective_bytes_per_s;
     table.add({std::string(name_of(rung.rung)), support::format_time(rung.time_ns),
-               cell::gigabytes(rate.value),
-               fmt::format("{:.2f}x", result.rungs.front().time_ns / rung.time_ns),
-               cell::percent(rung.pct_of_copy), cell::percent(rung.fetch_efficiency_pct),
+               format_gigabytes(rate.value),
+               format_speedup(result.rungs.front().time_ns / rung.time_ns),
+               format_tenths_pct(rung.pct_of_copy), format_tenths_pct(rung.fetch_efficiency_pct),
                cell::spread(rate), cell::clocks(rate), fmt::format("{:.0e}", rung.relative_error)});
   }
 
@@ -80,11 +81,11 @@ std::string gemm_text(const bench::GemmResults& results, const Style& style) {
     table.add({fmt::format("{}x{}x{}", m, n, k), fmt::format("{},{},{}", tile.m, tile.n, tile.k),
                std::to_string(tile.stages), std::to_string(tile.split_k),
                results.options.overlap ? std::to_string(tile.prefetch) : "",
-               support::format_time(result.kernel.time_ns), cell::gigabytes(rate.value),
+               support::format_time(result.kernel.time_ns), format_gigabytes(rate.value),
                cell::percent_of(rate.value, results.device.hbm_peak_bytes_per_s),
                cell::spread(rate),
-               result.library ? cell::gigabytes(result.library->bytes_per_s.value) : "",
-               result.library ? fmt::format("{:.2f}x", *result.speedup_over_library) : ""});
+               result.library ? format_gigabytes(result.library->bytes_per_s.value) : "",
+               format_speedup(result.speedup_over_library)});
     largest_error = std::max(largest_error, result.kernel.relative_error);
     cached = cached || result.weights_may_be_cached;
   }

@@ -2,7 +2,7 @@
 
 #include "report/diff/diff_report.hpp"
 #include "report/diff/words.hpp"
-#include "report/terminal/layout.hpp"
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "support/units.hpp"
 

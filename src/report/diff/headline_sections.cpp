@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "report/diff/draft.hpp"
-#include "report/terminal/layout.hpp"
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "support/units.hpp"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/diff/draft.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "support/units.hpp"
 
@@ -20,7 +21,7 @@ void Draft::footnote(const std::string& text) {
 }
 
 std::size_t Draft::shown(std::size_t count, std::size_t usual, std::string_view what) {
-  if (all_rows || count <= usual + 1) return count;
+  if (rows_shown(count, usual, all_rows) == count) return count;
   footnote(fmt::format("... and {} more {}; --all lists them.",
                        support::format_count(count - usual), what));
   return usual;

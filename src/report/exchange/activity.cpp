@@ -4,6 +4,7 @@
 
 #include "profile/transfer_words.hpp"
 #include "report/exchange/tables.hpp"
+#include "report/transfer_words.hpp"
 #include "support/demangle.hpp"
 
 namespace memroof::report::exchange {
@@ -109,8 +110,7 @@ std::string transfer_name(const Transfer& transfer) {
   }
   std::string name(profile::direction_words.at(static_cast<std::size_t>(transfer.direction)));
   if (transfer.host_memory > profile::HostMemory::none) {
-    name.append(" ").append(
-        profile::host_memory_words.at(static_cast<std::size_t>(transfer.host_memory)));
+    name.append(" ").append(word_for(transfer.host_memory));
   }
   return name;
 }
@@ -134,8 +134,7 @@ void write_activity(const Profile& profile, CsvFile& file) {
   auto transfer = profile.transfers.begin();
   const auto write_transfers_before = [&](std::int64_t time_ns) {
     for (; transfer != profile.transfers.end() && transfer->start_ns < time_ns; ++transfer) {
-      start_row(*transfer,
-                profile::transfer_kind_words.at(static_cast<std::size_t>(transfer->kind)))
+      start_row(*transfer, word_for(transfer->kind))
           .integer(transfer->bytes)
           .text(transfer_name(*transfer));
       for (const auto& column : columns) file.integer(column.of_transfer(*transfer));

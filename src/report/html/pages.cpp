@@ -34,7 +34,7 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
                           {"caveat", entry.caveat},
                           {"formulas", entry.formulas}};
   }
-  return {{"used", device.launches + device.transfers > 0},
+  return {{"used", text::has_work(device)},
           {"name", verdict.device_name},
           {"answer", verdict.answer},
           {"work", verdict.work},
@@ -71,10 +71,7 @@ Json kernel_extras(const analysis::KernelResult& kernel, const std::string& shor
 
 Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBackground>& devices) {
   constexpr std::size_t longest_name = 92;
-  std::vector<std::string_view> names(result.kernels.size());
-  std::ranges::transform(result.kernels, names.begin(),
-                         [](const auto& kernel) { return std::string_view(kernel.name); });
-  const auto shortened = short_names(names, longest_name);
+  const auto shortened = short_names_of(result.kernels, longest_name);
   const auto advice_json = [&](const text::Advice& advice) {
     const auto position = [&](const auto* finding) { return finding - result.findings.data(); };
     return Json{{"saving_ns", json::whole(advice.saving_ns)},

@@ -1,5 +1,4 @@
 #include "analysis/imbalance.hpp"
-#include "report/json/efficiency_json.hpp"
 #include "report/json/values.hpp"
 #include "report/report.hpp"
 #include "report/transfer_words.hpp"

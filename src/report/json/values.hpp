@@ -74,6 +74,8 @@ inline Json finding_json(const analysis::Finding& finding) {
           {"saving_ns", whole(finding.saving_ns)}};
 }
 
+// Without needs it has only the five figures that every kernel has.
+Json efficiency_json(const analysis::Efficiency& efficiency);
 Json kernel_json(const analysis::KernelResult& kernel);
 Json result_json(const analysis::Result& result);
 

@@ -5,6 +5,7 @@
 
 #include "report/model/facts.hpp"
 #include "report/model/model_report.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/table.hpp"
 #include "support/units.hpp"
 
@@ -15,7 +16,7 @@ std::string tile_name(const model::Tiling& tiling) {
   return fmt::format("{},{},{}", tiling.m, tiling.n, tiling.k);
 }
 
-std::string share_pct(double share) { return fmt::format("{:.1f}%", 100 * share); }
+std::string share_pct(double share) { return format_tenths_pct(100 * share); }
 
 std::string limit_advice(const model::TilePrediction& tile) {
   const char* idle_units = tile.unit_utilisation < 0.9

@@ -5,6 +5,7 @@
 
 #include "report/model/facts.hpp"
 #include "report/model/sim_report.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/table.hpp"
 #include "support/demangle.hpp"
 #include "support/units.hpp"
@@ -19,7 +20,6 @@ std::string known(std::optional<double> value, std::string (*format)(double)) {
 }
 std::string nanoseconds(double time_ns) { return fmt::format("{:.1f} ns", time_ns); }
 std::string signed_pct(double pct) { return fmt::format("{:+.1f}%", pct); }
-std::string plain_pct(double pct) { return fmt::format("{:.1f}%", pct); }
 std::string reads_pct(double share) { return fmt::format("{:.0f}%", 100 * share); }
 std::string three_places(double value) { return fmt::format("{:.3f}", value); }
 
@@ -55,11 +55,11 @@ std::string simulation_facts(const model::Simulation& simulation) {
   if (simulation.probe_latency_ns)
     text += fact("Probe latency", nanoseconds(*simulation.probe_latency_ns));
   if (total.bytes_per_s) {
-    text += fact(
-        "Share of peak",
-        or_why(pct ? plain_pct(*pct) + " of " + support::format_rate(*simulation.peak_bytes_per_s)
-                   : "",
-               "pct_of_peak"));
+    text +=
+        fact("Share of peak", or_why(pct ? format_tenths_pct(pct) + " of " +
+                                               support::format_rate(*simulation.peak_bytes_per_s)
+                                         : "",
+                                     "pct_of_peak"));
   }
   if (total.read_bytes && total.write_bytes && total.time_ns) {
     text += fact("Moved", fmt::format("{} read and {} written in {}",
@@ -127,14 +127,15 @@ std::string curve_errors_text(const model::CurveErrors& errors, const Style& sty
       fact("Saturated bandwidth",
            deviation_text(*errors.saturated_bytes_per_s, support::format_rate));
   if (errors.mean_error_pct)
-    text += fact("Along the curve", plain_pct(*errors.mean_error_pct) + " mean error in latency");
+    text += fact("Along the curve",
+                 format_tenths_pct(errors.mean_error_pct) + " mean error in latency");
   if (errors.mean_shape_error_pct) {
     text += fact(
         "Shape alone",
         fmt::format(
             "{} once the offset of {:+.1f} ns is added: hardware's latency includes the caches "
             "and the network on the chip",
-            plain_pct(*errors.mean_shape_error_pct), *errors.latency_offset_ns));
+            format_tenths_pct(errors.mean_shape_error_pct), *errors.latency_offset_ns));
   }
   return text + caveats(errors.warnings) +
          sim_table({{"Load", Align::left, true},
@@ -173,8 +174,8 @@ std::string kernel_errors_text(const model::KernelErrors& errors, const Style& s
     const model::ErrorMeasures& each = errors.measures.at(i);
     if (each.pairs == 0) continue;
     table.add({labels.at(i), std::to_string(each.pairs), known(each.correlation, three_places),
-               known(each.mean_error_pct, plain_pct), known(each.aggregate_error_pct, plain_pct),
-               known(each.relative_difference_pct, plain_pct), known(each.nrmse, three_places),
+               format_tenths_pct(each.mean_error_pct), format_tenths_pct(each.aggregate_error_pct),
+               format_tenths_pct(each.relative_difference_pct), known(each.nrmse, three_places),
                std::to_string(each.over), std::to_string(each.under),
                std::to_string(each.within_1_pct), std::to_string(each.within_10_pct)});
   }

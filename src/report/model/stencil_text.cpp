@@ -2,6 +2,7 @@
 
 #include "report/model/facts.hpp"
 #include "report/model/model_report.hpp"
+#include "report/numbers.hpp"
 #include "report/terminal/table.hpp"
 #include "support/units.hpp"
 
@@ -74,7 +75,7 @@ std::string cache_facts(const model::StencilPrediction& prediction,
 
 std::string speed_facts(const model::StencilPrediction& prediction) {
   if (!prediction.time_ns) return fact("Time", "unknown: " + prediction.why_no_time);
-  return fact("Fetch efficiency", fmt::format("{:.1f}%", *prediction.fetch_efficiency_pct)) +
+  return fact("Fetch efficiency", format_tenths_pct(prediction.fetch_efficiency_pct)) +
          fact("Time",
               fmt::format("{} if HBM runs at {} ({})", support::format_time(*prediction.time_ns),
                           support::format_rate(*prediction.hbm_bytes_per_s),

@@ -79,11 +79,4 @@ std::string heading(const Style& style, std::string_view title, std::string_view
   return "\n" + lead + "\n" + paragraph(remark, "  ");
 }
 
-std::string format_pct(std::optional<double> pct) {
-  if (!pct) return "-";
-  if (*pct == 0) return "0%";
-  if (*pct > 0 && *pct < 0.1) return "<0.1%";
-  return fmt::format("{:.{}f}%", *pct, *pct < 9.95 ? 1 : 0);
-}
-
 }  // namespace memroof::report

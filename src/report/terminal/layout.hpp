@@ -3,7 +3,6 @@
 // Measuring and placing text. Pass text from a file through support::printable first.
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,7 +25,10 @@ std::string paragraph(std::string_view text, std::string_view lead = "");
 // A blank line, then the title, with an optional remark after it.
 std::string heading(const Style& style, std::string_view title, std::string_view remark = "");
 
-// "66%", "4.2%", "<0.1%"; "-" if unknown.
-std::string format_pct(std::optional<double> pct);
+// How many of `rows` to show where a list is normally cut at `usual`. A notice of one hidden row
+// would take that row's place.
+inline std::size_t rows_shown(std::size_t rows, std::size_t usual, bool all_rows) {
+  return all_rows || rows <= usual + 1 ? rows : usual;
+}
 
 }  // namespace memroof::report

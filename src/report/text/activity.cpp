@@ -6,6 +6,7 @@
 
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
+#include "report/wording/verdict.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -63,7 +64,7 @@ std::string processes_section(const Page& page) {
   if (!page.several_processes) return {};
   std::vector<const analysis::ProcessResult*> active;
   for (const auto& process : page.result.processes) {
-    if (process.launches + process.transfers > 0) active.push_back(&process);
+    if (has_work(process)) active.push_back(&process);
   }
   Table table({{"proc"},
                {"", Align::left, true},

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -22,14 +23,12 @@ std::string bytes_cell(std::optional<double> bytes) {
 }
 
 std::string gigabytes_per_s_cell(std::optional<double> bytes_per_s) {
-  if (!bytes_per_s) return "-";
-  const std::string rate = support::format_rate(*bytes_per_s);
-  return rate.substr(0, rate.find(' '));
+  return bytes_per_s ? format_gigabytes(*bytes_per_s) : "-";
 }
 
 std::string flops_per_s_cell(double flops_per_s) {
   const bool tera = flops_per_s >= 1e12;
-  return gigabytes_per_s_cell(tera ? flops_per_s / 1e3 : flops_per_s) +
+  return format_gigabytes(tera ? flops_per_s / 1e3 : flops_per_s) +
          (tera ? " TFLOP/s" : " GFLOP/s");
 }
 

@@ -53,7 +53,7 @@ std::string headline_section(const Page& page) {
   constexpr std::size_t usual_devices = 8;
   std::vector<const DeviceResult*> used;
   for (const auto& device : page.result.devices) {
-    if (device.launches + device.transfers > 0) used.push_back(&device);
+    if (has_work(device)) used.push_back(&device);
   }
   std::string text;
   if (used.empty()) {

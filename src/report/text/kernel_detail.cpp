@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "report/memory_chart_text.hpp"
-#include "report/speed_of_light_text.hpp"
 #include "report/text/cells.hpp"
+#include "report/text/memory_chart_text.hpp"
 #include "report/text/page.hpp"
+#include "report/text/speed_of_light_text.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

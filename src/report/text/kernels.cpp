@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "report/text/named_table.hpp"
 #include "report/text/page.hpp"

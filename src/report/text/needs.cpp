@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
 #include "support/text.hpp"
@@ -16,20 +17,13 @@ struct NeedsRow {
   const analysis::Efficiency* efficiency = nullptr;
 };
 
-std::string tenths_pct(std::optional<double> pct) {
-  return pct ? fmt::format("{:.1f}%", *pct) : "";
-}
-std::string speedup_cell(std::optional<double> times) {
-  return times ? fmt::format("{:.2f}x", *times) : "";
-}
-
 std::string two_gaps(const NeedsRow& row) {
   const analysis::Efficiency& efficiency = *row.efficiency;
   std::string text =
       prose(fmt::format("{} less traffic is a speed-up of {}, from {} effective to {}{}. That is a "
                         "target and not a limit.",
-                        tenths_pct(efficiency.traffic_reduction_pct),
-                        speedup_cell(efficiency.speedup_from_traffic),
+                        format_tenths_pct(efficiency.traffic_reduction_pct),
+                        format_speedup(efficiency.speedup_from_traffic),
                         support::format_rate(*efficiency.effective_bytes_per_s),
                         support::format_rate(*efficiency.target_bytes_per_s),
                         efficiency.target_pct_of_peak
@@ -38,7 +32,7 @@ std::string two_gaps(const NeedsRow& row) {
             "    Wasted traffic:   ");
   if (efficiency.speedup_from_saturation) {
     text += prose(fmt::format("reaching its nearest roof is a separate speed-up, of up to {}.",
-                              speedup_cell(efficiency.speedup_from_saturation)),
+                              format_speedup(efficiency.speedup_from_saturation)),
                   "    Unused bandwidth: ");
   }
   return "\n" + prose(cut_to(row.name, report_columns - 2)) + text;
@@ -55,9 +49,11 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
        efficiency.fits_in_cache ? "c" : "", gigabytes_per_s_cell(efficiency.effective_bytes_per_s),
        efficiency.effective_pct_of_peak ? share_cell(page.style, efficiency.effective_pct_of_peak)
                                         : "",
-       tenths_pct(efficiency.fetch_efficiency_pct), tenths_pct(efficiency.write_efficiency_pct),
-       tenths_pct(efficiency.traffic_reduction_pct), speedup_cell(efficiency.speedup_from_traffic),
-       efficiency.speedup_from_traffic ? speedup_cell(efficiency.speedup_from_saturation) : ""});
+       format_tenths_pct(efficiency.fetch_efficiency_pct),
+       format_tenths_pct(efficiency.write_efficiency_pct),
+       format_tenths_pct(efficiency.traffic_reduction_pct),
+       format_speedup(efficiency.speedup_from_traffic),
+       efficiency.speedup_from_traffic ? format_speedup(efficiency.speedup_from_saturation) : ""});
   if (efficiency.fits_in_cache) notes.add("c: a call's data fits in the cache.");
   if (efficiency.effective_pct_of_peak > 100) {
     notes.add_excess("a cache served some of the bytes, or the needs are overstated");

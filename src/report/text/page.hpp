@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +40,7 @@ std::string findings_section(const Page& page);
 std::string steps_section(const Page& page);
 std::string transfers_section(const Page& page);
 std::string processes_section(const Page& page);
+std::string ranks_section(const Page& page);
 std::string notes_section(const Page& page);
 std::string kernel_detail_section(const Page& page, const analysis::KernelResult& kernel);
 

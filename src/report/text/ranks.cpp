@@ -1,11 +1,10 @@
-#include "report/text/ranks.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "analysis/imbalance.hpp"
 #include "report/text/cells.hpp"
+#include "report/text/page.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {

@@ -1,19 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "report/short_names.hpp"
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
-#include "report/text/ranks.hpp"
+#include "report/wording/verdict.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {
 
 std::size_t Page::shown(std::size_t rows, std::size_t usual) const {
-  // A notice of one hidden row would take that row's place.
-  return options.all_rows || rows <= usual + 1 ? rows : usual;
+  return rows_shown(rows, usual, options.all_rows);
 }
 
 std::string Page::cut_notice(std::size_t hidden, std::string_view what) const {
@@ -37,17 +35,12 @@ namespace {
 Page page_for(const analysis::Result& result, const TextOptions& options) {
   constexpr std::size_t longest_name = report_columns - 8;
   Page page{.result = result, .options = options, .style = options.style};
-  std::vector<std::string_view> names;
-  for (const auto& kernel : result.kernels) {
-    names.push_back(kernel.name);
-    page.ranked.push_back(&kernel);
-  }
-  page.kernel_names = short_names(names, longest_name);
+  page.kernel_names = short_names_of(result.kernels, longest_name);
+  for (const auto& kernel : result.kernels) page.ranked.push_back(&kernel);
   // A kernel whose saving is unknown could save up to all its time, and must not drop from sight.
   std::ranges::stable_sort(page.ranked, std::greater{}, [](const analysis::KernelResult* kernel) {
     return kernel->saving_ns ? kernel->saving_ns : kernel->time_ns;
   });
-  const auto has_work = [](const auto& row) { return row.launches + row.transfers > 0; };
   page.several_devices = std::ranges::count_if(result.devices, has_work) > 1;
   page.several_processes = std::ranges::count_if(result.processes, has_work) > 1;
   return page;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -30,16 +30,9 @@ std::string sparkline(const std::deque<std::optional<double>>& history_pct, std:
 }
 
 // Every rate is in GB/s, so that the columns compare at a glance.
-std::string gigabytes(double bytes) {
-  const double amount = bytes / 1e9;
-  if (amount >= 99.95)
-    return support::format_count(static_cast<std::uint64_t>(std::lround(amount)));
-  return fmt::format("{:.{}f}", amount, amount >= 9.995 ? 1 : 2);
-}
-
 std::string rate_cell(const Meter& meter) {
   if (!meter.bytes_per_s) return "-";
-  return (meter.upper_bound ? "<=" : "") + gigabytes(*meter.bytes_per_s);
+  return (meter.upper_bound ? "<=" : "") + format_gigabytes(*meter.bytes_per_s);
 }
 
 std::string meter_line(const Meter& meter, const std::deque<std::optional<double>>& history_pct,
@@ -48,7 +41,7 @@ std::string meter_line(const Meter& meter, const std::deque<std::optional<double
   if (!meter.pct && !meter.bytes_per_s) return label + pen.style.paint("unknown", Tone::faint);
   const std::size_t bar_columns = std::clamp<std::size_t>(pen.columns / 5, 4, 24);
   std::string rate = meter.bytes_per_s ? rate_cell(meter) : "";
-  if (meter.peak_bytes_per_s) rate += " of " + gigabytes(*meter.peak_bytes_per_s);
+  if (meter.peak_bytes_per_s) rate += " of " + format_gigabytes(*meter.peak_bytes_per_s);
   const std::string line =
       fmt::format("{}{} {} {:>20}  ", label,
                   pen.style.paint(align_right(format_pct(meter.pct), 5), Tone::strong),
@@ -84,7 +77,7 @@ std::vector<std::string> process_lines(const monitor::Reading& reading, const Pe
     const auto& pct = process.estimated_share_pct;
     const std::string line =
         cells(estimated_share_cell(process),
-              pct && rate ? "~" + gigabytes(*pct / 100 * *rate) + " GB/s" : "-",
+              pct && rate ? "~" + format_gigabytes(*pct / 100 * *rate) + " GB/s" : "-",
               process.memory_bytes ? support::format_bytes(*process.memory_bytes) : "-",
               std::to_string(process.pid));
     lines.push_back(line + cut_to(process_title(process), room_after(line, pen.columns)));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "report/terminal/layout.hpp"
 #include "report/watch/figures.hpp"
 #include "report/watch/gpu_lines.hpp"
 #include "support/text.hpp"

@@ -28,8 +28,8 @@ Screen::Screen() {
     mode.c_cc[VMIN] = 1;
     tcsetattr(STDIN_FILENO, TCSANOW, &mode);
   }
-  std::cout << "\x1b[?1049h\x1b[?25l\x1b[?7l"
-            << std::flush;  // other screen, no cursor, no wrapping
+  // The other screen, no cursor, and no wrapping.
+  std::cout << "\x1b[?1049h\x1b[?25l\x1b[?7l" << std::flush;
 }
 
 Screen::~Screen() {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/terminal/layout.hpp"
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -28,7 +28,6 @@ std::string span_and_busy_share(const DeviceResult& device) {
 std::optional<View> steady_view(const analysis::Result& result, const DeviceResult& device) {
   constexpr std::uint64_t least_steps = 3;
   constexpr double least_share_of_kernel_time = 0.25;
-  const auto has_work = [](const auto& row) { return row.launches + row.transfers > 0; };
   const bool shared = std::ranges::count_if(result.processes, has_work) > 1 &&
                       std::ranges::count_if(result.devices, has_work) <= 1;
   for (const auto& step : result.steps) {

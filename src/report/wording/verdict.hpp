@@ -9,6 +9,9 @@
 
 namespace memroof::report::text {
 
+// Whether a device or a process did any of the selected work.
+inline constexpr auto has_work = [](const auto& row) { return row.launches + row.transfers > 0; };
+
 struct Verdict {
   // The device's traffic over one choice of time.
   struct View {

@@ -1,10 +1,11 @@
-#include "report/speed_of_light_text.hpp"
+#include "report/text/speed_of_light_text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "report/terminal/table.hpp"
 #include "support/text.hpp"

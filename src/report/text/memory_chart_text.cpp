@@ -1,9 +1,10 @@
-#include "report/memory_chart_text.hpp"
+#include "report/text/memory_chart_text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
