@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "report/bench/bench_report.hpp"
 #include "report/bench/cells.hpp"
@@ -27,8 +28,9 @@ std::string hbm_mixes(const Ceilings& ceilings, const Style& style) {
       {{"Mix", Align::left}, {"Reads"}, {"GB/s"}, {"Of peak"}, {"Spread"}, {"MHz"}, {"Counted"}});
   for (const devices::MixCeiling& mix : ceilings.hbm_mixes) {
     const devices::Figure& rate = mix.by_size.back().bytes_per_s;
-    table.add({mix.name, fmt::format("{:.0f}%", 100 * mix.read_share), format_gigabytes(rate.value),
-               percent_of(rate.value, ceilings.hbm_peak_bytes_per_s), spread(rate), clocks(rate),
+    table.add({support::printable(mix.name), fmt::format("{:.0f}%", 100 * mix.read_share),
+               format_gigabytes(rate.value), percent_of(rate.value, ceilings.hbm_peak_bytes_per_s),
+               spread(rate), clocks(rate),
                mix.counted_hbm_share ? format_tenths_pct(100 * *mix.counted_hbm_share) : ""});
   }
   const auto& sizes = ceilings.hbm_mixes.front().by_size;
@@ -40,7 +42,7 @@ std::string hbm_mixes(const Ceilings& ceilings, const Style& style) {
   for (const devices::RateAtSize& size : sizes) columns.push_back({binary_size(size.bytes)});
   Table by_size(columns);
   for (const devices::MixCeiling& mix : ceilings.hbm_mixes) {
-    std::vector<std::string> cells{mix.name};
+    std::vector<std::string> cells{support::printable(mix.name)};
     for (const devices::RateAtSize& size : sizes)
       cells.push_back(format_gigabytes(rate_at(mix.by_size, size.bytes)));
     by_size.add(cells);
@@ -64,7 +66,7 @@ std::string compute_peaks(const Ceilings& ceilings, const Style& style) {
   Table table({{"Pipe", Align::left}, {"Type", Align::left}, {"TFLOP/s"}, {"Spread"}, {"MHz"}});
   for (const devices::ComputeCeiling& peak : ceilings.compute) {
     const double rate = peak.operations_per_s.value / 1e12;
-    table.add({std::string(name_of(peak.pipe)), peak.type,
+    table.add({std::string(name_of(peak.pipe)), support::printable(peak.type),
                fmt::format("{:.{}f}", rate, rate < 10 ? 3 : 1), spread(peak.operations_per_s),
                clocks(peak.operations_per_s)});
   }
@@ -83,24 +85,27 @@ std::string idle_latencies(const Ceilings& ceilings, const Style& style) {
   return heading(style, "Latency when idle") + table.draw(style);
 }
 
-// Both sweeps cover the same sizes. The file holds those between the powers of two as well.
+// Every other size of each sweep: `bench` also measures between the powers of two.
 std::string working_sets(const Ceilings& ceilings, const Style& style) {
   const auto& rates = ceilings.working_sets;
   const auto& latencies = ceilings.latency_by_working_set;
   if (rates.empty() && latencies.empty()) return "";
   double fastest = 0;
   for (const devices::RateAtSize& rate : rates) fastest = std::max(fastest, rate.bytes_per_s.value);
-  Table table({{"Data"}, {"Latency, ns"}, {"Read, GB/s"}, {"", Align::left}});
-  for (std::size_t i = 0; i < std::max(rates.size(), latencies.size()); i += 2) {
-    std::vector<std::string> cells{
-        binary_size(i < rates.size() ? rates[i].bytes : latencies[i].bytes),
-        i < latencies.size() ? fmt::format("{:.1f}", latencies[i].latency_ns.value) : ""};
-    if (i < rates.size()) {
-      cells.push_back(format_gigabytes(rates[i].bytes_per_s.value));
-      cells.push_back(style.bar(100 * rates[i].bytes_per_s.value / fastest, 40));
-    }
-    table.add(cells);
+  struct Cells {
+    std::string latency, rate, bar;
+  };
+  std::map<double, Cells> by_size;
+  for (std::size_t i = 0; i < latencies.size(); i += 2)
+    by_size[latencies[i].bytes].latency = fmt::format("{:.1f}", latencies[i].latency_ns.value);
+  for (std::size_t i = 0; i < rates.size(); i += 2) {
+    Cells& cells = by_size[rates[i].bytes];
+    cells.rate = format_gigabytes(rates[i].bytes_per_s.value);
+    cells.bar = style.bar(100 * rates[i].bytes_per_s.value / fastest, 40);
   }
+  Table table({{"Data"}, {"Latency, ns"}, {"Read, GB/s"}, {"", Align::left}});
+  for (const auto& [bytes, cells] : by_size)
+    table.add({binary_size(bytes), cells.latency, cells.rate, cells.bar});
   return heading(style, "By working set") + table.draw(style);
 }
 
@@ -145,7 +150,7 @@ std::string transfer_rates(const Ceilings& ceilings, const Style& style) {
                                    : way == "d2h" ? "to the host"
                                    : way == "d2d" ? "within the device"
                                                   : "both at once",
-                                   transfer.host_memory};
+                                   support::printable(transfer.host_memory)};
     for (const double bytes : sizes)
       cells.push_back(format_gigabytes(rate_at(transfer.by_size, bytes)));
     cells.push_back(spread(transfer.by_size.back().bytes_per_s));

@@ -13,7 +13,8 @@ namespace memroof::report::bench_text {
 std::string title(const Style& style, std::string_view device, std::string_view backend,
                   std::optional<double> hbm_peak_bytes_per_s) {
   std::string line = style.paint(support::printable(device), Tone::strong);
-  line += backend == "cuda" ? " through CUDA" : " through OpenCL";
+  if (backend == "cuda") line += " through CUDA";
+  if (backend == "opencl") line += " through OpenCL";
   if (hbm_peak_bytes_per_s) line += ", HBM peak " + support::format_rate(*hbm_peak_bytes_per_s);
   return line + "\n";
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
 #include "report/wording/verdict.hpp"

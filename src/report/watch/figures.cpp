@@ -2,8 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
-
 namespace memroof::report::watch {
 namespace {
 
