@@ -2,7 +2,17 @@
 
 import type { Efficiency, Kernel, Shape } from '../schema/analysis';
 import { type Child, fill, h } from '../ui/dom';
-import { bytes, count, counted, percent, rate, sentence, speedup, time } from '../ui/format';
+import {
+  bytes,
+  count,
+  counted,
+  percent,
+  rate,
+  sentence,
+  speedup,
+  tenthsPercent,
+  time,
+} from '../ui/format';
 import { button, card, known, remarks, swatch, term, tile, warnings } from '../ui/parts';
 import { figureColumn, table, textColumn } from '../ui/table';
 import { saving } from './findings';
@@ -51,7 +61,7 @@ function needs(efficiency: Efficiency, calls: number): Child {
       efficiency.traffic_reduction_pct !== null &&
         tile(
           term('Wasted traffic', meaning.wasted),
-          `${efficiency.traffic_reduction_pct.toFixed(1)}%`,
+          tenthsPercent(efficiency.traffic_reduction_pct),
         ),
       gain(
         'Without the waste',

@@ -4,7 +4,7 @@ import type { Kernel, Process, Spread } from '../schema/analysis';
 import { barChart } from '../ui/bars';
 import { type ChartMaker, chartFigure } from '../ui/chart';
 import { type Child, h } from '../ui/dom';
-import type { Figure } from '../ui/figure';
+import { captioned } from '../ui/figure';
 import { bytes, count, counted, time } from '../ui/format';
 import { card, excessNote, remarks, tile } from '../ui/parts';
 import { figureColumn, Table, textColumn } from '../ui/table';
@@ -64,10 +64,6 @@ function timeBars(all: () => TimeBar[], title: string): ChartMaker {
     };
     return barChart(chart, colours, width);
   };
-}
-
-function captioned(title: string, figure: Figure): HTMLElement {
-  return h('div', h('header', h('h3', title), h('div.tools', figure.save)), figure.element);
 }
 
 export function ranksView(report: Report): Child {

@@ -5,7 +5,7 @@ import { barChart } from '../ui/bars';
 import { type ChartMaker, chartDrawing } from '../ui/chart';
 import { type Child, fill, h } from '../ui/dom';
 import { saveButton } from '../ui/figure';
-import { percent, plain, sentence } from '../ui/format';
+import { markedPercent, plain, sentence } from '../ui/format';
 import { bar, card, empty, remarks } from '../ui/parts';
 import { explanation, peakSources } from './meanings';
 import type { Report } from './report';
@@ -17,7 +17,7 @@ function figures({ value, peak, unit }: SpeedOfLightRow): string {
 }
 
 function shareText(pct: number | null): string {
-  return pct === null ? '' : percent(pct) + (pct > 100 ? '*' : '');
+  return pct === null ? '' : markedPercent(pct);
 }
 
 function lightRow(report: Report, row: SpeedOfLightRow): HTMLElement {

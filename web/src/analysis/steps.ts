@@ -2,7 +2,7 @@
 
 import type { Step } from '../schema/analysis';
 import type { Child } from '../ui/dom';
-import { count, rate, time } from '../ui/format';
+import { count, rate, tenthsPercent, time } from '../ui/format';
 import { card, excessNote, remarks } from '../ui/parts';
 import { figureColumn, Table, textColumn } from '../ui/table';
 import { meaning } from './meanings';
@@ -47,12 +47,9 @@ export function stepsView(report: Report): Child {
       figureColumn('Effective', (s) => s.efficiency?.effective_bytes_per_s, rate, {
         meaning: meaning.effective,
       }),
-      figureColumn(
-        'Wasted',
-        (s) => s.efficiency?.traffic_reduction_pct,
-        (pct) => `${pct.toFixed(1)}%`,
-        { meaning: meaning.wasted },
-      ),
+      figureColumn('Wasted', (s) => s.efficiency?.traffic_reduction_pct, tenthsPercent, {
+        meaning: meaning.wasted,
+      }),
     ],
     searchText: (s) => s.name,
     marked: (s) => report.severalDevices && s.device === report.deviceId,

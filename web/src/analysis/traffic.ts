@@ -2,7 +2,7 @@
 
 import type { Maybe, Traffic, Unknowns } from '../schema/analysis';
 import { type Child, h } from '../ui/dom';
-import { bytes, gigabytes, percent } from '../ui/format';
+import { bytes, gigabytes, markedPercent, percent } from '../ui/format';
 import { badge, known, share, unknown } from '../ui/parts';
 import type { Column } from '../ui/table';
 import { meaning, methods } from './meanings';
@@ -79,7 +79,7 @@ function ceilingCell(row: HbmOf): Child {
   const { hbm } = row;
   if (hbm?.pct_of_ceiling == null) return unknown(whyNot(row, 'pct_of_ceiling'));
   if (upperEnd(hbm) !== undefined) return unknown(tooVague);
-  return percent(hbm.pct_of_ceiling) + (hbm.pct_of_ceiling > 100 ? '*' : '');
+  return markedPercent(hbm.pct_of_ceiling);
 }
 
 /** `each` says what the bytes are of: " a call". */

@@ -2,7 +2,7 @@
 
 import type { Device, DeviceExtras } from '../schema/analysis';
 import { type Child, fill, h, styled } from '../ui/dom';
-import { percent, rate, time } from '../ui/format';
+import { markedPercent, percent, rate, time } from '../ui/format';
 import { bar, card, empty, excessNote, remarks, swatch, term, withCommands } from '../ui/parts';
 import { Table, textColumn } from '../ui/table';
 import type { Colour } from '../ui/theme';
@@ -16,16 +16,15 @@ function gauge({ when, remark, hbm }: DeviceExtras['views'][number]): HTMLElemen
   if (track && ofPeak && ofCeiling) {
     track.append(styled(h('b'), { left: `${(100 * ofPeak) / ofCeiling}%` }));
   }
-  const marked = (pct: number): string => percent(pct) + (pct > 100 ? '*' : '');
   return h(
     'div.gauge',
     h('span', when[0].toUpperCase() + when.slice(1), ' ', h('small', remark)),
     h(
       'span',
-      ofPeak !== null && [h('strong', marked(ofPeak)), ' · '],
+      ofPeak !== null && [h('strong', markedPercent(ofPeak)), ' · '],
       hbm.bytes_per_s !== null && term(rate(hbm.bytes_per_s), methodText(hbm)),
       ofCeiling !== null && [
-        ` · ${marked(ofCeiling)} of `,
+        ` · ${markedPercent(ofCeiling)} of `,
         term('ceiling', `${meaning.ceiling} The mark on the bar is that ceiling.`),
       ],
     ),

@@ -4,7 +4,7 @@ import type { Ceilings, LatencyCurve, Measured, RateAtSize } from '../schema/cei
 import { axis, type Chart, chartFigure } from '../ui/chart';
 import { type Curve, curveChart, sizeAxis, valueAxis } from '../ui/curves';
 import { h } from '../ui/dom';
-import type { Figure } from '../ui/figure';
+import { captioned, type Figure } from '../ui/figure';
 import { binaryBytes, latency, plain, rate } from '../ui/format';
 import { type Palette, seriesColour } from '../ui/theme';
 import { tipLines } from '../ui/tooltip';
@@ -184,12 +184,8 @@ export class CeilingCharts {
       const figure = chartFigure(chart.title, (colours, width) =>
         chart.make(this.ceilings as Ceilings, colours, width),
       );
-      const header = h('header', h('h3', chart.title), h('div.tools', figure.save));
-      return {
-        chart,
-        figure,
-        element: h('div', header, figure.element, h('p.remarks', chart.caption)),
-      };
+      const element = captioned(chart.title, figure, h('p.remarks', chart.caption));
+      return { chart, figure, element };
     });
     this.element = h(
       'div.columns',

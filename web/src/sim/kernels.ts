@@ -11,7 +11,7 @@ import {
   powersAround,
 } from '../ui/chart';
 import { type Child, h } from '../ui/dom';
-import { bytes, count, cut, rate, signedPercent, time } from '../ui/format';
+import { bytes, count, cut, rate, signedPercent, tenthsPercent, time } from '../ui/format';
 import { card, remarks, switcher } from '../ui/parts';
 import { figureColumn, Table, table, textColumn } from '../ui/table';
 import { tipLines } from '../ui/tooltip';
@@ -86,7 +86,6 @@ export function kernelsView(against: AgainstProfile): Child {
     figure.redraw();
   });
   const of = (key: Compared): AgainstProfile['measures'][Compared] => against.measures[key];
-  const tenths = (pct: number): string => `${pct.toFixed(1)}%`;
   const measures = table<Compared>({
     label: 'error measures',
     rows: compared,
@@ -99,10 +98,10 @@ export function kernelsView(against: AgainstProfile): Child {
         (r) => r.toFixed(3),
         { whyNot: () => 'the figures do not vary' },
       ),
-      figureColumn('Mean error', (key) => of(key).mean_error_pct, tenths, {
+      figureColumn('Mean error', (key) => of(key).mean_error_pct, tenthsPercent, {
         meaning: "The mean of the kernels' errors, without their signs.",
       }),
-      figureColumn('Aggregate', (key) => of(key).aggregate_error_pct, tenths, {
+      figureColumn('Aggregate', (key) => of(key).aggregate_error_pct, tenthsPercent, {
         meaning: 'The sum of the differences, without their signs, over the measured sum.',
       }),
       figureColumn('In 10%', (key) => of(key).within_10_pct, count, {

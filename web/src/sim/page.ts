@@ -12,7 +12,16 @@ import type {
   Simulation,
 } from '../schema/sim';
 import { type Child, h } from '../ui/dom';
-import { bytes, latency, percent, rate, sentence, signedPercent, time } from '../ui/format';
+import {
+  bytes,
+  latency,
+  percent,
+  rate,
+  sentence,
+  signedPercent,
+  tenthsPercent,
+  time,
+} from '../ui/format';
 import { card, known, remarks, term, tile, warnings } from '../ui/parts';
 import type { Page } from '../ui/shell';
 import { type Column, figureColumn, table, textColumn } from '../ui/table';
@@ -39,7 +48,7 @@ function errorTiles(against: AgainstCeilings): Child {
   ): Child =>
     tile(
       term(label, meaning),
-      known(against[key], (pct) => `${pct.toFixed(1)}%`, why[key]),
+      known(against[key], tenthsPercent, why[key]),
       'mean error in latency',
     );
   return [

@@ -108,8 +108,7 @@ export function axis(
 }
 
 /** The plot's margins, fixed so that labels can be placed by arithmetic. */
-export const margins = { left: 68, right: 24, top: 16, bottom: 46 };
-export const grid = { ...margins, outerBoundsMode: 'none' };
+export const grid = { left: 68, right: 24, top: 16, bottom: 46, outerBoundsMode: 'none' };
 export const besideLabels = { nameGap: 52 };
 
 export function legend(

@@ -56,6 +56,12 @@ export class Figure {
   }
 }
 
+/** A figure within a card, under a title of its own. */
+export function captioned(title: string, figure: Figure, below?: Child): HTMLElement {
+  const header = h('header', h('h3', title), h('div.tools', figure.save));
+  return h('div', header, figure.element, below);
+}
+
 export function canvas(
   colours: Palette,
   width: number,

@@ -58,6 +58,15 @@ export function percent(pct: number): string {
   return pct > 0 && pct < 0.1 ? '<0.1%' : `${pct.toFixed(pct < 9.95 ? 1 : 0)}%`;
 }
 
+/** One above 100% is marked with "*", which a remark explains. */
+export function markedPercent(pct: number): string {
+  return percent(pct) + (pct > 100 ? '*' : '');
+}
+
+export function tenthsPercent(pct: number): string {
+  return `${pct.toFixed(1)}%`;
+}
+
 export function signedPercent(pct: number): string {
   const sign = Math.abs(pct) < 0.05 ? '' : pct < 0 ? '−' : '+';
   return `${sign}${Math.abs(pct).toFixed(1)}%`;

@@ -2,7 +2,7 @@
 
 import type { Maybe, Message } from '../schema/analysis';
 import { type Child, fill, h, styled } from './dom';
-import { count, percent, sentence } from './format';
+import { count, markedPercent, sentence } from './format';
 import type { Colour } from './theme';
 
 /** `id` also puts it in the page's menu. */
@@ -53,11 +53,10 @@ export function bar(pct: number, colour: Colour = 'blue'): HTMLElement {
 
 /** A share of a limit. One above 100% is marked, and tells its cause. */
 export function share(pct: number, excessCause: string, colour?: Colour): HTMLElement {
-  const over = pct > 100;
   return h(
     'span.share',
-    { 'data-tip': over && excessNote(excessCause) },
-    h('span', percent(pct) + (over ? '*' : '')),
+    { 'data-tip': pct > 100 && excessNote(excessCause) },
+    h('span', markedPercent(pct)),
     bar(pct, colour),
   );
 }

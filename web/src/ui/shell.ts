@@ -31,7 +31,7 @@ function logo(): Child {
 
 function listenForKeys(keys: Record<string, (() => void) | undefined>): void {
   addEventListener('keydown', (event) => {
-    const typing = event.target instanceof Element && event.target.matches('input, select');
+    const typing = event.target instanceof HTMLInputElement;
     const action = keys[event.key];
     if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
