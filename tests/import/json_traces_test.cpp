@@ -64,4 +64,11 @@ TEST(RocprofTrace, AKernelOutlivesAFaultInItsPhaseOrItsStart) {
   EXPECT_THAT(harness::note_ids(profile), ElementsAre("timestamps-impossible"));
 }
 
+TEST(RocprofTrace, AKernelOnAnUnreadableDeviceIsNamed) {
+  const auto read = [] {
+    read_events(R"({"ph": "X", "name": "a", "args": {"BeginNs": "100", "dev-id": "l"}})");
+  };
+  EXPECT_THAT(harness::user_error_of(read), HasSubstr("device id of 'a' at BeginNs 100"));
+}
+
 }  // namespace memroof::import::json_traces_test

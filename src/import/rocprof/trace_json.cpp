@@ -2,6 +2,8 @@
 //   {"ph":"X","name":"hipMemcpy","pid":"2","tid":"1311","ts":"2578605988201","dur":"149695",
 //    "args":{"BeginNs":"2578605988201987","EndNs":"2578606137897847","args":"( dst(0x72b1..."}}
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <iterator>
@@ -10,6 +12,7 @@
 
 #include "import/rocprof/trace.hpp"
 #include "import/text/json_stream.hpp"
+#include "support/error.hpp"
 
 namespace memroof::import::rocprof {
 namespace {
@@ -38,6 +41,8 @@ std::string_view copy_asked_for(const TracedCall& call) {
 
 class TraceEvents {
  public:
+  explicit TraceEvents(std::filesystem::path file) : file_(std::move(file)) {}
+
   void add(const text::JsonRecord& event) {
     const std::string_view phase = event.text("ph");
     const std::int64_t arrow = event.integer("id").value_or(0);
@@ -79,6 +84,11 @@ class TraceEvents {
       if (name.starts_with("hip"))
         hip_calls_[{span.thread, span.times.start_ns}] = trace_.calls.size();
       trace_.calls.push_back({span, name, std::string(event.text("args.args"))});
+    } else if (!event.all("args.dev-id").empty() || !event.all("args.gpu-id").empty()) {
+      throw support::UserError(
+          file_, fmt::format("the device id of '{}' at BeginNs {} is not a whole number. Mend it, "
+                             "or give rocprof's .db file.",
+                             name, span.times.start_ns));
     }
   }
 
@@ -123,6 +133,7 @@ class TraceEvents {
     }
   }
 
+  std::filesystem::path file_;
   Trace trace_;
   std::vector<TrackPoint> operation_points_;
   std::vector<TracedOperation> hsa_dispatches_;
@@ -140,7 +151,7 @@ bool is_trace_json(const InputFile& file) {
 }
 
 Trace read_trace_json(const InputFile& file, Rocminfo& rocminfo) {
-  TraceEvents events;
+  TraceEvents events(file.path);
   const auto add_system = [&](const text::JsonRecord& system) {
     for (const auto& field : system.fields()) rocminfo.add_flattened(field.path, field.text);
   };
