@@ -246,7 +246,9 @@ TEST(Identify, CountersNameTheChipWhereTheSourceDoesNot) {
     return identify(catalog(), recording.profile, 0);
   };
   EXPECT_EQ(hardware_with("TCC_EA0_RDREQ_128B").arch, "gfx950");
-  EXPECT_EQ(hardware_with("TCC_BUBBLE").warnings.back().id, "device-guessed");
+  EXPECT_EQ(hardware_with("TCC_EA0_RDREQ_128B").warnings.back().id, "device-guessed");
+  // gfx950 has all of gfx942's counters, and gfx942's formula would halve its reads.
+  EXPECT_EQ(hardware_with("TCC_BUBBLE").arch, "");
   EXPECT_EQ(hardware_with("FETCH_SIZE").vendor, "amd");
   EXPECT_EQ(hardware_with("FETCH_SIZE").arch, "");
 }
