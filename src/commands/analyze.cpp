@@ -48,18 +48,6 @@ analysis::Options analysis_options(const AnalyzeArguments& arguments) {
 }
 
 // `memroof bench` may have measured a GPU since it was recorded.
-void add_cached_ceilings(profile::Profile& profile) {
-  for (auto& device : profile.devices) {
-    if (!device.ceilings.empty()) continue;
-    try {
-      const auto cached = devices::cached_ceilings(device.uuid);
-      if (cached) device.ceilings = devices::ceilings_to_json(*cached);
-    } catch (const support::UserError& error) {
-      profile.notes.push_back({"ceilings-unreadable", error.what()});
-    }
-  }
-}
-
 int show_ceilings(const AnalyzeArguments& arguments) {
   const std::string& file = arguments.inputs.paths.front();
   ReportOutput output(arguments.output, {}, {file});
@@ -93,7 +81,10 @@ int run_analyze(AnalyzeArguments arguments) {
       metrics::Catalog::load({arguments.metric_files.begin(), arguments.metric_files.end()});
   auto profile = arguments.inputs.read(
       [&](std::string_view counter) { return catalog.uses_counter(counter); });
-  if (!options.ceilings) add_cached_ceilings(profile);
+  for (auto& device : profile.devices) {
+    const auto fault = options.ceilings ? std::nullopt : add_cached_ceilings(device);
+    if (fault) profile.notes.push_back({"ceilings-unreadable", *fault});
+  }
   const analysis::Result result = analysis::analyze(profile, options, catalog);
 
   arguments.text.style = output.style();

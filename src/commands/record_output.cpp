@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "devices/ceilings_file.hpp"
+#include "commands/ceilings_input.hpp"
 #include "profile/store.hpp"
 #include "spool/folder.hpp"
 #include "spool/rank.hpp"
@@ -15,16 +15,6 @@
 
 namespace memroof::commands {
 namespace {
-
-void add_cached_ceilings(profile::Device& device) {
-  try {
-    if (const auto ceilings = devices::cached_ceilings(device.uuid)) {
-      device.ceilings = devices::ceilings_to_json(*ceilings);
-    }
-  } catch (const support::UserError& damaged) {
-    support::tell(damaged.what());  // not worth losing a recording for
-  }
-}
 
 std::string with_placeholders_filled(const std::string& pattern) {
   utsname system{};
@@ -91,7 +81,9 @@ bool RecordOutput::make_spool_folder() const {
 }
 
 void RecordOutput::save(profile::Profile& profile) const {
-  for (auto& device : profile.devices) add_cached_ceilings(device);
+  for (auto& device : profile.devices) {
+    if (const auto fault = add_cached_ceilings(device)) support::tell(*fault);
+  }
   // Made inside the spool folder, so that a kill meanwhile leaves no large, hidden file elsewhere.
   const auto draft = spool_folder() / ".profile";
   profile::save(profile, draft, support::Overwrite::replace);

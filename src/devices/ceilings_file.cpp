@@ -1,6 +1,5 @@
 #include "devices/ceilings_file.hpp"
 
-#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -28,9 +27,8 @@ Ceilings load_ceilings(const std::filesystem::path& file) {
 }
 
 std::optional<std::filesystem::path> ceilings_cache_path(std::string_view device_uuid) {
-  std::string key = support::lower_case(device_uuid);
-  if (key.starts_with("gpu-")) key.erase(0, 4);
-  std::erase_if(key, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  std::string key = support::letters_and_digits(device_uuid);
+  if (key.starts_with("gpu")) key.erase(0, 3);
   const auto folder = user_cache_folder();
   if (key.empty() || !folder) return std::nullopt;
   return *folder / "memroof" / "ceilings" / (key + ".json");

@@ -4,7 +4,6 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <span>
 
@@ -54,12 +53,6 @@ Datasheet read_datasheet(const support::EmbeddedFile& file) {
   return sheet;
 }
 
-std::string letters_and_digits(std::string_view text) {
-  std::string kept = support::lower_case(text);
-  std::erase_if(kept, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return kept;
-}
-
 }  // namespace
 
 const std::vector<Datasheet>& datasheets() {
@@ -73,10 +66,11 @@ const std::vector<Datasheet>& datasheets() {
 }
 
 const Datasheet& datasheet(std::string_view id) {
-  const std::string wanted = letters_and_digits(id);
+  const std::string wanted = support::letters_and_digits(id);
   std::vector<std::string_view> known;
   for (const Datasheet& sheet : datasheets()) {
-    if (wanted == letters_and_digits(sheet.id) || wanted == letters_and_digits(sheet.name)) {
+    if (wanted == support::letters_and_digits(sheet.id) ||
+        wanted == support::letters_and_digits(sheet.name)) {
       return sheet;
     }
     known.emplace_back(sheet.id);

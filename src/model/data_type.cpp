@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -39,8 +38,8 @@ constexpr std::array<SpelledType, 14> spelled_types{{
 }  // namespace
 
 std::optional<DataType> find_data_type(std::string_view spelling) {
-  std::string word = support::lower_case(spelling.substr(spelling.find_last_of(".:") + 1));
-  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
+  const std::string word =
+      support::letters_and_digits(spelling.substr(spelling.find_last_of(".:") + 1));
   for (const auto& [type, spellings] : spelled_types) {
     if (std::ranges::count(support::split(spellings, ' '), word) > 0) return type;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 
 namespace memroof::support {
 namespace {
@@ -43,6 +44,12 @@ std::string lower_case(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), lower_ascii);
   return result;
+}
+
+std::string letters_and_digits(std::string_view text) {
+  std::string kept = lower_case(text);
+  std::erase_if(kept, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return kept;
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {

@@ -8,6 +8,8 @@
 namespace memroof::support {
 
 std::string lower_case(std::string_view text);
+// Its ASCII letters, in lower case, and its digits: what different spellings of a name share.
+std::string letters_and_digits(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

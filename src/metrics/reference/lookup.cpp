@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <set>
 
@@ -16,12 +15,6 @@ namespace {
 
 constexpr std::size_t most_suggestions = 6;
 constexpr std::size_t longest_name = 100;
-
-std::string folded(std::string_view text) {
-  std::string kept = support::lower_case(text);
-  std::erase_if(kept, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return kept;
-}
 
 // The fewest edits that make `typed` a part of `name`.
 std::size_t edits_to_occur_in(std::string_view typed, std::string_view name) {
@@ -45,8 +38,9 @@ std::vector<std::string> near_ids(const Chips& chips, const std::string& typed) 
   for (const auto& chip : chips) {
     for (const Metric& metric : chip->metrics) {
       if (metric.label.empty() || !metric.exists()) continue;
-      const std::size_t edits = std::min(edits_to_occur_in(typed, folded(metric.id)),
-                                         edits_to_occur_in(typed, folded(metric.label)));
+      const std::size_t edits =
+          std::min(edits_to_occur_in(typed, support::letters_and_digits(metric.id)),
+                   edits_to_occur_in(typed, support::letters_and_digits(metric.label)));
       if (edits <= typed.size() / 4) scored.emplace(edits, metric.id);
     }
   }
@@ -77,11 +71,11 @@ std::set<std::string> users_of_counter(const Chips& chips, const std::string& na
 
 std::string metric_meant(const Chips& chips, std::string_view name) {
   name = name.substr(0, longest_name);
-  const std::string typed = folded(name);
+  const std::string typed = support::letters_and_digits(name);
   for (const auto field : {&Metric::id, &Metric::label}) {
     for (const auto& chip : chips) {
       for (const Metric& metric : chip->metrics) {
-        if (!typed.empty() && folded(metric.*field) == typed) return metric.id;
+        if (!typed.empty() && support::letters_and_digits(metric.*field) == typed) return metric.id;
       }
     }
   }
