@@ -12,7 +12,8 @@ set(sanitize -fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanit
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
                 OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET runtime PARENT_PATH runtime_folder)
-add_compile_options(${sanitize} -gline-tables-only)
+add_compile_options(${sanitize} -gline-tables-only
+                    -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/sanitizers/ignorelist.txt)
 add_link_options(${sanitize} -shared-libsan LINKER:-rpath,${runtime_folder})
 # GCC's name for it, which Clang 19 does not define.
 add_compile_definitions(__SANITIZE_ADDRESS__ _GLIBCXX_ASSERTIONS)
@@ -23,7 +24,5 @@ add_library(sanitizer_options OBJECT tests/sanitizers/options.c)
 target_compile_definitions(sanitizer_options PRIVATE REPORTS="${MEMROOF_SANITIZER_REPORTS}")
 link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:sanitizer_options>>)
 
-# Unoptimised code compiles in half the time, but the fits in this layer would then take minutes.
-# Its two most frequent checks go too: they are 40% of the code, and a null pointer crashes anyway.
-cmake_language(DEFER CALL target_compile_options memroof_analysis PRIVATE
-               -O1 -fno-sanitize=null,alignment)
+# Unoptimised code compiles in half the time, but the fits would then take minutes.
+cmake_language(DEFER CALL target_compile_options memroof_attribution PRIVATE -O1)

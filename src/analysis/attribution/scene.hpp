@@ -30,7 +30,7 @@ struct Scene {
 using Nearby = std::span<const Activity>;
 
 // Calls visit(sample, span, nearby) for each usable sample, with the activities within reach of it.
-// In a translation unit as large as this layer, GCC would stop inlining before it reached this loop.
+// In a large translation unit, GCC would stop inlining before it reached this loop.
 template <typename Visit>
 [[gnu::flatten]] void sweep(const Scene& scene, double reach_ns, Visit visit) {
   const Timeline& timeline = scene.timeline;
