@@ -28,7 +28,7 @@ TEST(FuzzFindings, AreReadOrRefusedCleanly) {
       ++replayed;
     }
   }
-  if (replayed == 0) GTEST_SKIP() << "there is no finding to replay";
+  EXPECT_GT(replayed, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, Fuzz, testing::Range(std::size_t{0}, targets().size()),

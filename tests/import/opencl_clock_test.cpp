@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "import/timeline/limits.hpp"
+
 namespace memroof::import::spools {
 
 // The device's clock starts at 0 and runs 20 ppm slow. Most calls take 8 us, and stamp their
@@ -28,6 +30,17 @@ TEST(OpenclClock, FollowsDriftDespiteSlowAndBlockingCalls) {
     ASSERT_LT(std::abs(command.start_ns - truth_ns), 2000) << number;
     ASSERT_EQ(command.end_ns - command.start_ns, 500'000);
   }
+}
+
+TEST(OpenclClock, AnUnwrittenTimeSpoilsNoOtherCommand) {
+  constexpr auto garbage = std::numeric_limits<std::int64_t>::min();
+  std::vector<spool::OpenclCommand> commands{
+      {.call = {5000, 5000}, .queued_ns = garbage, .start_ns = garbage, .end_ns = 400},
+      {.call = {7000, 7000}, .queued_ns = 2000, .start_ns = 2100, .end_ns = 2400}};
+  move_to_host_clock(commands);
+  EXPECT_EQ(commands[0].start_ns, timeline::latest_ns);
+  EXPECT_EQ(commands[1].start_ns, 7100);
+  EXPECT_EQ(commands[1].end_ns, 7400);
 }
 
 }  // namespace memroof::import::spools

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "import/timeline/limits.hpp"
+
 namespace memroof::import::spools {
 namespace {
 
@@ -46,6 +48,10 @@ std::int64_t offset_at(const std::vector<OffsetKnot>& knots, std::int64_t device
   return before.offset_ns() + static_cast<std::int64_t>(part * change_ns);
 }
 
+bool is_clock_reading(std::int64_t time_ns) {
+  return time_ns >= 0 && time_ns < timeline::latest_ns;
+}
+
 }  // namespace
 
 void move_to_host_clock(std::vector<spool::OpenclCommand>& commands) {
@@ -54,17 +60,26 @@ void move_to_host_clock(std::vector<spool::OpenclCommand>& commands) {
   knots.reserve(commands.size());
   for (const auto& command : commands) {
     const std::int64_t queued_ns = command.queued_ns;
+    if (!is_clock_reading(queued_ns) ||
+        !timeline::is_usable_span(command.call.start_ns, command.call.end_ns))
+      continue;
     knots.push_back(
         {queued_ns, {command.call.start_ns - queued_ns, command.call.end_ns - queued_ns}});
   }
   for (std::size_t i = 1; i < knots.size(); ++i) knots[i].narrow_by(knots[i - 1]);
   for (std::size_t i = knots.size(); i > 1; --i) knots[i - 2].narrow_by(knots[i - 1]);
 
+  // What a driver never wrote stays impossible, and is later counted as a loss.
+  const auto on_host_clock = [&](std::int64_t time_ns) {
+    const bool known = is_clock_reading(time_ns) && !knots.empty();
+    return known ? time_ns + offset_at(knots, time_ns) : timeline::latest_ns;
+  };
   for (auto& command : commands) {
-    const std::int64_t duration_ns = command.end_ns - command.start_ns;
-    for (auto* time_ns : {&command.queued_ns, &command.submitted_ns, &command.start_ns}) {
-      *time_ns += offset_at(knots, *time_ns);
-    }
+    const bool timed = timeline::is_usable_span(command.start_ns, command.end_ns);
+    const std::int64_t duration_ns = timed ? command.end_ns - command.start_ns : 0;
+    command.queued_ns = on_host_clock(command.queued_ns);
+    command.submitted_ns = on_host_clock(command.submitted_ns);
+    command.start_ns = timed ? on_host_clock(command.start_ns) : timeline::latest_ns;
     command.end_ns = command.start_ns + duration_ns;
   }
 }
