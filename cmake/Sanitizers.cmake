@@ -4,8 +4,10 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 # Vendors' functions are declared with plain integers for their enums, which the check of function
-# types would report; that of virtual pointers is slow, and adds little to AddressSanitizer.
-set(sanitize -fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all)
+# types would report. The other checks left out are slow to compile, and add little to
+# AddressSanitizer; the fuzzers have them all.
+set(sanitize -fsanitize=address,undefined -fno-sanitize=function,vptr,null,alignment,object-size
+             -fno-sanitize-recover=all)
 
 # The runtime is a shared library, so an injected library can bring it into a program that was built
 # without it, such as clpeak. The heap is not checked in such a program; stacks and globals are.
@@ -23,6 +25,3 @@ set(MEMROOF_SANITIZER_REPORTS ${PROJECT_BINARY_DIR}/sanitizer-reports)
 add_library(sanitizer_options OBJECT tests/sanitizers/options.c)
 target_compile_definitions(sanitizer_options PRIVATE REPORTS="${MEMROOF_SANITIZER_REPORTS}")
 link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:sanitizer_options>>)
-
-# Unoptimised code compiles in half the time, but the fits would then take minutes.
-cmake_language(DEFER CALL target_compile_options memroof_attribution PRIVATE -O1)
