@@ -16,12 +16,25 @@ def cases():
     return [path for path in paths if path.name not in {"SOURCES.md", "expected.csv", *UNREADABLE}]
 
 
+def unexplained_excesses(value):
+    if isinstance(value, dict):
+        shares = [part for key, part in value.items() if key.startswith("pct_of_")]
+        if any(isinstance(share, (int, float)) and share > 100 for share in shares):
+            if not value.get("excess_cause"):
+                yield value
+        value = list(value.values())
+    for part in value if isinstance(value, list) else []:
+        yield from unexplained_excesses(part)
+
+
 @unittest.skipUnless(CORPUS, "MEMROOF_CORPUS is not set")
 class Corpus(SchemaCase):
-    def test_each_report_fits_the_schema(self):
+    def test_each_report_fits_the_schema_and_explains_shares_above_a_hundred(self):
         for case in cases():
             with self.subTest(case.name):
-                self.check("analyze", self.json("analyze", case))
+                report = self.json("analyze", case)
+                self.check("analyze", report)
+                self.assertEqual(list(unexplained_excesses(report)), [])
 
     def test_no_case_differs_from_itself(self):
         for case in cases():
