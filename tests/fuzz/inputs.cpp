@@ -101,7 +101,7 @@ std::vector<std::filesystem::path> unbundle(std::string_view input) {
   return files;
 }
 
-void run_sql(const std::filesystem::path& database, std::string_view statements,
+bool run_sql(const std::filesystem::path& database, std::string_view statements,
              std::string_view parameter) {
   constexpr int most_steps = 20'000;
   sqlite3* handle = nullptr;
@@ -115,6 +115,7 @@ void run_sql(const std::filesystem::path& database, std::string_view statements,
   sqlite3_progress_handler(handle, most_steps, [](void*) { return 1; }, nullptr);
   sqlite3_create_function(handle, "deflate", 1, SQLITE_UTF8, nullptr, deflate_value, nullptr,
                           nullptr);
+  bool wrote = false;
   while (!statements.empty()) {
     const auto one = statements.substr(0, statements.find(";\n"));
     statements.remove_prefix(std::min(one.size() + 2, statements.size()));
@@ -122,10 +123,11 @@ void run_sql(const std::filesystem::path& database, std::string_view statements,
     sqlite3_prepare_v2(handle, one.data(), static_cast<int>(one.size()), &statement, nullptr);
     if (statement == nullptr) continue;
     sqlite3_bind_blob64(statement, 1, parameter.data(), parameter.size(), SQLITE_STATIC);
-    sqlite3_step(statement);
+    wrote |= sqlite3_step(statement) == SQLITE_DONE && sqlite3_stmt_readonly(statement) == 0;
     sqlite3_finalize(statement);
   }
   sqlite3_exec(handle, "COMMIT", nullptr, nullptr, nullptr);
+  return wrote;
 }
 
 std::filesystem::path write_spools(std::string_view input) {

@@ -25,7 +25,8 @@ std::vector<std::filesystem::path> unbundle(std::string_view input);
 
 // Runs as many of the statements as are sound, on this file and no other. They may call
 // deflate(blob), and ?1 stands for `parameter`.
-void run_sql(const std::filesystem::path& database, std::string_view statements,
+// Returns whether any of the statements wrote.
+bool run_sql(const std::filesystem::path& database, std::string_view statements,
              std::string_view parameter = {});
 
 // A record is its type, its length and its bytes, one byte each for the first two. Type 0 begins

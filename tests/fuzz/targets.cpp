@@ -76,8 +76,8 @@ void run_stored_profile(std::string_view input) {
   }();
   std::ofstream(path, std::ios::binary) << sound;
   const auto statements = input.substr(0, input.find('\0'));
-  run_sql(path, statements, input.substr(std::min(statements.size() + 1, input.size())));
-  analyse_and_report(import::read(path));
+  const auto parameter = input.substr(std::min(statements.size() + 1, input.size()));
+  if (run_sql(path, statements, parameter)) analyse_and_report(import::read(path));
 }
 
 Seeds stored_profile_seeds() {
@@ -153,8 +153,6 @@ void run_words(std::string_view input) {
     try_to([&] { support::format_rate(support::parse_rate(line)); });
     try_to([&] { support::format_time(support::parse_nanoseconds(line)); });
     try_to([&] { model::parse_extents(line, "it"); });
-    try_to([&] { devices::resolve({}, {.device = std::string(line)}); });
-    devices::resolve({.name = std::string(line), .arch = std::string(line)});
     model::find_data_type(line);
     for (const auto mark : {import::text::DecimalMark::point, import::text::DecimalMark::comma}) {
       import::text::parse_number(line, mark);
@@ -165,6 +163,11 @@ void run_words(std::string_view input) {
     support::wrapped(support::printable(line), 20);
     names.push_back(support::demangled(line));
   }
+  // A device takes far longer than the rest, so only an input of one line is tried as one.
+  if (names.size() == 1) {
+    try_to([&] { devices::resolve({}, {.device = std::string(input)}); });
+    devices::resolve({.name = std::string(input), .arch = std::string(input)});
+  }
   report::abbreviated(report::short_names({names.begin(), names.end()}, 40), 16);
 }
 
@@ -172,7 +175,9 @@ Seeds word_seeds() {
   return {"512MB\n2 GiB\n4.8 TB/s\n200ms\n1e9",
           "512x512x128\n512^3\nc10::BFloat16",
           "1,234.5\n1.234,5\n12,34,567\n8.1097E+14",
-          "NVIDIA H100 80GB HBM3\nmi300x\ngfx90a",
+          "NVIDIA H100 80GB HBM3",
+          "mi300x",
+          "gfx90a",
           "bf16[141,512]{512,1}; list(2,3)(4,3); scalar=1",
           "_Z5scalePfi\n_ZN2at6native6kernelILi128ELi4ENS0_3MulIfEEEEviT1_",
           "void at::kernel<4, at::Add<float>, {lambda(int)#1}>(int)\nvoid at::kernel<2>(int)"};
