@@ -24,8 +24,7 @@ std::string bundle(std::initializer_list<std::string_view> fixture_names);
 std::vector<std::filesystem::path> unbundle(std::string_view input);
 
 // Runs as many of the statements as are sound, on this file and no other. They may call
-// deflate(blob), and ?1 stands for `parameter`.
-// Returns whether any of the statements wrote.
+// deflate(blob), and ?1 stands for `parameter`. Returns whether any of them wrote.
 bool run_sql(const std::filesystem::path& database, std::string_view statements,
              std::string_view parameter = {});
 

@@ -30,12 +30,13 @@ std::vector<std::string> roof_row(const Style& style, const KernelResult& kernel
     return level ? support::format_rate(per_s) : flops_per_s_cell(per_s);
   };
   const double intensity = level ? kernel.roofline.intensity[*level].value_or(0) : 0;
+  const bool in_full = intensity >= 1000 && intensity < 1e9;
   const bool at_most = level && kernel.traffic[*level]->upper_bound;
   return {roof.label,
           level ? (at_most ? "<=" : "") + bytes_cell(kernel.traffic[*level]->bytes) : "",
-          intensity >= 1000 ? support::format_count(static_cast<std::uint64_t>(intensity))
-          : intensity > 0   ? fmt::format("{:.3g}", intensity)
-                            : "",
+          in_full         ? support::format_count(static_cast<std::uint64_t>(intensity))
+          : intensity > 0 ? fmt::format("{:.3g}", intensity)
+                          : "",
           roof.limit ? rate(*roof.limit * roof.pct / 100) : "",
           roof.limit ? rate(*roof.limit) : "",
           roof.limit ? std::string(to_string(roof.source)) : "",
