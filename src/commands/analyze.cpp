@@ -47,7 +47,6 @@ analysis::Options analysis_options(const AnalyzeArguments& arguments) {
   return options;
 }
 
-// `memroof bench` may have measured a GPU since it was recorded.
 int show_ceilings(const AnalyzeArguments& arguments) {
   const std::string& file = arguments.inputs.paths.front();
   ReportOutput output(arguments.output, {}, {file});
@@ -81,6 +80,7 @@ int run_analyze(AnalyzeArguments arguments) {
       metrics::Catalog::load({arguments.metric_files.begin(), arguments.metric_files.end()});
   auto profile = arguments.inputs.read(
       [&](std::string_view counter) { return catalog.uses_counter(counter); });
+  // `memroof bench` may have measured a GPU since it was recorded.
   for (auto& device : profile.devices) {
     const auto fault = options.ceilings ? std::nullopt : add_cached_ceilings(device);
     if (fault) profile.notes.push_back({"ceilings-unreadable", *fault});
