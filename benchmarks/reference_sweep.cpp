@@ -1,9 +1,8 @@
 // Runs the reference kernels of `memroof bench` over many cases in one process, which takes
 // milliseconds for each where `memroof bench` takes a second. Each line of standard input is
 //
-//   gemm M N K TILE_M TILE_N TILE_K STAGES SPLIT_K    checked and timed; echoed with its
-//   nanoseconds laplacian NX NY NZ BYTES RUNG SUBDOMAIN_ROWS      launched once, for a profiler to
-//   count
+//   gemm M N K TILE_M TILE_N TILE_K STAGES SPLIT_K    checked, and echoed with its nanoseconds
+//   laplacian NX NY NZ BYTES RUNG SUBDOMAIN_ROWS      launched once, for a profiler to count
 
 #include <algorithm>
 #include <cmath>
@@ -123,6 +122,7 @@ void sweep() {
         tile.split_k;
     if (!fields) throw std::runtime_error("cannot read: " + line);
     if (rig.device().lds_bytes_for(tile, rig.device().usable({})) > rig.info().lds_bytes) continue;
+    if (tile.split_k > (shape.k - 1) / tile.k + 1) continue;
     tile.prefetch = (prefetch_bytes - 1) / (2 * tile.n * tile.k) + 1;
     if (!gemm || !gemm->has(shape)) gemm.emplace(rig, input, shape);
     const double time_ns = gemm->nanoseconds(tile);

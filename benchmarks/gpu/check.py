@@ -47,6 +47,7 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "exact-counts": exact.exact_counts,
     "exact-speed": exact.exact_speed,
     "models": models.models,
+    "models-built": models.built_cases,
     "bench-gemm": bench.gemm,
     "bench-streams": bench.streams,
     "bench-laplacian": bench.laplacian,

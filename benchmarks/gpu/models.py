@@ -9,6 +9,7 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -102,6 +103,12 @@ def score(rig: Rig, ceilings: Path) -> None:
 def models(rig: Rig) -> None:
     measure(rig)
     score(rig, rig.folder / "ceilings.json")
+
+
+def built_cases(rig: Rig) -> None:
+    """Measures what the costs and the cache's ramp are fitted to, into the folder built/."""
+    (rig.folder / "built").mkdir(exist_ok=True)
+    measure(replace(rig, folder=rig.folder / "built"), "built")
 
 
 def main() -> int:
