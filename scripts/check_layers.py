@@ -28,7 +28,7 @@ MAY_USE = {
     "report": "support profile devices analysis model",
     "report/watch": "support report monitor",
     "report/bench": "support devices report bench",
-    "bench": "support devices",
+    "bench": "support devices spool",
     "commands": f"support {ALL_BUT_COMMANDS}",
 }
 

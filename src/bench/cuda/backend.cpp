@@ -2,7 +2,7 @@
 
 #include "bench/cuda/cublas.hpp"
 #include "bench/cuda/launch.hpp"
-#include "bench/uuid.hpp"
+#include "spool/uuid.hpp"
 
 namespace memroof::bench::cuda {
 namespace {
@@ -44,7 +44,7 @@ DeviceInfo describe(const cudaDeviceProp& properties, int index) {
   const auto l2_bytes = static_cast<std::size_t>(properties.l2CacheSize);
   DeviceInfo info{.backend = "cuda",
                   .name = properties.name,
-                  .uuid = uuid_text(properties.uuid.bytes),
+                  .uuid = spool::gpu_uuid_text(properties.uuid.bytes),
                   .pci_address = pci_address.data(),
                   .compute_units = properties.multiProcessorCount,
                   .max_block_threads = properties.maxThreadsPerBlock,

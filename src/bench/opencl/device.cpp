@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bench/uuid.hpp"
+#include "spool/uuid.hpp"
 #include "support/embedded_file.hpp"
 
 namespace memroof::bench::opencl {
@@ -75,15 +75,14 @@ DeviceInfo describe(const cl::Device& device) {
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   const cl_uint vendor = device.getInfo<CL_DEVICE_VENDOR_ID>();
   const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
-  const auto uuid =
-      optional_info<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
+  const auto uuid = optional_info<std::array<char, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
   // GPU drivers report an L1 size here, or less, so the largest cache on any GPU stands in.
   const std::size_t cache_bytes = std::max<std::size_t>(
       device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), is_gpu ? 256 << 20 : 1 << 20);
   DeviceInfo info{
       .backend = "opencl",
       .name = device.getInfo<CL_DEVICE_NAME>(),
-      .uuid = uuid ? uuid_text(uuid->data()) : "",
+      .uuid = uuid ? spool::gpu_uuid_text(*uuid) : "",
       .pci_address = pci_address_of(device),
       .is_gpu = is_gpu,
       .has_fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
