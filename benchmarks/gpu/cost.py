@@ -5,19 +5,15 @@ import statistics
 import subprocess
 import time
 
-from rig import Rig, decode, ms_per_step, run, warning_ids
+from rig import DECODE_STEP_BYTES, Rig, decode, ms_per_step, overhead_pct, run, warning_ids
 
 
 def overhead(rig: Rig, mode: str, pairs: int, limit_pct: float) -> None:
     plain = [str(word) for word in decode(300, mode)]
     recorded = rig.recorder("overhead", plain, "--quiet")
-    overheads_pct = []
-    for pair in range(pairs):
-        order = [0, 1] if pair % 2 == 0 else [1, 0]
-        ms = {arm: ms_per_step(run(recorded if arm else plain).out) for arm in order}
-        print(f"      {mode}: plain {ms[0]:.3f}, recorded {ms[1]:.3f} ms a step", flush=True)
-        overheads_pct.append(100 * (ms[1] / ms[0] - 1))
-    median = statistics.median(overheads_pct)
+    median = overhead_pct(
+        lambda on: ms_per_step(run(recorded if on else plain).out), pairs, "ms a step"
+    )
     figure = f"{median:+.1f}%, the median of {pairs} pairs (limit {limit_pct}%)"
     rig.expect(f"overhead in {mode} mode", median <= limit_pct, figure)
 
@@ -66,4 +62,4 @@ def long_run(rig: Rig) -> None:
     rig.expect("the launcher's peak memory", peak_mb < 500, f"{peak_mb:.0f} MB (limit 500 MB)")
     step = report["steps"][0]
     read_per_step = step["hbm"]["read_bytes"] / step["count"]
-    rig.expect_near("bytes read a step", read_per_step, 4_026_531_840, 1)
+    rig.expect_near("bytes read a step", read_per_step, DECODE_STEP_BYTES, 1)

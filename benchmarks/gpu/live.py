@@ -12,9 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator
 
-from rig import Command, Json, Rig, decode, ms_per_step, run, warning_ids
+from rig import DECODE_STEP_BYTES, Command, Json, Rig, decode, ms_per_step, run, warning_ids
 
-DECODE_STEP_BYTES = 4_026_531_840
 NOBODY = ["setpriv", "--reuid", "65534", "--regid", "65534", "--clear-groups"]
 
 # Prints when its copies began and ended, and their bytes a second.

@@ -8,13 +8,15 @@ import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Sequence
+from statistics import median
+from typing import Any, Callable, Sequence
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SOURCES = {
     "known_traffic": REPOSITORY / "examples/known_traffic.cu",
     "scenarios": REPOSITORY / "benchmarks/gpu/scenarios.cu",
 }
+DECODE_STEP_BYTES = 4_026_531_840  # that examples/decode.py must read
 
 Json = dict[str, Any]
 Command = Sequence[object]
@@ -90,6 +92,17 @@ def run(command: Command, check: bool = True) -> Outcome:
     if check and done.returncode != 0:
         raise RuntimeError(f"{' '.join(words)} gave {done.returncode}:\n{done.stderr}")
     return Outcome(done.returncode, done.stdout, done.stderr, time.perf_counter() - start)
+
+
+def overhead_pct(measure: Callable[[bool], float], pairs: int, unit: str) -> float:
+    """The median over alternating pairs. `measure` is told whether to record."""
+    overheads = []
+    for pair in range(pairs):
+        order = [False, True] if pair % 2 == 0 else [True, False]
+        times = {recorded: measure(recorded) for recorded in order}
+        print(f"      plain {times[False]:.4g}, recorded {times[True]:.4g} {unit}", flush=True)
+        overheads.append(100 * (times[True] / times[False] - 1))
+    return median(overheads)
 
 
 def decode(steps: int, mode: str) -> list[object]:

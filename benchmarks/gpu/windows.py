@@ -3,7 +3,7 @@
 import statistics
 import sys
 
-from rig import REPOSITORY, Rig, kernel_named, per_call, run, warning_ids
+from rig import REPOSITORY, Rig, kernel_named, overhead_pct, per_call, run, warning_ids
 
 # Through two windows, one thread replays decode.py's graph while another checks sums.
 SERVER = """
@@ -54,13 +54,10 @@ def cost(rig: Rig) -> None:
     program = rig.program("scenarios")
     plain = [str(program), "serve", "0.5"]
     paused = rig.recorder("window-cost", plain, "--paused")
-    overheads_pct = []
-    for pair in range(min(rig.pairs, 5)):
-        order = [0, 1] if pair % 2 == 0 else [1, 0]
-        us = {arm: step_us(run(paused if arm else plain).out)[1] for arm in order}
-        print(f"      plain {us[0]:.1f}, paused {us[1]:.1f} us a step", flush=True)
-        overheads_pct.append(100 * (us[1] / us[0] - 1))
-    pct = statistics.median(overheads_pct)
+    # Its pace differs by 3% from run to run, so this takes many pairs.
+    pct = overhead_pct(
+        lambda on: step_us(run(paused if on else plain).out)[1], 5 * rig.pairs, "us a step"
+    )
     rig.expect("overhead before a window", pct < 0.5, f"{pct:+.2f}% (limit 0.5%)")
 
     window = ["--quiet", "--delay", "1.3", "--duration", "0.4"]

@@ -144,8 +144,8 @@ struct Grid {
 };
 
 // Writes the interior of `output` and leaves its faces alone. With w = (n - 1)^2 for each axis:
-//   fma(below + above, wz, fma(south + north, wy, fma(west + east, wx, centre * -2 (wx + wy +
-//   wz))))
+//   fma(below + above, wz, fma(south + north, wy,
+//       fma(west + east, wx, centre * -2 (wx + wy + wz))))
 // Every rung rounds in this order, so all give the same bits. Its kernel is laplacian_<rung>.
 struct LaplacianJob {
   Rung rung;

@@ -83,7 +83,7 @@ void Machine::find_caches() {
     caches_.push_back(hardware_.vendor == "nvidia" ? nvidia_cache(*l2_bytes, "datasheet")
                                                    : amd_cache("L2", *l2_bytes));
   } else if (reach) {
-    // The sweep doubles at each step, so it stands in only where no size is listed.
+    // The sweep's steps are coarse, so it stands in only where no size is listed.
     caches_.push_back({"L2", *reach, 0.82 * *reach, 1.4 * *reach, "measured"});
   }
   if (const auto bytes = hardware_.fact(devices::property::infinity_cache_bytes)) {

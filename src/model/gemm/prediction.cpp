@@ -88,8 +88,7 @@ std::string GemmModel::obstacle(const Tiling& tiling) const {
   if (accumulator_bytes_of(tiling) >= architecture_.register_bytes) {
     return fmt::format(
         "its sums need {:.0f} KiB of registers, and a unit of the {} has {:.0f} KiB for "
-        "everything. "
-        "Choose a smaller M, N or --a-reuse.",
+        "everything. Choose a smaller M, N or --a-reuse.",
         accumulator_bytes_of(tiling) / 1024, device, architecture_.register_bytes / 1024);
   }
   if (const auto steps = divided_up(gemm_.k, tiling.k); tiling.split_k > steps) {
