@@ -77,7 +77,7 @@ TEST(Ncu, UnusualSpacesChangeNoNameLabelOrUnit) {
     for (std::size_t at = 0; (at = second.find(' ', at)) != std::string::npos; at += space.size()) {
       second.replace(at, 1, space);
     }
-    const auto profile = read_text(details_header + detail("Duration", "us", "1") + second);
+    const auto profile = read_text((details_header + detail("Duration", "us", "1")).append(second));
     EXPECT_EQ(profile.kernels.size(), 1);
     EXPECT_EQ(counter(profile, "gpc__cycles_elapsed.max", 1), 5);
     EXPECT_EQ(counter(profile, "dram__bytes.sum", 1), 2000);
