@@ -54,7 +54,7 @@ def cost(rig: Rig) -> None:
     program = rig.program("scenarios")
     plain = [str(program), "serve", "0.5"]
     paused = rig.recorder("window-cost", plain, "--paused")
-    # Its pace differs by 3% from run to run, so this takes many pairs.
+    # Its pace differs by a percent or two from run to run, so this takes many pairs.
     pct = overhead_pct(
         lambda on: step_us(run(paused if on else plain).out)[1], 5 * rig.pairs, "us a step"
     )
