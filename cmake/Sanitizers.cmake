@@ -16,8 +16,6 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-
 cmake_path(GET runtime PARENT_PATH runtime_folder)
 add_compile_options(${sanitize} -gline-tables-only
                     -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/sanitizers/ignorelist.txt)
-# Inlining makes the tests several times faster, and LLVM's slower back end adds little to that.
-add_compile_options("SHELL:-mllvm -fast-isel" "SHELL:-mllvm -optimize-regalloc=0")
 add_link_options(${sanitize} -shared-libsan LINKER:-rpath,${runtime_folder})
 # GCC's name for it, which Clang 19 does not define.
 add_compile_definitions(__SANITIZE_ADDRESS__ _GLIBCXX_ASSERTIONS)
