@@ -74,7 +74,7 @@ class ChartPainter {
   }
 
   draw(room: number): SVGElement {
-    const width = Math.max(room, 140 * this.near.length);
+    const width = Math.max(room, 130 * this.near.length);
     const column = width / Math.max(this.near.length, 1);
     this.text(cut(this.extras.short_name, Math.floor(width / 7)), 0, 12, 'muted');
     this.box(this.extras.cores_label, '', 0, width);
