@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
 #include <unordered_map>
 
 #include "import/amd/agent.hpp"
@@ -36,8 +35,7 @@ void check_schema_version(const Database& database) {
 void read_extdata(const Database& database, std::string_view json,
                   const std::function<void(const text::JsonRecord&)>& take) {
   if (json.empty()) return;
-  std::istringstream input{std::string(json)};
-  text::read_json_sections(input, database.path(), std::array{text::JsonSection{"", take}});
+  text::read_json_sections(json, database.path(), std::array{text::JsonSection{"", take}});
 }
 
 Statement rows_of_run(const Database& database, std::string_view guid, std::string_view query) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <istream>
 
+#include "import/byte_stream.hpp"
 #include "import/simulators/readers.hpp"
-#include "import/text/json_source.hpp"
 #include "import/text/json_stream.hpp"
 #include "import/text/numbers.hpp"
 
@@ -68,7 +68,7 @@ json parsed_document(const InputFile& file) {
                                "the final statistics, not those of each epoch.",
                                largest_bytes >> 20));
   }
-  text::read_json_sections(file.path, {});  // holds it to the limits on any JSON
+  text::read_json_sections(file.path, {});  // applies the limits, and places any fault
   ByteStream bytes(file.path);
   std::istream stream(&bytes);
   return json::parse(stream);
@@ -85,7 +85,12 @@ model::Simulation read_json(const InputFile& file, const Constants& constants) {
         text::parse_number(document.begin().key()))
       return mess_from(file, document);
   } catch (const json::exception& error) {
-    text::fail_on_json_syntax(file.path, error.what());
+    // [json.exception.type_error.302] type must be number, but is string
+    const std::string_view words = error.what();
+    throw support::UserError(
+        file.path, fmt::format("its JSON is not laid out as the simulator writes it: {:.200}. Give "
+                               "the simulator's own file.",
+                               words.substr(words.find(' ') + 1)));
   }
   throw support::UserError(file.path,
                            "this JSON is neither DRAMsim3's statistics nor Mess curves. A ceilings "

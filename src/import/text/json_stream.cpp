@@ -1,26 +1,21 @@
 #include "import/text/json_stream.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "import/text/json_source.hpp"
+#include "import/text/json_parser.hpp"
 #include "import/text/numbers.hpp"
 
 namespace memroof::import::text {
 namespace {
 
-// The handler of nlohmann's SAX parser, which fixes the names of its public functions.
-class JsonSectionReader {
+class JsonSectionReader final : public JsonHandler {
  public:
-  JsonSectionReader(std::filesystem::path origin, std::span<const JsonSection> sections,
-                    JsonSource* source = nullptr)
-      : origin_(std::move(origin)), sections_(sections), source_(source) {}
+  JsonSectionReader(std::filesystem::path origin, std::span<const JsonSection> sections)
+      : origin_(std::move(origin)), sections_(sections) {}
 
-  bool start_object(std::size_t /*size*/) {
-    enter();
+  void start_object() override {
     const JsonSection* section = nullptr;
     if (!record_path_size_) {
       const auto found = std::ranges::find(sections_, path_, &JsonSection::path);
@@ -30,19 +25,15 @@ class JsonSectionReader {
       }
     }
     objects_.push_back({path_.size(), section});
-    return true;
   }
 
-  bool key(const std::string& name) {
-    took_token();
+  void key(std::string_view name) override {
     path_.resize(objects_.back().path_size);
     if (!path_.empty()) path_ += '.';
     path_ += name;
-    return true;
   }
 
-  bool end_object() {
-    --depth_;
+  void end_object() override {
     const auto [path_size, section] = objects_.back();
     objects_.pop_back();
     path_.resize(path_size);
@@ -51,44 +42,31 @@ class JsonSectionReader {
       record_.clear();
       record_path_size_.reset();
     }
-    return true;
   }
 
-  bool string(const std::string& value) {
-    if (auto* added = field()) {
-      added->text = value;
-      if (!value.empty() && value.front() >= '0' && value.front() <= '9') {
-        added->number = parse_number(value);
-        added->integer = parse_integer(value);
-      }
+  void start_array() override {}
+  void end_array() override {}
+
+  void string(std::string_view text) override {
+    JsonRecord::Field* added = field();
+    if (added == nullptr) return;
+    added->text = text;
+    if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
+      added->number = parse_number(text);
+      added->integer = parse_integer(text);
     }
-    return true;
-  }
-  bool number_integer(std::int64_t value) { return number(static_cast<double>(value), value); }
-  bool number_unsigned(std::uint64_t value) {
-    // Handles use all 64 bits and are only compared; a timestamp that large turns out impossible.
-    return number(static_cast<double>(value), static_cast<std::int64_t>(value));
-  }
-  bool number_float(double value, const std::string& spelling) {
-    if (!record_path_size_) return null();
-    return number(value, has_lost_digits(spelling) ? std::nullopt : parse_integer(spelling));
-  }
-  bool null() { return number(std::nullopt, std::nullopt); }
-  static bool boolean(bool /*value*/) { return true; }
-  static bool binary(const nlohmann::json::binary_t& /*value*/) { return true; }
-  bool start_array(std::size_t /*size*/) {
-    enter();
-    return true;
-  }
-  bool end_array() {
-    --depth_;
-    return true;
   }
 
-  [[noreturn]] bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                                const nlohmann::json::exception& error) const {
-    fail_on_json_syntax(origin_, error.what());
+  void number(JsonNumber number) override {
+    JsonRecord::Field* added = field();
+    if (added == nullptr) return;
+    added->number = number.value();
+    added->integer = number.integer();
+    if (!added->integer && !has_lost_digits(number.spelling))
+      added->integer = parse_integer(number.spelling);
   }
+
+  void null() override { field(); }
 
  private:
   struct Object {
@@ -96,35 +74,14 @@ class JsonSectionReader {
     const JsonSection* section = nullptr;
   };
 
-  void enter() {
-    if (++depth_ > deepest_json_nesting) fail_on_json_nesting(origin_);
-  }
-
-  void took_token() {
-    if (source_ != nullptr) source_->took_token();
-  }
-
   JsonRecord::Field* field() {
-    took_token();
     if (!record_path_size_) return nullptr;
-    if (record_.fields().size() == most_json_record_values) {
-      fail_on_json_record_size(origin_);
-    }
+    check_json_record_size(origin_, record_.fields().size() + 1);
     return &record_.add(std::string_view(path_).substr(*record_path_size_));
-  }
-
-  bool number(std::optional<double> value, std::optional<std::int64_t> whole) {
-    if (auto* added = field()) {
-      added->number = value;
-      added->integer = whole;
-    }
-    return true;
   }
 
   std::filesystem::path origin_;
   std::span<const JsonSection> sections_;
-  JsonSource* source_;
-  std::size_t depth_ = 0;
   std::string path_;
   std::vector<Object> objects_;
   std::optional<std::size_t> record_path_size_;  // set inside a record
@@ -171,17 +128,15 @@ std::optional<double> JsonRecord::number(std::string_view path) const {
   return field != nullptr ? field->number : std::nullopt;
 }
 
-void read_json_sections(std::istream& input, const std::filesystem::path& origin,
+void read_json_sections(std::string_view document, const std::filesystem::path& origin,
                         std::span<const JsonSection> sections) {
   JsonSectionReader reader(origin, sections);
-  nlohmann::json::sax_parse(input, &reader);
+  parse_json(document, origin, reader);
 }
 
 void read_json_sections(const std::filesystem::path& file, std::span<const JsonSection> sections) {
-  JsonSource source(file);
-  std::istream input(&source);
-  JsonSectionReader reader(file, sections, &source);
-  nlohmann::json::sax_parse(input, &reader);
+  JsonSectionReader reader(file, sections);
+  parse_json(file, reader);
 }
 
 }  // namespace memroof::import::text

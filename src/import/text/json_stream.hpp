@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <istream>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,7 +48,7 @@ struct JsonSection {
 };
 
 // Throws UserError, which names `origin`, on anything but well-formed JSON.
-void read_json_sections(std::istream& input, const std::filesystem::path& origin,
+void read_json_sections(std::string_view document, const std::filesystem::path& origin,
                         std::span<const JsonSection> sections);
 void read_json_sections(const std::filesystem::path& file, std::span<const JsonSection> sections);
 

@@ -1,14 +1,11 @@
 #include "import/torch/events.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <istream>
 
-#include "import/text/json_source.hpp"
+#include "import/text/json_parser.hpp"
 #include "import/text/numbers.hpp"
 #include "import/timeline/limits.hpp"
 
@@ -92,96 +89,61 @@ Number nanoseconds_of(double microseconds, std::string_view spelling) {
   return 1000 * total + 100 * decimal(1) + 10 * decimal(2) + decimal(3) + (decimal(4) >= 5 ? 1 : 0);
 }
 
-// The handler of nlohmann's SAX parser, which fixes the names of its public functions.
-class EventReader {
+class EventReader final : public text::JsonHandler {
  public:
   Header header;
 
-  EventReader(text::JsonSource& source, const std::function<void(Event&)>& take)
-      : source_(&source), take_(&take) {}
+  EventReader(const std::filesystem::path& path, const std::function<void(Event&)>& take)
+      : path_(&path), take_(&take) {}
 
-  bool key(std::string& name) {
-    source_->took_token();
-    key_.swap(name);
-    return true;
-  }
+  void key(std::string_view name) override { key_ = name; }
 
-  bool start_object(std::size_t /*size*/) {
+  void start_object() override {
     const Scope inner = object_scope();
     if (inner == Scope::device) header.devices.emplace_back();
-    return enter(inner);
+    enter(inner);
   }
 
-  bool end_object() {
+  void end_object() override {
     if (scope() == Scope::event) {
       (*take_)(event_);
       event_ = {};
       record_values_ = 0;
     }
-    return end_array();
-  }
-
-  bool start_array(std::size_t /*size*/) {
-    if (scope() != Scope::dims && scope() != Scope::strides) return enter(array_scope());
-    if (list_depth() == 0) next_input();
-    if (list_depth() == 1 && scope() == Scope::dims) input().members.emplace_back();
-    return enter(scope());
-  }
-
-  bool end_array() {
     scopes_.pop_back();
-    return true;
   }
 
-  bool string(const std::string& value) {
+  void start_array() override {
+    const bool in_list = scope() == Scope::dims || scope() == Scope::strides;
+    if (in_list && list_depth() == 0) next_input();
+    if (scope() == Scope::dims && list_depth() == 1) input().members.emplace_back();
+    enter(in_list ? scope() : array_scope());
+  }
+
+  void end_array() override { scopes_.pop_back(); }
+
+  void string(std::string_view value) override {
     count_value();
     if (std::string* place = text_place()) {
       *place = value;
     } else if (!value.empty() && value.front() >= '0' && value.front() <= '9' &&
                scope() != Scope::ignored) {
       // ROCm's API calls quote their numbers.
-      if (const auto number = text::parse_number(value)) number_float(*number, value);
+      if (const auto number = text::parse_number(value)) take_real(*number, value);
     }
-    return true;
   }
 
-  bool number_integer(std::int64_t value) {
+  void number(text::JsonNumber number) override {
     count_value();
-    if (Number* time = time_place()) {
-      if (value > -timeline::latest_ns / 1000 && value < timeline::latest_ns / 1000)
-        *time = value * 1000;
-    } else if (Number* place = number_place()) {
-      *place = value;
-    } else if (profile::Extents* extents = extents_place()) {
-      extents->push_back(value);
-    } else {
-      add_counter(static_cast<double>(value));
+    if (scope() == Scope::ignored) return;
+    if (const auto whole = number.integer()) {
+      take_integer(*whole);
+    } else if (const auto value = number.value()) {
+      take_real(*value, number.spelling);
     }
-    return true;
   }
 
-  bool number_unsigned(std::uint64_t value) {
-    return number_integer(static_cast<std::int64_t>(value));
-  }
-
-  bool number_float(double value, const std::string& spelling) {
-    count_value();
-    if (Number* time = time_place()) {
-      *time = nanoseconds_of(value, spelling);
-    } else if (!add_counter(value) && std::abs(value) < 0x1p62 && value == std::floor(value)) {
-      number_integer(static_cast<std::int64_t>(value));
-    }
-    return true;
-  }
-
-  bool null() { return string({}); }
-  static bool boolean(bool /*value*/) { return true; }
-  static bool binary(const nlohmann::json::binary_t& /*value*/) { return true; }
-
-  [[noreturn]] bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                                const nlohmann::json::exception& error) const {
-    text::fail_on_json_syntax(source_->path(), error.what());
-  }
+  void null() override { string({}); }
 
  private:
   [[nodiscard]] Scope scope() const { return scopes_.back(); }
@@ -193,18 +155,34 @@ class EventReader {
 
   // Only what is kept counts: an event's values, and before the events the devices'.
   void count_value() {
-    source_->took_token();
-    if (scope() == Scope::ignored || scope() == Scope::events) return;
-    if (++record_values_ > text::most_json_record_values) {
-      text::fail_on_json_record_size(source_->path());
+    if (scope() != Scope::ignored && scope() != Scope::events)
+      text::check_json_record_size(*path_, ++record_values_);
+  }
+
+  void enter(Scope inner) {
+    count_value();
+    scopes_.push_back(inner);
+  }
+
+  void take_integer(std::int64_t value) {
+    if (Number* time = time_place()) {
+      if (value > -timeline::latest_ns / 1000 && value < timeline::latest_ns / 1000)
+        *time = value * 1000;
+    } else if (Number* place = number_place()) {
+      *place = value;
+    } else if (profile::Extents* extents = extents_place()) {
+      extents->push_back(value);
+    } else {
+      add_counter(static_cast<double>(value));
     }
   }
 
-  bool enter(Scope inner) {
-    count_value();
-    if (scopes_.size() > text::deepest_json_nesting) text::fail_on_json_nesting(source_->path());
-    scopes_.push_back(inner);
-    return true;
+  void take_real(double value, std::string_view spelling) {
+    if (Number* time = time_place()) {
+      *time = nanoseconds_of(value, spelling);
+    } else if (!add_counter(value) && std::abs(value) < 0x1p62 && value == std::floor(value)) {
+      take_integer(static_cast<std::int64_t>(value));
+    }
   }
 
   [[nodiscard]] Scope object_scope() const {
@@ -288,7 +266,7 @@ class EventReader {
     return true;
   }
 
-  text::JsonSource* source_;
+  const std::filesystem::path* path_;
   const std::function<void(Event&)>* take_;
   std::vector<Scope> scopes_{Scope::outside};
   std::string key_;
@@ -300,10 +278,8 @@ class EventReader {
 }  // namespace
 
 Header read_events(const std::filesystem::path& path, const std::function<void(Event&)>& take) {
-  text::JsonSource source(path);
-  std::istream input(&source);
-  EventReader reader(source, take);
-  nlohmann::json::sax_parse(input, &reader);
+  EventReader reader(path, take);
+  text::parse_json(path, reader);
   return std::move(reader.header);
 }
 
