@@ -18,11 +18,13 @@ Result analyze(const profile::Profile& profile, const Options& options,
   summary::add_devices(subject, result);
   summary::add_messages(subject, result);
   summary::add_processes(subject, result);
+  summary::add_imbalance(result);
   summary::add_kernels(subject, result);
   summary::add_transfers(subject, result);
   summary::add_steps(subject, result);
   needs::add_step_needs(subject.needs, subject.meters, result);
   findings::rank_findings(result);
+  findings::add_advice(result);
   return result;
 }
 

@@ -112,6 +112,32 @@ struct RankedFinding : Finding {
   std::optional<profile::Id> kernel;  // none for a finding about the run
 };
 
+// Kernels with the same trouble share one entry.
+struct Advice {
+  std::vector<std::size_t> findings;  // positions in Result::findings
+  std::optional<double> saving_ns;
+  double time_ns = 0;  // that it concerns
+};
+
+// One figure across the ranks.
+struct RankSpread {
+  double least = 0;
+  double mean = 0;
+  double most = 0;
+  std::int64_t least_rank = 0;
+  std::int64_t most_rank = 0;
+  std::optional<double> excess_pct;  // of the most over the mean
+};
+
+// A rank's figure is the sum over its processes. A spread is missing unless every rank has one.
+struct Imbalance {
+  std::uint64_t ranks = 0;
+  std::optional<RankSpread> launches;
+  std::optional<RankSpread> busy_ns;
+  std::optional<RankSpread> hbm_bytes;
+  Unknowns unknown;
+};
+
 struct Result {
   std::vector<profile::Run> runs;
   Filter filter;
@@ -122,6 +148,8 @@ struct Result {
   std::vector<TransferResult> transfers;  // longest first
   std::vector<StepResult> steps;          // longest first
   std::vector<RankedFinding> findings;    // the largest saving first
+  std::vector<Advice> advice;             // the most important first
+  std::optional<Imbalance> imbalance;     // of two or more ranks
   std::vector<profile::Loss> losses;
   std::vector<Message> warnings;
   std::vector<Message> notes;

@@ -10,7 +10,6 @@ namespace memroof::model {
 namespace {
 
 constexpr double kib = 1024;
-constexpr double assumed_share_of_peak = 0.9;
 
 std::optional<Architecture> architecture_of(const devices::Hardware& hardware) {
   namespace property = devices::property;

@@ -12,6 +12,9 @@
 
 namespace memroof::model {
 
+// What HBM is taken to reach where it was not measured.
+inline constexpr double assumed_share_of_peak = 0.9;
+
 // One compute unit (CU or SM).
 struct Architecture {
   double l1_bytes;

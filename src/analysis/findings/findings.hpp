@@ -17,4 +17,7 @@ void add_finding(Finding finding, KernelResult& kernel);
 // Gathers the kernels' findings, adds those about the run, and sorts them by saving.
 void rank_findings(Result& result);
 
+// After that, groups the findings that say the same.
+void add_advice(Result& result);
+
 }  // namespace memroof::analysis::findings

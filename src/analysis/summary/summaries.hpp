@@ -32,6 +32,8 @@ struct Subject {
 
 void add_devices(const Subject& subject, Result& result);
 void add_processes(const Subject& subject, Result& result);
+// Call it after add_processes.
+void add_imbalance(Result& result);
 void add_kernels(const Subject& subject, Result& result);
 void add_transfers(const Subject& subject, Result& result);
 void add_steps(const Subject& subject, Result& result);

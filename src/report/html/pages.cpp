@@ -7,7 +7,6 @@
 #include "report/html/page.hpp"
 #include "report/json/values.hpp"
 #include "report/short_names.hpp"
-#include "report/wording/advice.hpp"
 #include "report/wording/roofline_reading.hpp"
 #include "report/wording/verdict.hpp"
 
@@ -72,10 +71,8 @@ Json kernel_extras(const analysis::KernelResult& kernel, const std::string& shor
 Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBackground>& devices) {
   constexpr std::size_t longest_name = 92;
   const auto shortened = short_names_of(result.kernels, longest_name);
-  const auto advice_json = [&](const text::Advice& advice) {
-    const auto position = [&](const auto* finding) { return finding - result.findings.data(); };
-    return Json{{"saving_ns", json::whole(advice.saving_ns)},
-                {"findings", list_of(advice.cases, position)}};
+  const auto advice_json = [](const analysis::Advice& advice) {
+    return Json{{"saving_ns", json::whole(advice.saving_ns)}, {"findings", advice.findings}};
   };
   return {{"selection", text::selection_sentence(result)},
           {"devices", list_of(result.devices,
@@ -85,7 +82,7 @@ Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBac
           {"kernels",
            list_of(result.kernels,
                    [&](const auto& each) { return kernel_extras(each, shortened[each.id]); })},
-          {"advice", list_of(text::advice_in(result), advice_json)}};
+          {"advice", list_of(result.advice, advice_json)}};
 }
 
 // Nine tenths of a sampled kernel's JSON are the reasons for what is unknown, and most kernels have

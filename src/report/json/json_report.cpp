@@ -1,4 +1,3 @@
-#include "analysis/imbalance.hpp"
 #include "report/json/values.hpp"
 #include "report/report.hpp"
 #include "report/transfer_words.hpp"
@@ -151,7 +150,7 @@ Json result_json(const analysis::Result& result) {
           {"runs", list_of(result.runs, run_json)},
           {"devices", list_of(result.devices, device_json)},
           {"processes", list_of(result.processes, process_json)},
-          {"imbalance", imbalance_json(analysis::imbalance_of(result))},
+          {"imbalance", imbalance_json(result.imbalance)},
           {"kernels", list_of(result.kernels, kernel_json)},
           {"transfers", transfers_json(result, /*fills=*/false)},
           {"fills", transfers_json(result, /*fills=*/true)},

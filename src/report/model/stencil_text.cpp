@@ -75,13 +75,15 @@ std::string cache_facts(const model::StencilPrediction& prediction,
 
 std::string speed_facts(const model::StencilPrediction& prediction) {
   if (!prediction.time_ns) return fact("Time", "unknown: " + prediction.why_no_time);
+  const std::string source =
+      prediction.bandwidth_source == "assumed"
+          ? fmt::format("{:.0f}% of its peak; --ceilings or --bandwidth sets it",
+                        100 * model::assumed_share_of_peak)
+          : std::string(prediction.bandwidth_source);
   return fact("Fetch efficiency", format_tenths_pct(prediction.fetch_efficiency_pct)) +
          fact("Time",
               fmt::format("{} if HBM runs at {} ({})", support::format_time(*prediction.time_ns),
-                          support::format_rate(*prediction.hbm_bytes_per_s),
-                          prediction.bandwidth_source == "assumed"
-                              ? "90% of its peak; --ceilings or --bandwidth sets it"
-                              : prediction.bandwidth_source)) +
+                          support::format_rate(*prediction.hbm_bytes_per_s), source)) +
          fact("Effective bandwidth", support::format_rate(*prediction.effective_bytes_per_s));
 }
 

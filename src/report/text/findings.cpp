@@ -2,11 +2,11 @@
 
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
-#include "report/wording/advice.hpp"
 
 namespace memroof::report::text {
 namespace {
 
+using analysis::Advice;
 using analysis::RankedFinding;
 
 std::string case_lines(const Page& page, const RankedFinding& finding, bool with_saving) {
@@ -22,19 +22,23 @@ std::string case_lines(const Page& page, const RankedFinding& finding, bool with
 
 std::string advice_lines(const Page& page, const Advice& advice, std::size_t number) {
   constexpr std::size_t usual_cases = 2;
+  const std::size_t cases = advice.findings.size();
+  const auto finding = [&](std::size_t i) -> const RankedFinding& {
+    return page.result.findings[advice.findings[i]];
+  };
   const std::string lead =
       advice.saving_ns ? fmt::format("Save up to {}.", time_cell(advice.saving_ns)) : "";
-  std::string text = prose(lead + " " + advice.cases.front()->text, fmt::format("{:>3}. ", number));
+  std::string text = prose(lead + " " + finding(0).text, fmt::format("{:>3}. ", number));
   if (!lead.empty())
     text.replace(text.find(lead), lead.size(), page.style.paint(lead, Tone::strong));
-  const std::size_t count = page.shown(advice.cases.size(), usual_cases);
+  const std::size_t count = page.shown(cases, usual_cases);
   for (std::size_t i = 0; i < count; ++i) {
-    text += case_lines(page, *advice.cases[i], advice.cases.size() > 1);
+    text += case_lines(page, finding(i), cases > 1);
   }
-  if (count == advice.cases.size()) return text;
+  if (count == cases) return text;
   return text + fmt::format("     - and {}\n",
-                            counted(advice.cases.size() - count,
-                                    advice.cases.back()->kernel ? "other kernel" : "other GPU"));
+                            counted(cases - count,
+                                    finding(cases - 1).kernel ? "other kernel" : "other GPU"));
 }
 
 std::string messages_section(const Page& page, std::string_view title,
@@ -52,7 +56,7 @@ std::string messages_section(const Page& page, std::string_view title,
 
 std::string findings_section(const Page& page) {
   constexpr std::size_t usual_findings = 5;
-  const auto all = advice_in(page.result);
+  const auto& all = page.result.advice;
   if (all.empty()) return {};
   const std::size_t count = page.shown(all.size(), usual_findings);
   std::string text = heading(page.style, "Findings",

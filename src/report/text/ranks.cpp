@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "analysis/imbalance.hpp"
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
 #include "support/units.hpp"
@@ -10,7 +9,7 @@
 namespace memroof::report::text {
 
 std::string ranks_section(const Page& page) {
-  const auto imbalance = analysis::imbalance_of(page.result);
+  const auto& imbalance = page.result.imbalance;
   if (!imbalance) return {};
   Table table({{"a rank's", Align::left},
                {"least"},

@@ -1,10 +1,10 @@
-#include "analysis/imbalance.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
-namespace memroof::analysis {
+#include "analysis/summary/summaries.hpp"
+
+namespace memroof::analysis::summary {
 namespace {
 
 using ProcessFigure = std::optional<double> (*)(const ProcessResult&);
@@ -30,12 +30,12 @@ std::optional<RankSpread> spread_over_ranks(const Result& result, ProcessFigure 
 
 }  // namespace
 
-std::optional<Imbalance> imbalance_of(const Result& result) {
+void add_imbalance(Result& result) {
   std::set<std::int64_t> ranks;
   for (const ProcessResult& process : result.processes) {
     if (process.rank) ranks.insert(*process.rank);
   }
-  if (ranks.size() < 2) return std::nullopt;
+  if (ranks.size() < 2) return;
   Imbalance imbalance{.ranks = ranks.size()};
   imbalance.launches = spread_over_ranks(result, [](const ProcessResult& process) {
     return std::optional(static_cast<double>(process.launches));
@@ -47,7 +47,7 @@ std::optional<Imbalance> imbalance_of(const Result& result) {
   });
   if (!imbalance.busy_ns) imbalance.unknown["busy_ns"] = "not every rank has times";
   if (!imbalance.hbm_bytes) imbalance.unknown["hbm_bytes"] = "not every rank has HBM traffic";
-  return imbalance;
+  result.imbalance = std::move(imbalance);
 }
 
-}  // namespace memroof::analysis
+}  // namespace memroof::analysis::summary

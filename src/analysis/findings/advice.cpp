@@ -1,18 +1,19 @@
-#include "report/wording/advice.hpp"
-
 #include <algorithm>
 #include <map>
 
-namespace memroof::report::text {
+#include "analysis/findings/findings.hpp"
 
-std::vector<Advice> advice_in(const analysis::Result& result) {
+namespace memroof::analysis::findings {
+
+void add_advice(Result& result) {
   std::map<std::string_view, std::size_t> positions;
-  std::vector<Advice> all;
-  for (const auto& finding : result.findings) {
+  std::vector<Advice>& all = result.advice;
+  for (std::size_t index = 0; index < result.findings.size(); ++index) {
+    const RankedFinding& finding = result.findings[index];
     const auto [position, is_new] = positions.try_emplace(finding.text, all.size());
     if (is_new) all.emplace_back();
     Advice& advice = all[position->second];
-    advice.cases.push_back(&finding);
+    advice.findings.push_back(index);
     if (finding.saving_ns) advice.saving_ns = advice.saving_ns.value_or(0) + *finding.saving_ns;
     advice.time_ns +=
         (finding.kernel ? result.kernels[*finding.kernel].time_ns : finding.saving_ns).value_or(0);
@@ -24,7 +25,6 @@ std::vector<Advice> advice_in(const analysis::Result& result) {
   std::ranges::stable_sort(all, std::greater{}, [&](const Advice& advice) {
     return std::pair(advice.time_ns >= least_share_of_time * all_ns, advice.saving_ns);
   });
-  return all;
 }
 
-}  // namespace memroof::report::text
+}  // namespace memroof::analysis::findings
