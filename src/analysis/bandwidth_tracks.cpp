@@ -87,6 +87,7 @@ void trace_samples(const profile::SampleSeries& series, std::string_view track,
                    const std::vector<double>& weights, const TakeStep& take) {
   if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) return;
   for (std::size_t sample = 0; sample < series.size(); ++sample) {
+    if (!std::ranges::all_of(series.counts(sample), profile::is_possible_count)) continue;
     double bytes = 0;
     for (std::size_t counter = 0; counter < weights.size(); ++counter) {
       if (weights[counter] != 0) bytes += weights[counter] * series.at(sample, counter);

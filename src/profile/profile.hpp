@@ -21,6 +21,9 @@ inline constexpr Id no_id = std::numeric_limits<Id>::max();
 // Times are nanoseconds on their run's clock. They can pass 2^53: subtract before using a double.
 inline constexpr std::int64_t no_time = std::numeric_limits<std::int64_t>::min();
 
+// False for NaN, and for what no 64-bit counter holds. Such a sample is read as a gap.
+inline bool is_possible_count(double count) { return count >= 0 && count <= 0x1p64; }
+
 // One recording or imported result. A merged profile has several.
 struct Run {
   std::string uuid;    // empty if the source has none

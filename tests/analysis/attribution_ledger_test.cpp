@@ -68,9 +68,11 @@ TEST(AttributionGaps, SmallStepsAreNoGapButASampleWithoutAValueIs) {
   EXPECT_EQ(run.attribute().gaps().count, 0);
   EXPECT_EQ(run.attribute().estimate({.launches = run.all_launches()})[0].coverage, 1);
 
-  run.change_samples([](auto& samples) { samples[100].bytes = NAN; });
-  EXPECT_EQ(run.attribute().gaps().count, 1);
-  EXPECT_TRUE(measures(run, run.attribute(), run.all_launches(), 0.001));
+  for (const double impossible : {std::nan(""), -1.0, 1e271}) {
+    run.change_samples([&](auto& samples) { samples[100].bytes = impossible; });
+    EXPECT_EQ(run.attribute().gaps().count, 1) << impossible;
+    EXPECT_TRUE(measures(run, run.attribute(), run.all_launches(), 0.001)) << impossible;
+  }
 }
 
 TEST(AttributionIdle, AnUntracedBurstIsNotGivenToKernels) {

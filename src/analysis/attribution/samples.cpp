@@ -1,6 +1,5 @@
 #include "analysis/attribution/samples.hpp"
 
-#include <cmath>
 #include <limits>
 
 namespace memroof::analysis::attribution {
@@ -25,7 +24,7 @@ Samples::Samples(const profile::SampleSeries& series)
   for (std::size_t sample = 0; sample < size(); ++sample) {
     bool sound = span(sample).length() >= 0;
     for (std::size_t counter = 0; counter < counters(); ++counter) {
-      sound = sound && std::isfinite(count(sample, counter)) && count(sample, counter) >= 0;
+      sound = sound && profile::is_possible_count(count(sample, counter));
     }
     usable_[sample] = sound;
   }

@@ -42,7 +42,7 @@ class Samples {
     return static_cast<double>(offset_ns);
   }
 
-  // False for a sample that holds a NaN or a negative count. Its time is a gap.
+  // False for a sample that holds an impossible count. Its time is a gap.
   [[nodiscard]] bool usable(std::size_t sample) const { return usable_[sample]; }
   [[nodiscard]] std::size_t first_ending_after(double time_ns) const;
 

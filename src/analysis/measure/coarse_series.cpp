@@ -93,7 +93,7 @@ CoarseSeries::Fit CoarseSeries::fit(const Loads& own, bool leave_out_edges) cons
     const double bytes = series_->at(sample, 0);
     const bool at_an_edge =
         std::abs(load[0] - load[1]) > most_change_within_a_phase * std::max(load[0], load[1]);
-    const bool usable = own_share >= least_own_share && bytes >= 0;
+    const bool usable = own_share >= least_own_share && profile::is_possible_count(bytes);
     if (!usable || (leave_out_edges && at_an_edge)) continue;
     sums.bytes += bytes * own_share;
     sums.shared_bytes += bytes * (1 - own_share);
@@ -136,7 +136,7 @@ LevelMeasure CoarseSeries::in_whole() const {
   double bytes = 0;
   double sampled_ns = 0;
   for (std::size_t sample = 0; sample < series_->size(); ++sample) {
-    if (!(series_->at(sample, 0) >= 0)) continue;
+    if (!profile::is_possible_count(series_->at(sample, 0))) continue;
     bytes += series_->at(sample, 0);
     sampled_ns += static_cast<double>(series_->end_ns[sample] - series_->start_ns[sample]);
   }
@@ -149,7 +149,8 @@ LevelMeasure CoarseSeries::in_whole() const {
 double CoarseSeries::untraced_bytes() const {
   double bytes = 0;
   for (std::size_t sample = 0; sample < series_->size(); ++sample) {
-    if (!all_work_.by_sample.contains(sample) && series_->at(sample, 0) > 0) {
+    if (!all_work_.by_sample.contains(sample) &&
+        profile::is_possible_count(series_->at(sample, 0))) {
       bytes += series_->at(sample, 0);
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -41,7 +42,7 @@ profile::Shape shape_of_dispatch(const Dispatch& dispatch, std::string_view arch
 std::uint64_t blank_impossible_counts(std::vector<double>& values) {
   std::uint64_t blanked = 0;
   for (double& value : values) {
-    if (value < 0 || value > 0x1p64) {
+    if (!std::isnan(value) && !profile::is_possible_count(value)) {
       value = std::numeric_limits<double>::quiet_NaN();
       ++blanked;
     }
