@@ -177,7 +177,9 @@ Estimate estimate_counter(const Ledger& ledger, const Selected& selected, std::s
 std::vector<Estimate> Attribution::estimate(scope::WorkView selection) const {
   const Ledger& ledger = *ledger_;
   Selected selected{.found_classes = std::vector<ClassTally*>(ledger.class_entries.size())};
-  for (const profile::Id id : selection.launches) selected.add(ledger, ledger.items.of_launch(id));
+  scope::for_each_prefetched(ledger.items.profile(), selection.launches, [&](profile::Id id) {
+    selected.add(ledger, ledger.items.of_launch(id));
+  });
   for (const profile::Id id : selection.transfers)
     selected.add(ledger, ledger.items.of_transfer(id));
   std::vector<Estimate> estimates;

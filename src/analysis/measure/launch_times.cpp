@@ -64,13 +64,13 @@ void LaunchTimes::take_counter_durations() {
 std::optional<double> LaunchTimes::total_ns(std::span<const profile::Id> launches) const {
   double sum_ns = 0;
   std::size_t known = 0;
-  for (const auto row : launches) {
+  scope::for_each_prefetched(*profile_, launches, [&](profile::Id row) {
     const auto stand_in = stand_ins_ns_.find(row);
     const auto time_ns = stand_in == stand_ins_ns_.end() ? free_running_ns(row) : stand_in->second;
-    if (!time_ns) continue;
+    if (!time_ns) return;
     sum_ns += *time_ns;
     ++known;
-  }
+  });
   if (known == 0) return std::nullopt;
   return sum_ns * (static_cast<double>(launches.size()) / static_cast<double>(known));
 }

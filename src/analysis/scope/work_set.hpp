@@ -45,6 +45,21 @@ void for_all_work(const profile::Profile& profile, Visit visit) {
   for (profile::Id row = 0; row < profile.transfers.size(); ++row) visit(WorkRef{row, 1});
 }
 
+// One kernel's launches lie far apart in a long run, and each would wait for memory.
+template <typename Visit>
+void for_each_prefetched(const profile::Profile& profile, std::span<const profile::Id> launches,
+                         Visit visit) {
+  constexpr std::size_t rows_ahead = 24;
+  for (std::size_t at = 0; at < launches.size(); ++at) {
+    if (at + rows_ahead < launches.size()) {
+      const profile::Launch& later = profile.launches[launches[at + rows_ahead]];
+      __builtin_prefetch(&later.start_ns);
+      __builtin_prefetch(&later.replayed);
+    }
+    visit(launches[at]);
+  }
+}
+
 // Work split by Work::device or Work::process. Nothing is copied where all has the same.
 class Split {
  public:
