@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/made_profile.hpp"
-#include "support/error.hpp"
+#include "harness/user_error.hpp"
 
 namespace memroof::analysis::made {
 
@@ -112,12 +112,7 @@ TEST(Filters, AFullNameNeedNotBeEscaped) {
 }
 
 std::string refusal_of(made::Run run, const Filter& filter) {
-  try {
-    run.analyse(filter);
-  } catch (const support::UserError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return harness::user_error_of([&] { run.analyse(filter); });
 }
 
 TEST(Filters, OneThatSelectsNothingSaysWhatThereIs) {

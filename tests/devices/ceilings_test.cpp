@@ -6,6 +6,7 @@
 
 #include "devices/ceilings_file.hpp"
 #include "harness/files.hpp"
+#include "harness/user_error.hpp"
 #include "support/error.hpp"
 
 namespace memroof::devices::ceilings_test {
@@ -28,12 +29,7 @@ Ceilings sample() {
 }
 
 std::string error_of(std::string_view text) {
-  try {
-    ceilings_from_json(text, "c.json");
-  } catch (const support::UserError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return harness::user_error_of([&] { ceilings_from_json(text, "c.json"); });
 }
 
 TEST(Ceilings, LooksUpLevelsAndPipes) {
@@ -73,7 +69,7 @@ TEST(CeilingsFile, KeepsEveryPart) {
 
 TEST(CeilingsFile, NamesWhatIsWrong) {
   const std::string head = R"({"format": "memroof-ceilings", "version": 1, )";
-  EXPECT_EQ(error_of("\xEF\xBB\xBF" + head + R"("added later": [1]})"), "accepted");
+  EXPECT_EQ(error_of("\xEF\xBB\xBF" + head + R"("added later": [1]})"), harness::no_error);
   EXPECT_THAT(error_of("{\n\n oops"), HasSubstr("line 3"));
   EXPECT_THAT(error_of(R"({"schema": 1})"), HasSubstr("not a ceilings file"));
   EXPECT_THAT(error_of(std::string(100'000, '[')), HasSubstr("not a ceilings file"));

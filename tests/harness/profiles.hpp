@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/user_error.hpp"
 #include "profile/profile.hpp"
-#include "support/error.hpp"
 
 namespace memroof::harness {
 
@@ -18,16 +18,5 @@ profile::Profile profile_with_optional_tables();
 std::string dump(const profile::Profile& profile);
 
 std::vector<std::string> note_ids(const profile::Profile& profile);
-
-// The message of the UserError that `action` throws.
-template <typename Action>
-std::string user_error_of(Action action) {
-  try {
-    action();
-  } catch (const support::UserError& error) {
-    return error.what();
-  }
-  return "no error";
-}
 
 }  // namespace memroof::harness

@@ -2,6 +2,7 @@
 
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "import/import.hpp"
 
 namespace memroof::import::exchange_test {
@@ -113,7 +114,7 @@ TEST(Exchange, AnEmptyFileOfThePairIsReported) {
 // A cut at the end of a row cannot be told from a shorter run.
 TEST(Exchange, ACutWithinARowNeverPassesInSilence) {
   const auto is_noticed = [](const std::string& activity_text, const std::string& samples_text) {
-    return error_for(activity_text, samples_text) != "no error" ||
+    return error_for(activity_text, samples_text) != harness::no_error ||
            !read_folder(activity_text, samples_text).notes.empty();
   };
   for (std::size_t size = 1; size < activity.size(); ++size) {

@@ -3,6 +3,7 @@
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
 #include "harness/program.hpp"
+#include "harness/user_error.hpp"
 #include "import/database_file.hpp"
 #include "import/import.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "import/import.hpp"
 
 namespace memroof::import::json_traces_test {

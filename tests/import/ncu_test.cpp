@@ -6,6 +6,7 @@
 
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "import/import.hpp"
 #include "import/ncu/units.hpp"
 

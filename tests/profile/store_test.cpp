@@ -7,6 +7,7 @@
 
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "profile/operator_inputs.hpp"
 
 namespace memroof::profile::store_test {
@@ -175,7 +176,8 @@ TEST_F(Store, AFlippedByteGivesAnErrorOrIdsInRange) {
       std::string damaged = whole;
       damaged[page_end - back] ^= 0x55;
       const auto file = folder.write("damaged.memroof", damaged);
-      refused += user_error_of([&] { expect_ids_in_range(load(file)); }) == "no error" ? 0 : 1;
+      refused +=
+          user_error_of([&] { expect_ids_in_range(load(file)); }) == harness::no_error ? 0 : 1;
     }
   }
   EXPECT_GT(refused, 50);

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "support/demangle.hpp"
 #include "support/pending_file.hpp"
 #include "support/spreadsheet.hpp"
@@ -50,8 +50,9 @@ TEST(Sqlite, AnUntrustedFileIsNotWrittenAndItsViewsCannotRunForever) {
   EXPECT_EQ(database.query_integer("SELECT size FROM t"), 9007199254740993);
   EXPECT_TRUE(database.has_table("T") && database.has_column("t", "size"));
   EXPECT_FALSE(database.has_table("u") || database.has_column("t", "other"));
-  EXPECT_NE(user_error_of([&] { database.execute("DELETE FROM t"); }), "no error");
-  EXPECT_NE(user_error_of([&] { database.execute("SELECT count(*) FROM endless"); }), "no error");
+  EXPECT_NE(user_error_of([&] { database.execute("DELETE FROM t"); }), harness::no_error);
+  EXPECT_NE(user_error_of([&] { database.execute("SELECT count(*) FROM endless"); }),
+            harness::no_error);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/files.hpp"
-#include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 
 namespace memroof::import::text::table_test {
 
@@ -22,7 +22,7 @@ std::string rows_of(const std::string& content, TableOptions options = {}) {
                           table.number(table.column("size")).value_or(-1));
     }
   });
-  return error == "no error" ? rows : error;
+  return error == harness::no_error ? rows : error;
 }
 
 TEST(Table, ReadsAFileHoweverItWasSaved) {
