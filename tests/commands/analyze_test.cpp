@@ -3,6 +3,7 @@
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 
 namespace memroof::commands::analyze_tests {
 
@@ -175,11 +176,8 @@ TEST(Analyze, BadOptionsGiveOneMessageAndStatusTwo) {
       {"--ceilings", "absent.json", "absent.json"},
       {"-o", "absent/report.txt", "absent/report.txt"}};
   for (const auto& [option, value, message] : cases) {
-    const auto outcome = run_memroof({"analyze", recording("known-hbm-20us"), option, value});
-    EXPECT_EQ(outcome.status, 2) << option;
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_THAT(outcome.err, HasSubstr(message));
-    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    harness::expect_refusal(run_memroof({"analyze", recording("known-hbm-20us"), option, value}),
+                            message);
   }
 }
 

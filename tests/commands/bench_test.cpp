@@ -3,10 +3,12 @@
 
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 
 namespace memroof::bench_command_test {
 namespace {
 
+using harness::expect_refusal;
 using nlohmann::json;
 using testing::HasSubstr;
 
@@ -67,21 +69,16 @@ TEST(Bench, GemmRunsTheTileThatWasAskedFor) {
 }
 
 TEST(Bench, RefusesArgumentsThatCannotBeMeant) {
-  const auto expect_refusal = [](const std::vector<std::string>& arguments, const char* words) {
-    const auto outcome = bench(arguments);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, HasSubstr(words));
-  };
   for (const char* size : {"512,512", "9999999999"}) {
-    expect_refusal({"laplacian", "--size", size}, "--size takes three whole numbers");
+    expect_refusal(bench({"laplacian", "--size", size}), "--size takes three whole numbers");
   }
   for (const char* size : {"0,4,4", "1.5,4,4", "4,4,4,", "", "1,024,024"}) {
-    expect_refusal({"laplacian", "--size", size}, "--size takes whole numbers above zero");
+    expect_refusal(bench({"laplacian", "--size", size}), "--size takes whole numbers above zero");
   }
-  expect_refusal({"laplacian", "--type", "f16"}, "must be f64 or f32");
-  expect_refusal({"gemm", "--tile", "32"}, "--tile takes three whole numbers");
-  expect_refusal({"--buffer", "1kB"}, "--buffer must be from 1MiB");
-  expect_refusal({"-o", "/no/such/folder/c.json"}, "/no/such/folder");
+  expect_refusal(bench({"laplacian", "--type", "f16"}), "must be f64 or f32");
+  expect_refusal(bench({"gemm", "--tile", "32"}), "--tile takes three whole numbers");
+  expect_refusal(bench({"--buffer", "1kB"}), "--buffer must be from 1MiB");
+  expect_refusal(bench({"-o", "/no/such/folder/c.json"}), "/no/such/folder");
 }
 
 TEST(Bench, SaysWhyNeitherBackEndWorks) {

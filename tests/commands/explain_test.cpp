@@ -2,6 +2,7 @@
 
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 #include "support/text.hpp"
 
 namespace memroof::explain_test {
@@ -51,17 +52,14 @@ TEST(Explain, SaysWhenAMetricBelongsToOtherChips) {
 }
 
 TEST(Explain, SuggestsNearNames) {
-  const auto typo = run_memroof({"explain", "hbm_raed_bytes"});
-  EXPECT_EQ(typo.status, 2);
-  EXPECT_THAT(typo.err, HasSubstr("Did you mean hbm_read_bytes?"));
+  harness::expect_refusal(run_memroof({"explain", "hbm_raed_bytes"}),
+                          "Did you mean hbm_read_bytes?");
   EXPECT_THAT(run_memroof({"explain", "occupancy"}).err, HasSubstr("occupancy_pct"));
   EXPECT_THAT(run_memroof({"explain", "TCC_HIT"}).err, HasSubstr("l2_hit_pct"));
 }
 
 TEST(Explain, ListsTheDevicesForAnUnknownOne) {
-  const auto outcome = run_memroof({"explain", "flops", "--device", "rtx9090"});
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("h100, h200"));
+  harness::expect_refusal(run_memroof({"explain", "flops", "--device", "rtx9090"}), "h100, h200");
 }
 
 TEST(Explain, ReadsTheUsersMetricsFromTheConfigurationFolderAndTheFlag) {

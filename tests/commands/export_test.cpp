@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include <algorithm>
-
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 
 namespace memroof::commands::export_test {
 
+using harness::expect_refusal;
 using harness::read_file;
 using harness::run_memroof;
 using testing::HasSubstr;
@@ -36,13 +36,6 @@ class Export : public testing::Test {
                                           format,   "-o",           folder / output};
     arguments.insert(arguments.end(), more.begin(), more.end());
     return run_memroof(arguments);
-  }
-
-  static void expect_refusal(const harness::Outcome& outcome, const char* cause) {
-    EXPECT_EQ(outcome.status, 2) << cause;
-    EXPECT_THAT(outcome.err, HasSubstr(cause));
-    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
-    EXPECT_EQ(outcome.out, "");
   }
 
   harness::TempFolder folder;

@@ -2,10 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
-
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -18,10 +17,7 @@ class RecordLauncher : public testing::Test {
   }
 
   void expect_refusal(const harness::Outcome& outcome, int status, const std::string& words) const {
-    EXPECT_EQ(outcome.status, status);
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_THAT(outcome.err, testing::HasSubstr(words));
-    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    harness::expect_refusal(outcome, words, status);
     EXPECT_FALSE(std::filesystem::exists(profile + ".spool"));
   }
 

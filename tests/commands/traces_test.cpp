@@ -7,6 +7,7 @@
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 #include "support/sqlite.hpp"
 #include "support/text.hpp"
 
@@ -148,8 +149,7 @@ TEST_F(Traces, NoEnvironmentIsKeptAndEverythingElseSurvivesCsv) {
 TEST_F(Traces, BadFilesGiveOneMessage) {
   const auto refused = [](const std::string& file, const char* cause) {
     const auto outcome = run_memroof({"analyze", file});
-    EXPECT_EQ(outcome.status, 2) << cause;
-    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    harness::expect_refusal(outcome, cause);
     EXPECT_THAT(outcome.err, Not(HasSubstr("secret")));
   };
   refused(folder.write("cut.json", read_file(fixture("torch.json")).substr(0, 1500)), "cut off");

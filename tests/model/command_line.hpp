@@ -6,10 +6,12 @@
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 #include "support/text.hpp"
 
 namespace memroof::model::command_tests {
 
+using harness::expect_refusal;
 using harness::ids_in;
 using harness::kernel_named;
 using harness::TempFolder;
@@ -32,12 +34,6 @@ inline json json_of(std::string_view line, Words more = {}) {
   const harness::Outcome outcome = memroof(line, more);
   if (outcome.status != 0) throw std::runtime_error(outcome.err);
   return json::parse(outcome.out);
-}
-
-inline void expect_refusal(const harness::Outcome& outcome, const std::string& message) {
-  EXPECT_EQ(outcome.status, 2) << message;
-  EXPECT_THAT(outcome.err, HasSubstr(message));
-  EXPECT_EQ(outcome.out, "");
 }
 
 }  // namespace memroof::model::command_tests
