@@ -8,6 +8,7 @@
 
 #include "analysis/attribution/attribution.hpp"
 #include "harness/files.hpp"
+#include "harness/profiles.hpp"
 #include "import/import.hpp"
 
 namespace memroof::analysis::attribution::recordings {
@@ -40,20 +41,9 @@ profile::Profile read_recording(const std::string& name) {
   return import::read(harness::source_path("tests/fixtures/h200/" + name));
 }
 
-template <typename Predicate>
-std::vector<profile::Id> select_launches(const profile::Profile& profile, Predicate wanted) {
-  std::vector<profile::Id> ids;
-  for (profile::Id id = 0; id < profile.launches.size(); ++id) {
-    if (wanted(profile.launches[id])) ids.push_back(id);
-  }
-  return ids;
-}
-
 Estimate per_call(const profile::Profile& profile, const Attribution& attribution,
                   const std::string& name, std::size_t counter = 0) {
-  const auto launches = select_launches(profile, [&](const profile::Launch& launch) {
-    return profile.kernels[launch.kernel].name.find(name) != std::string::npos;
-  });
+  const auto launches = harness::launches_named(profile, name);
   Estimate estimate = attribution.estimate({.launches = launches})[counter];
   estimate.total /= static_cast<double>(launches.size());
   estimate.error /= static_cast<double>(launches.size());
@@ -73,7 +63,8 @@ void expect_measured(const profile::Profile& profile, const Attribution& attribu
 }
 
 double run_total(const profile::Profile& profile, const Attribution& attribution) {
-  const auto launches = select_launches(profile, [](const profile::Launch&) { return true; });
+  const auto launches =
+      harness::launches_where(profile, [](const profile::Launch&) { return true; });
   return attribution.estimate({.launches = launches})[0].total;
 }
 
@@ -153,7 +144,7 @@ TEST(AttributionRecordings, TimeSlicedProcessesGetTheirOwnBytes) {
   const Attribution attribution(profile, profile.sample_series[0], h200);
   for (const auto& [pid, steps] : {std::pair(1, 1501), {2, 751}}) {
     const auto launches =
-        select_launches(profile, [&, wanted = pid](const profile::Launch& launch) {
+        harness::launches_where(profile, [&, wanted = pid](const profile::Launch& launch) {
           return profile.processes[launch.process].pid == wanted;
         });
     EXPECT_NEAR(attribution.estimate({.launches = launches})[0].total, steps * bytes_per_step,

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "analysis/attribution/attribution.hpp"
+#include "harness/profiles.hpp"
 #include "profile/builder.hpp"
 
 namespace memroof::analysis::attribution::simulation {
@@ -115,11 +116,7 @@ class Simulation {
 
   template <typename Predicate>
   [[nodiscard]] std::vector<profile::Id> launches_where(Predicate wanted) const {
-    std::vector<profile::Id> ids;
-    for (profile::Id id = 0; id < builder_.profile.launches.size(); ++id) {
-      if (wanted(builder_.profile.launches[id])) ids.push_back(id);
-    }
-    return ids;
+    return harness::launches_where(builder_.profile, wanted);
   }
   [[nodiscard]] std::vector<profile::Id> all_launches() const {
     return launches_where([](const profile::Launch&) { return true; });

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 
+#include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
 #include "support/text.hpp"
@@ -14,6 +14,7 @@
 namespace memroof::commands::amd_recording {
 namespace {
 
+using harness::analyze_json;
 using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
@@ -35,12 +36,6 @@ class RecordOnAmd : public testing::Test {
     const std::string log = harness::read_file(folder / "log");
     const auto lines = support::split(support::trimmed(log), '\n');
     return {lines.begin(), lines.end()};
-  }
-
-  static nlohmann::json analysis_of(const std::string& input) {
-    const auto outcome = harness::run_memroof({"analyze", input, "--format", "json"});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return nlohmann::json::parse(outcome.out);
   }
 
   [[nodiscard]] std::filesystem::path kept_folder() const {
@@ -69,7 +64,7 @@ TEST_F(RecordOnAmd, TakesThreePassesSaysSoFirstAndCountsEachLaunchOnce) {
   EXPECT_THAT(runs(), AllOf(testing::SizeIs(3), Each(HasSubstr("--pmc"))));
   EXPECT_EQ(kept_folder(), "");
 
-  const auto analysis = analysis_of(output);
+  const auto analysis = analyze_json({output});
   const auto& copy = analysis["kernels"][0];
   EXPECT_EQ(copy["calls"], 2);
   EXPECT_EQ(copy["time_ns"], 16000);
@@ -81,20 +76,20 @@ TEST_F(RecordOnAmd, TakesThreePassesSaysSoFirstAndCountsEachLaunchOnce) {
 TEST_F(RecordOnAmd, HbmAloneTakesOnePass) {
   ASSERT_EQ(record({"--levels", "hbm"}).status, 0);
   EXPECT_EQ(runs().size(), 1);
-  EXPECT_EQ(analysis_of(output)["kernels"][0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
+  EXPECT_EQ(analyze_json({output})["kernels"][0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
 }
 
 TEST_F(RecordOnAmd, TraceModeReadsNoCounters) {
   ASSERT_EQ(record({"--mode", "trace"}).status, 0);
   EXPECT_THAT(runs(), ElementsAre(AllOf(HasSubstr("--kernel-trace"), Not(HasSubstr("--pmc")))));
-  EXPECT_EQ(analysis_of(output)["kernels"][0]["time_ns"], 16000);
+  EXPECT_EQ(analyze_json({output})["kernels"][0]["time_ns"], 16000);
 }
 
 TEST_F(RecordOnAmd, ChosenLaunchesAreCountedAndTheRestTraced) {
   ASSERT_EQ(record({"--mode", "exact", "--kernel", "^co", "--skip", "1", "--count", "1"}).status,
             0);
   EXPECT_THAT(runs(), Each(HasSubstr("--kernel-include-regex=^co --kernel-iteration-range [2-2]")));
-  const auto kernels = analysis_of(output)["kernels"];
+  const auto kernels = analyze_json({output})["kernels"];
   EXPECT_EQ(kernels[0]["traffic"]["hbm"]["coverage_pct"], 50);
   EXPECT_EQ(kernels[0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
   EXPECT_EQ(kernels[1]["name"], "fill");
@@ -111,14 +106,14 @@ TEST_F(RecordOnAmd, AChoiceThatRocprofv3AbortsOnIsRefusedBeforeAnyRun) {
 TEST_F(RecordOnAmd, ReturnsTheProgramsStatusWithAProfile) {
   EXPECT_EQ(record({}, "exit 3").status, 3);
   EXPECT_EQ(runs().size(), 3);
-  EXPECT_EQ(analysis_of(output)["kernels"].size(), 2);
+  EXPECT_EQ(analyze_json({output})["kernels"].size(), 2);
 }
 
 TEST_F(RecordOnAmd, AKilledProgramIsNotRunAgain) {
   const auto outcome = record({}, "kill -TERM $$");
   EXPECT_EQ(outcome.status, 128 + 15);
   EXPECT_EQ(runs().size(), 1);
-  EXPECT_THAT(analysis_of(output)["warnings"].dump(), HasSubstr("Only 1 of 3 passes"));
+  EXPECT_THAT(analyze_json({output})["warnings"].dump(), HasSubstr("Only 1 of 3 passes"));
 }
 
 TEST_F(RecordOnAmd, Rocprofv3KeepsToItsFolderAndLeavesSignalsToTheProgram) {
@@ -156,7 +151,7 @@ TEST_F(RecordOnAmd, FilesThatCannotBeImportedAreKept) {
   environment["REPLAY_FAULT"] = "pass_1:cut";
   const auto outcome = record({});
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("_results.json"), HasSubstr("is kept in")));
-  EXPECT_EQ(analysis_of(kept_folder() / "pass_2")["kernels"].size(), 2);
+  EXPECT_EQ(analyze_json({kept_folder() / "pass_2"})["kernels"].size(), 2);
 }
 
 TEST_F(RecordOnAmd, AChipWithoutAPlanIsTraced) {
@@ -174,7 +169,7 @@ TEST_F(RecordOnAmd, AFirstRunShowsAChipThatIsNotEvident) {
   ASSERT_EQ(record({}).status, 0);
   EXPECT_THAT(runs(), ElementsAre(Not(HasSubstr("--pmc")), HasSubstr("--pmc"), HasSubstr("--pmc"),
                                   HasSubstr("--pmc")));
-  EXPECT_EQ(analysis_of(output)["kernels"][0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
+  EXPECT_EQ(analyze_json({output})["kernels"][0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
 }
 
 TEST_F(RecordOnAmd, DoctorFindsRocprofv3) {
@@ -188,8 +183,8 @@ TEST_F(RecordOnAmd, ARealRecordingGivesItsOwnFiguresAgain) {
   const auto workload = harness::corpus_path("amd/mi300x-vcopy");
   environment["REPLAY_TABLE"] = workload / "pmc_perf.csv";
   ASSERT_EQ(record({}).status, 0);
-  const auto ours = analysis_of(output)["kernels"][0];
-  const auto original = analysis_of(workload)["kernels"][0];
+  const auto ours = analyze_json({output})["kernels"][0];
+  const auto original = analyze_json({workload})["kernels"][0];
   EXPECT_EQ(ours["traffic"]["hbm"]["read_bytes"], 25210560);  // from its expected.csv
   for (const char* level : {"hbm", "l2", "l1", "lds"}) {
     EXPECT_EQ(ours["traffic"][level]["bytes"], original["traffic"][level]["bytes"]) << level;

@@ -174,4 +174,10 @@ std::vector<std::string> note_ids(const profile::Profile& profile) {
   return ids;
 }
 
+std::vector<profile::Id> launches_named(const profile::Profile& profile, std::string_view part) {
+  return launches_where(profile, [&](const profile::Launch& launch) {
+    return profile.kernels[launch.kernel].name.find(part) != std::string::npos;
+  });
+}
+
 }  // namespace memroof::harness

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/user_error.hpp"
@@ -18,5 +19,17 @@ profile::Profile profile_with_optional_tables();
 std::string dump(const profile::Profile& profile);
 
 std::vector<std::string> note_ids(const profile::Profile& profile);
+
+template <typename Predicate>
+std::vector<profile::Id> launches_where(const profile::Profile& profile, Predicate wanted) {
+  std::vector<profile::Id> ids;
+  for (profile::Id id = 0; id < profile.launches.size(); ++id) {
+    if (wanted(profile.launches[id])) ids.push_back(id);
+  }
+  return ids;
+}
+
+// Those of every kernel whose name contains `part`.
+std::vector<profile::Id> launches_named(const profile::Profile& profile, std::string_view part);
 
 }  // namespace memroof::harness

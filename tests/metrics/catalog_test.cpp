@@ -10,17 +10,14 @@
 #include "metrics/evaluator.hpp"
 #include "metrics/ids.hpp"
 #include "metrics/plan.hpp"
+#include "metrics/shared_catalog.hpp"
 #include "support/error.hpp"
 
 namespace memroof::metrics::catalog_test {
 namespace {
 
+using test::catalog;
 using testing::HasSubstr;
-
-const Catalog& catalog() {
-  static const Catalog built_in = Catalog::built_in();
-  return built_in;
-}
 
 class EachChip : public testing::TestWithParam<std::string> {
  protected:

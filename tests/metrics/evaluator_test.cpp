@@ -6,18 +6,15 @@
 
 #include "metrics/identify.hpp"
 #include "metrics/ids.hpp"
+#include "metrics/shared_catalog.hpp"
 #include "profile/builder.hpp"
 
 namespace memroof::metrics::evaluator_test {
 namespace {
 
+using test::catalog;
 using testing::HasSubstr;
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
-
-const Catalog& catalog() {
-  static const Catalog built_in = Catalog::built_in();
-  return built_in;
-}
 
 // A profile written launch by launch and pass by pass.
 struct Recording {

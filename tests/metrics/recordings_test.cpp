@@ -3,13 +3,17 @@
 #include <gmock/gmock.h>
 
 #include "harness/files.hpp"
+#include "harness/profiles.hpp"
 #include "import/import.hpp"
 #include "metrics/evaluator.hpp"
 #include "metrics/identify.hpp"
 #include "metrics/ids.hpp"
+#include "metrics/shared_catalog.hpp"
 
 namespace memroof::metrics::recordings_test {
 namespace {
+
+using test::catalog;
 
 constexpr double mib = 1 << 20;
 
@@ -17,19 +21,13 @@ class Recording {
  public:
   explicit Recording(std::string_view name)
       : profile_(import::read(harness::corpus_path(name))),
-        evaluator_(catalog_, identify(catalog_, profile_, 0), profile_) {}
+        evaluator_(catalog(), identify(catalog(), profile_, 0), profile_) {}
 
   [[nodiscard]] Readings of(std::string_view kernel_part) const {
-    std::vector<profile::Id> launches;
-    for (profile::Id id = 0; id < profile_.launches.size(); ++id) {
-      const std::string& name = profile_.kernels[profile_.launches[id].kernel].name;
-      if (name.find(kernel_part) != std::string::npos) launches.push_back(id);
-    }
-    return evaluator_.over(launches);
+    return evaluator_.over(harness::launches_named(profile_, kernel_part));
   }
 
  private:
-  Catalog catalog_ = Catalog::built_in();
   profile::Profile profile_;
   Evaluator evaluator_;
 };

@@ -110,6 +110,10 @@ inline auto each_word(const std::function<std::string(std::string)>& change) {
   };
 }
 
+inline auto numeric_words_as(char mark, std::string_view between_groups) {
+  return each_word([=](const std::string& word) { return respelled(word, mark, between_groups); });
+}
+
 inline std::vector<Change> changes_to_any_text() {
   const auto in_utf16 = [](const std::string& text) {
     std::string wide = "\xff\xfe";
@@ -227,18 +231,14 @@ inline std::vector<Change> changes_to_tables() {
 
 // Logs and traces, which programs write a line at a time.
 inline std::vector<Change> changes_to_lines() {
-  const auto numbers = [](char mark, std::string_view between_groups) {
-    return each_word(
-        [=](const std::string& word) { return respelled(word, mark, between_groups); });
-  };
   return {
       {"CR", [](auto& text) { return replaced(text, "\n", "\r"); }},
       {"title line", [](auto& text) { return "Run 7 after the fix\n" + text; }, {"text above"}},
       {"a no-break space in a heading",
        [](auto& text) { return replaced(text, "of Channel 1", "of\u00a0Channel 1"); },
        {"missing or changed"}},
-      {"decimal commas", numbers(',', "")},
-      {"grouping by commas", numbers('.', ","), {"may be a fraction"}},
+      {"decimal commas", numeric_words_as(',', "")},
+      {"grouping by commas", numeric_words_as('.', ","), {"may be a fraction"}},
   };
 }
 
@@ -270,16 +270,12 @@ inline std::vector<Change> changes_to_toml() {
     }
     return result;
   };
-  const auto numbers = [](char mark, std::string_view between_groups) {
-    return each_word(
-        [=](const std::string& word) { return respelled(word, mark, between_groups); });
-  };
   // TOML forbids the last three, and the parser's own words give the line.
   return {
       {"keys in upper case", keys_in_upper_case, {"unknown key"}},
       {"title line", [](auto& text) { return "Run 7\n" + text; }, {".toml:1:"}, true},
-      {"decimal commas", numbers(',', ""), {".toml:"}},
-      {"grouping by commas", numbers('.', ","), {".toml:"}},
+      {"decimal commas", numeric_words_as(',', ""), {".toml:"}},
+      {"grouping by commas", numeric_words_as('.', ","), {".toml:"}},
   };
 }
 
