@@ -1,15 +1,13 @@
-// PyTorch, Nsight Systems and CodeXL files in, and reports and Perfetto timelines out.
+// What `analyze` and `export` make of small PyTorch, Nsight Systems and CodeXL files.
 
 #include <gmock/gmock.h>
 
-#include <map>
-
+#include "commands/trace_files.hpp"
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
 #include "harness/refusal.hpp"
 #include "support/sqlite.hpp"
-#include "support/text.hpp"
 
 namespace memroof::commands::traces_test {
 
@@ -17,13 +15,8 @@ using harness::analyze_json;
 using harness::read_file;
 using harness::run_memroof;
 using nlohmann::json;
-using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
-
-std::string fixture(const std::string& name) {
-  return harness::source_path("tests/fixtures/traces/" + name);
-}
 
 // `expected` is an object of JSON pointers and their values.
 void expect_values(const json& report, const char* expected) {
@@ -32,7 +25,7 @@ void expect_values(const json& report, const char* expected) {
     EXPECT_EQ(report.at(json::json_pointer(pointer)), value) << pointer;
 }
 
-class Traces : public testing::Test {
+class Traces : public TraceFiles {
  protected:
   std::string nsys_export() {
     const auto path = folder / "run.sqlite";
@@ -41,27 +34,10 @@ class Traces : public testing::Test {
     return path;
   }
 
-  std::string exported(const std::string& input, const char* format, const char* name,
-                       const std::vector<std::string>& more = {}) {
-    std::vector<std::string> arguments = {"export",  input, "--format",   format,
-                                          "--force", "-o",  folder / name};
-    arguments.insert(arguments.end(), more.begin(), more.end());
-    const auto outcome = run_memroof(arguments);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return folder / name;
-  }
-
-  json timeline(const std::string& input, const std::vector<std::string>& more = {}) {
-    return json::parse(read_file(exported(input, "perfetto", "timeline.json", more)))
-        .at("traceEvents");
-  }
-
   std::string changed(const std::string& name, std::string_view from, std::string_view to) {
     std::string text = read_file(fixture(name));
     return folder.write(name, text.replace(text.find(from), from.size(), to));
   }
-
-  harness::TempFolder folder;
 };
 
 TEST_F(Traces, PyTorchGivesExactTimesStepsAndOperators) {
@@ -163,213 +139,6 @@ TEST_F(Traces, BadFilesGiveOneMessage) {
   refused(changed("nsys-stats.csv", "8.500,2", "8.500,3"), "different captures");
   refused(folder.write("run.nsys-rep", "NVIDIA Tegra Profiler Report"),
           "nsys export --type sqlite");
-}
-
-// The slice that a flow event binds to.
-std::string slice_at(const json& events, const json& flow) {
-  for (const json& event : events) {
-    if (event["ph"] == "X" && event["tid"] == flow["tid"] && event["ts"] == flow["ts"])
-      return event["name"];
-  }
-  return "no slice";
-}
-
-std::vector<std::pair<double, double>> counter_track(const json& events, std::string_view name) {
-  std::vector<std::pair<double, double>> points;
-  for (const json& event : events) {
-    if (event["ph"] == "C" && event["name"] == name)
-      points.emplace_back(event["ts"], event["args"]["GB/s"]);
-  }
-  return points;
-}
-
-TEST_F(Traces, PerfettoLinksCallsToWorkAndKeepsOverlappingKernelsApart) {
-  const json events = timeline(fixture("torch.json"));
-  std::map<int, std::string> links;
-  std::map<int, double> kernel_ends;
-  std::vector<std::string> slices;
-  for (const json& event : events) {
-    EXPECT_GE(event["ts"], 0);
-    if (event["ph"] == "s" || event["ph"] == "f")
-      links[event["id"]] += slice_at(events, event) + ";";
-    if (event["ph"] != "X") continue;
-    slices.push_back(event["name"]);
-    if (event["cat"] != "kernel") continue;
-    EXPECT_GE(event["ts"], kernel_ends[event["tid"]]);
-    kernel_ends[event["tid"]] = event["ts"].get<double>() + event["dur"].get<double>();
-  }
-  EXPECT_EQ(links.size(), 6);
-  EXPECT_THAT(links, Contains(testing::Pair(testing::_, "cudaLaunchKernel;gemm \"a\";")));
-  EXPECT_THAT(links, Contains(testing::Pair(testing::_, "cudaMemcpyAsync;copy host to device;")));
-  EXPECT_THAT(slices, testing::IsSupersetOf({"step", "aten::addmm", "fill"}));
-  EXPECT_EQ(kernel_ends.size(), 2);
-  EXPECT_THAT(counter_track(events, "host to device"),
-              testing::ElementsAre(std::pair(50, 16), std::pair(4050, 0)));
-  // A timeline left beside its source is not read as another trace.
-  folder.write("torch.json", read_file(fixture("torch.json")));
-  EXPECT_EQ(analyze_json({folder.path()})["processes"].size(), 1);
-}
-
-TEST_F(Traces, PerfettoDrawsSampledAndCountedBandwidth) {
-  folder.write("in/activity.csv",
-               "pid,kind,start_ns,end_ns,stream,bytes,name\n1,kernel,1000,41000,7,,scale\n");
-  folder.write("in/samples.csv",
-               "start_ns,end_ns,dram__bytes_read.sum,dram__bytes_write.sum\n"
-               "1000,11000,30000000,0\n11000,21000,10000000,0\n31000,41000,20000000,5000000\n");
-  using Points = std::vector<std::pair<double, double>>;
-  const json events = timeline(folder / "in");
-  EXPECT_EQ(counter_track(events, "HBM read"),
-            (Points{{0, 3000}, {10, 1000}, {20, 0}, {30, 2000}, {40, 0}}));
-  EXPECT_THAT(events.dump(), HasSubstr("bandwidth unknown"));
-  EXPECT_EQ(counter_track(timeline(folder / "in", {"--from", "25us"}), "HBM write"),
-            (Points{{30, 500}, {40, 0}}));
-  EXPECT_EQ(counter_track(timeline(fixture("codexl.csv")), "HBM read"),
-            (Points{{0, 163.84}, {625, 0}}));
-  folder.write("in/samples.csv", "start_ns,end_ns,gpm__dram_bytes.sum\n1000,100001000,2e11\n");
-  EXPECT_EQ(counter_track(timeline(folder / "in"), "HBM (NVML GPM)"),
-            (Points{{0, 2000}, {1e5, 0}}));
-}
-
-// The real files, against totals worked out from their rows with decimal arithmetic.
-
-// Empty if no row of the list has the figure.
-std::optional<double> sum_of(const json& list, const char* pointer,
-                             std::string_view direction = "") {
-  std::optional<double> sum;
-  if (list.empty()) return 0;
-  for (const json& row : list) {
-    const json::json_pointer place(pointer);
-    if (!row.contains(place) || row.at(place).is_null() ||
-        (!direction.empty() && row["direction"] != direction))
-      continue;
-    sum = sum.value_or(0) + row.at(place).get<double>();
-  }
-  return sum;
-}
-
-std::optional<double> total_in(const json& report, std::string_view quantity) {
-  struct Sum {
-    const char* list;
-    const char* pointer;
-    std::string_view direction;
-    double unit = 1;
-  };
-  static const std::map<std::string_view, Sum> sums = {
-      {"kernel_count", {"kernels", "/calls"}},
-      {"counter_range_count", {"kernels", "/calls"}},
-      {"kernel_dispatches", {"kernels", "/calls"}},
-      {"total_duration_ns", {"kernels", "/time_ns"}},
-      {"kernel_duration_ns", {"kernels", "/time_ns"}},
-      {"kernel_time_sum_ms", {"kernels", "/time_ns", "", 1e6}},
-      {"fp32_flops", {"kernels", "/flops/fp32"}},
-      {"dram_bytes", {"kernels", "/traffic/hbm/bytes"}},
-      {"bandwidth_GBps", {"kernels", "/traffic/hbm/bytes_per_s"}},
-      {"memset_count", {"fills", "/count"}},
-      {"copy_count", {"transfers", "/count"}},
-      {"copies_without_size", {"transfers", "/unsized_count"}},
-      {"copy_duration_ns", {"transfers", "/device_ns"}},
-      {"copy_bytes", {"transfers", "/bytes"}},
-      {"h2d_bytes", {"transfers", "/bytes", "h2d"}},
-      {"host_to_device_bytes", {"transfers", "/bytes", "h2d"}},
-      {"d2h_bytes", {"transfers", "/bytes", "d2h"}},
-      {"device_to_host_bytes", {"transfers", "/bytes", "d2h"}},
-      {"d2d_bytes", {"transfers", "/bytes", "d2d"}}};
-  if (quantity == "distinct_kernel_names") return report["kernels"].size();
-  if (quantity == "devices_used") return report["devices"].size();
-  if (quantity == "device_commands")
-    return *total_in(report, "kernel_count") + *total_in(report, "copy_count");
-  const Sum& sum = sums.at(quantity);
-  const auto total = sum_of(report[sum.list], sum.pointer, sum.direction);
-  return total ? std::optional(*total / sum.unit) : std::nullopt;
-}
-
-// Quantities such as "map_rate_GiBps" and "scale_bytes" name one transfer or kernel.
-std::optional<double> codexl_figure(const json& report, std::string_view quantity) {
-  static const std::map<std::string_view, std::pair<const char*, double>> figures = {
-      {"api_duration_ns", {"api_ns", 1}},       {"duration_ns", {"device_ns", 1}},
-      {"rate_GBps", {"bytes_per_s", 1e9}},      {"rate_GiBps", {"bytes_per_s", 0x1p30}},
-      {"map_rate", {"bytes_per_s", 1}},         {"bytes", {"bytes", 1}},
-      {"bandwidth_GBps", {"bytes_per_s", 1e9}}, {"pct_of_512GBps", {"pct_of_peak", 1}}};
-  static const std::map<std::string_view, std::string_view> transfers = {
-      {"write", "copy h2d"},
-      {"copy", "copy d2d"},
-      {"map", "map d2h"},
-      {"second", "map d2h nothing"}};
-  const std::string_view subject = quantity.substr(0, quantity.find('_'));
-  json row;
-  if (subject == "scale" || subject == "gather")
-    row = harness::kernel_named(report, subject)["traffic"]["hbm"];
-  for (const json& transfer : report["transfers"]) {
-    const std::string words = transfer.value("kind", "") + " " + transfer.value("direction", "") +
-                              (transfer["moves_nothing"] ? " nothing" : "");
-    if (transfers.contains(subject) && transfers.at(subject) == words) row = transfer;
-  }
-  if (row.is_null()) return total_in(report, quantity);
-  const auto& [key, unit] = figures.at(quantity.substr(subject.size() + 1));
-  return row[key].is_null() ? std::nullopt : std::optional(row[key].get<double>() / unit);
-}
-
-class TraceCorpus : public Traces {
- protected:
-  // The report has neither single launches nor API calls, so these come from a stored profile.
-  double queried(const std::string& file, const char* query) {
-    return static_cast<double>(
-        support::sqlite::Database::open_untrusted(exported(file, "profile", "run.memroof"))
-            .query_integer(query));
-  }
-
-  std::optional<double> figure(const std::string& file, std::string_view quantity) {
-    if (quantity == "api_calls") return queried(file, "SELECT count(*) FROM api_calls");
-    if (quantity == "kernel_time_min_ms")
-      return queried(file, "SELECT min(duration_ns) FROM launches") / 1e6;
-    if (!reports_.contains(file)) reports_[file] = analyze_json({file});
-    return reports_[file]["runs"][0]["source"] == "codexl" ? codexl_figure(reports_[file], quantity)
-                                                           : total_in(reports_[file], quantity);
-  }
-
-  // Returns how many rows it compared.
-  int check(const std::string& corpus, std::string_view prefix, double tolerance) {
-    const std::string table = read_file(harness::corpus_path(corpus + "/expected.csv"));
-    int compared = 0;
-    for (const std::string_view line : support::split(support::trimmed(table), '\n')) {
-      if (line.starts_with("file,") || !line.starts_with(prefix)) continue;
-      const auto fields = support::split(support::trimmed(line), ',');
-      const auto found = figure(harness::corpus_path(corpus) / fields[0], fields[1]);
-      ++compared;
-      if (fields[2].starts_with("un")) {  // "unknown" or "unavailable"
-        EXPECT_EQ(found, std::nullopt) << line;
-        continue;
-      }
-      const double expected = std::stod(std::string(fields[2]));
-      EXPECT_NEAR(found.value_or(-1), expected,
-                  fields[2].find('.') == std::string_view::npos ? 0 : tolerance * expected)
-          << line;
-    }
-    return compared;
-  }
-
- private:
-  std::map<std::string, json> reports_;
-};
-
-TEST_F(TraceCorpus, EveryExpectedValueHolds) {
-  REQUIRE_CORPUS();
-  EXPECT_EQ(check("torch", "", 0), 80);
-  EXPECT_EQ(check("nvidia-public", "nsys-", 0), 22);
-  EXPECT_EQ(check("codexl", "", 1e-4), 46);
-}
-
-TEST_F(TraceCorpus, RanksAddUpAndEagerKernelsHaveOperators) {
-  REQUIRE_CORPUS();
-  const json ranks = analyze_json({harness::corpus_path("torch/multirank")});
-  EXPECT_EQ(total_in(ranks, "kernel_count"), 1154 + 1104);
-  EXPECT_EQ(ranks["processes"][1]["rank"], 1);
-  for (const char* name : {"torch/h100-bert-small.json.gz", "torch/mi300x-bert-small.json.gz"}) {
-    EXPECT_EQ(queried(harness::corpus_path(name),
-                      "SELECT count(inputs) FROM launches JOIN operator_calls USING (correlation)"),
-              60)
-        << name;
-  }
 }
 
 }  // namespace memroof::commands::traces_test
