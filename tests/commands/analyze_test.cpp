@@ -125,6 +125,17 @@ TEST(Analyze, LostSamplesAreWarnedOf) {
   EXPECT_NEAR(report["losses"][0]["time_ns"], 23.1e6, 0.1e6);
 }
 
+TEST(Analyze, TwoDecodersOnOneGpuGetTheirOwnBytesAndAWarningOfPreemption) {
+  REQUIRE_CORPUS();
+  const auto report = analyze_json({harness::corpus_path("h200/decode-two-processes")});
+  ASSERT_EQ(report["processes"].size(), 2);
+  for (const auto& process : report["processes"]) {
+    const double truth = (process["pid"] == 1 ? 1501 : 751) * 4'026'531'840.0;
+    EXPECT_NEAR(process["hbm"]["read_bytes"], truth, 0.05 * truth);
+  }
+  EXPECT_THAT(ids_in(report["warnings"]), Contains("preemption"));
+}
+
 TEST(Analyze, WithoutADeviceTheRateIsGivenAndTheRemedyNamed) {
   const auto outcome = run_memroof({"analyze", recording("known-hbm-20us")});
   EXPECT_THAT(outcome.out, testing::ContainsRegex("^HBM bandwidth: [0-9,]+ GB/s"));

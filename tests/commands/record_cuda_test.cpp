@@ -89,6 +89,13 @@ TEST_F(RecordCuda, RangesBecomeStepsEvenIfOpenedBeforeCuda) {
   EXPECT_EQ(harness::analyze_json({profile, "--range", "step"})["kernels"].size(), 1);
 }
 
+TEST_F(RecordCuda, LaunchCallsAreTracedWithoutARangeOnlyIfAskedFor) {
+  record({"--mode", "trace"}, {"init", "launch:k:1"});
+  EXPECT_THAT(harness::read_file(profile), testing::Not(testing::HasSubstr("cuLaunchKernel")));
+  record({"-f", "--mode", "trace", "--api-calls"}, {"init", "launch:k:1"});
+  EXPECT_THAT(harness::read_file(profile), testing::HasSubstr("cuLaunchKernel"));
+}
+
 TEST_F(RecordCuda, TracesChildProcessesAndCountsAForkOnce) {
   harness::run_memroof(
       {"record", "--mode", "trace", "-o", profile, "sh", "-c",

@@ -26,6 +26,12 @@ class StandinCuda : public testing::Test {
     return harness::run_memroof(options, environment);
   }
 
+  // In the script, $memroof and $program are those, and the folder is the current one.
+  harness::Outcome script(const std::string& text) {
+    environment.insert({{"memroof", harness::memroof_program()}, {"program", program}});
+    return harness::run({"sh", "-ec", "cd $0; " + text, folder.path()}, environment);
+  }
+
   const std::filesystem::path standin_folder = STANDIN_CUDA_FOLDER;
   const std::string program = standin_folder / "standin_program";
   const harness::TempFolder folder;
