@@ -64,6 +64,19 @@ TEST(Kernels, WriteBacksThatReplayCausesAreNotTheKernels) {
   EXPECT_THAT(ids_of(result.kernels[0].findings), testing::ElementsAre("launch-bound"));
 }
 
+TEST(Kernels, CappedWritesReachTheChartWithoutACountOfReads) {
+  made::Run run;
+  run.launch("a", 0, 100 * us).replayed = true;
+  run.count({{"dram__bytes.sum", 100 * mb},
+             {"dram__bytes_write.sum", 40 * mb},
+             {"lts__t_sectors_srcunit_tex.sum", 70 * mb / 32},
+             {"lts__t_sectors_srcunit_tex_op_read.sum", 60 * mb / 32}});
+  const auto nodes = run.analyse().kernels.at(0).memory_chart.nodes;
+  const auto hbm = std::ranges::find(nodes, "hbm", &ChartNode::id);
+  ASSERT_TRUE(hbm != nodes.end());
+  EXPECT_NEAR(hbm->total.bytes.value(), 60 * mb + 10 * mb, 1);
+}
+
 TEST(Kernels, CollectivesAreLabelledAndGetNoAdvice) {
   made::Run run;
   for (const char* name : {"ncclDevKernel_AllReduce_Sum_bf16_RING_LL(ncclDevComm*)",
@@ -196,19 +209,6 @@ TEST(Warnings, KernelsOfTwoProcessesThatOverlapMayBePreempted) {
   EXPECT_THAT(ids_of(run.analyse().warnings), Contains("preemption"));
 }
 
-TEST(Kernels, CappedWritesReachTheChartWithoutACountOfReads) {
-  made::Run run;
-  run.launch("a", 0, 100 * us).replayed = true;
-  run.count({{"dram__bytes.sum", 100 * mb},
-             {"dram__bytes_write.sum", 40 * mb},
-             {"lts__t_sectors_srcunit_tex.sum", 70 * mb / 32},
-             {"lts__t_sectors_srcunit_tex_op_read.sum", 60 * mb / 32}});
-  const auto nodes = run.analyse().kernels.at(0).memory_chart.nodes;
-  const auto hbm = std::ranges::find(nodes, "hbm", &ChartNode::id);
-  ASSERT_TRUE(hbm != nodes.end());
-  EXPECT_NEAR(hbm->total.bytes.value(), 60 * mb + 10 * mb, 1);
-}
-
 TEST(Glossary, GivesTheFormulasOfTheFamilyThatTheCountersPointTo) {
   made::Run run;
   run.tables().devices[0] = {.vendor = "amd"};
@@ -218,22 +218,6 @@ TEST(Glossary, GivesTheFormulasOfTheFamilyThatTheCountersPointTo) {
   const auto hits = std::ranges::find(entries, "l2_hit_pct", &GlossaryEntry::id);
   ASSERT_TRUE(hits != entries.end());
   EXPECT_THAT(hits->formulas, Contains(HasSubstr("TCC_HIT_sum")));
-}
-
-TEST(Transfers, AreHeldAgainstTheLinkThatTheyCross) {
-  made::Run run;
-  run.issue(run.copy(Direction::h2d, 32'000'000, 0, 1000 * us), 0, 1500 * us);
-  run.copy(Direction::h2d, std::nullopt, 2000 * us, 5000 * us);
-  run.copy(Direction::d2d, 100'000'000, 8000 * us, 100 * us);
-
-  const auto transfers = run.analyse().transfers;
-  ASSERT_EQ(transfers.size(), 2);
-  EXPECT_EQ(transfers[0].count, 2);
-  EXPECT_EQ(transfers[0].unsized_count, 1);
-  EXPECT_EQ(transfers[0].api_ns, 1500 * us);
-  EXPECT_DOUBLE_EQ(*transfers[0].bytes_per_s, 32e9);
-  EXPECT_NEAR(*transfers[0].pct_of_link, 50, 1);    // of PCIe 5 x16
-  EXPECT_DOUBLE_EQ(*transfers[1].pct_of_link, 50);  // 1 TB/s read, and as much written
 }
 
 }  // namespace memroof::analysis::made

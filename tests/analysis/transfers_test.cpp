@@ -36,6 +36,22 @@ TEST(TransferTimes, CallWaitDeviceAndOverlapStandApart) {
   EXPECT_EQ(run.analyse({.from_ns = 50 * us}).transfers.at(0).overlap_ns, 70 * us);
 }
 
+TEST(TransferLinks, ACopyIsHeldAgainstTheLinkThatItCrosses) {
+  made::Run run;
+  run.issue(run.copy(Direction::h2d, 32'000'000, 0, 1000 * us), 0, 1500 * us);
+  run.copy(Direction::h2d, std::nullopt, 2000 * us, 5000 * us);
+  run.copy(Direction::d2d, 100'000'000, 8000 * us, 100 * us);
+
+  const auto transfers = run.analyse().transfers;
+  ASSERT_EQ(transfers.size(), 2);
+  EXPECT_EQ(transfers[0].count, 2);
+  EXPECT_EQ(transfers[0].unsized_count, 1);
+  EXPECT_EQ(transfers[0].api_ns, 1500 * us);
+  EXPECT_DOUBLE_EQ(*transfers[0].bytes_per_s, 32e9);
+  EXPECT_NEAR(*transfers[0].pct_of_link, 50, 1);    // of PCIe 5 x16
+  EXPECT_DOUBLE_EQ(*transfers[1].pct_of_link, 50);  // 1 TB/s read, and as much written
+}
+
 TEST(TransferLinks, AMeasuredCeilingReplacesTheDatasheet) {
   made::Run run;
   run.copy(Direction::h2d, 10'000'000, 0, 1000 * us).host_memory = HostMemory::pageable;

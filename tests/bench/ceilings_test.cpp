@@ -1,5 +1,7 @@
 // Every measurement checks its kernel's output against the host, and throws if it is wrong.
 
+#include <set>
+
 #include "bench/ceilings/measure.hpp"
 #include "bench/ceilings/streams.hpp"
 #include "bench/rigs.hpp"
@@ -67,6 +69,16 @@ TEST_P(CeilingKernels, ALoadedChaseEndsAtTheRightNode) {
 }
 
 RUN_ON_BOTH_BACKENDS(CeilingKernels);
+
+TEST(Chain, VisitsEveryNodeOnce) {
+  for (const std::uint32_t nodes : {64U, 96U, 4096U, 6144U}) {
+    std::set<std::uint32_t> visited;
+    std::uint32_t node = 0;
+    while (visited.insert(node).second) node = next_node(node, nodes);
+    EXPECT_EQ(visited.size(), nodes);
+    EXPECT_EQ(*visited.rbegin(), nodes - 1);
+  }
+}
 
 TEST(KnownTraffic, SplitsTheBufferAmongAMixsArrays) {
   const auto kernels = ceilings::known_traffic(1 << 30);

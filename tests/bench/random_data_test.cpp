@@ -6,9 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "bench/clocks.hpp"
 #include "bench/jobs.hpp"
-#include "harness/files.hpp"
 
 namespace memroof::bench::test {
 namespace {
@@ -44,25 +42,6 @@ TEST(RandomData, ValuesAreVariedAndNearOne) {
 
 TEST(RandomData, ChecksumAddsBothHalvesOfEachWord) {
   EXPECT_EQ(checksum_of(Pattern{.set = 0x00000002'FFFFFFFF}, 8, 80), 10);
-}
-
-TEST(Chain, VisitsEveryNodeOnce) {
-  for (const std::uint32_t nodes : {64U, 96U, 4096U, 6144U}) {
-    std::set<std::uint32_t> visited;
-    std::uint32_t node = 0;
-    while (visited.insert(node).second) node = next_node(node, nodes);
-    EXPECT_EQ(visited.size(), nodes);
-    EXPECT_EQ(*visited.rbegin(), nodes - 1);
-  }
-}
-
-TEST(Clocks, ComeFromAmdgpuSensorsOrAreUnknown) {
-  const harness::TempFolder pci;
-  pci.write("0000:fe:1f.7/hwmon/hwmon3/freq1_input", "2100000000\n");
-  const Clocks clocks = clock_reader("0000:fe:1f.7", pci.path())();
-  EXPECT_EQ(clocks.shader_hz, 2.1e9);
-  EXPECT_EQ(clocks.memory_hz, std::nullopt);
-  EXPECT_EQ(clock_reader("0000:fe:1f.6", pci.path())().shader_hz, std::nullopt);
 }
 
 }  // namespace

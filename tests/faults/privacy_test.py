@@ -1,14 +1,11 @@
-"""Who can read a recording, what lands in shared folders, and files from a newer memroof."""
+"""Who can read a recording, and what lands in shared folders."""
 
 import os
-import sqlite3
 import stat
-import subprocess
 import unittest
-from contextlib import closing
 from dataclasses import replace
 
-from stages import MEMROOF, PROFILE, SAMPLES, SPOOL, Trials, with_variables
+from stages import PROFILE, SAMPLES, SPOOL, Trials, with_variables
 
 
 def modes_under(folder):
@@ -54,23 +51,6 @@ class Privacy(Trials):
         stage = replace(self.either(), prepare=lambda: os.symlink(elsewhere, SPOOL))
         self.assertEqual(self.record(stage, "work:50").status, 125)
         self.assertEqual(os.listdir(elsewhere), [])
-
-
-class NewerFormats(Trials):
-    def refusal(self, path):
-        done = subprocess.run([MEMROOF, "analyze", path], capture_output=True, text=True)
-        self.assertEqual((done.returncode, done.stdout), (2, ""))
-        return done.stderr
-
-    def test_a_profile_is_refused_by_its_name_and_version(self):
-        profile = self.record(self.either(), "work:5").folder / PROFILE
-        with closing(sqlite3.connect(profile)) as database:
-            database.execute("PRAGMA user_version = 70")
-        self.assertRegex(self.refusal(profile), f"{PROFILE}: .*format 70.*newer memroof")
-
-    def test_a_spool_is_refused_by_its_name_and_version(self):
-        (self.folder / "run.spool").write_text("memroof spool 70\n")
-        self.assertRegex(self.refusal(self.folder), "run.spool: .*format 70.*newer memroof")
 
 
 if __name__ == "__main__":

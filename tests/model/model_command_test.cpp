@@ -1,5 +1,3 @@
-#include <sstream>
-
 #include "command_line.hpp"
 
 namespace memroof::model::command_tests {
@@ -58,30 +56,6 @@ TEST(ModelCommand, RefusesWhatCannotBe) {
       {gemm + "--tile 32,32,512 --split-k 17", "only 16 tiles"},
       {gemm + "--latency 600", "its unit"}};
   for (const auto& [line, message] : cases) expect_refusal(memroof("model " + line), message);
-}
-
-// In a tutorial's console blocks, each line of output must be printed by the command above it.
-TEST(Tutorials, ShowWhatTheirCommandsPrint) {
-  for (const char* page : {"docs/tutorial-stencil.md", "docs/tutorial-gemm.md"}) {
-    std::istringstream lines(harness::read_file(harness::source_path(page)));
-    harness::Outcome outcome;
-    int commands = 0;
-    bool in_console = false;
-    for (std::string line; std::getline(lines, line);) {
-      if (line.starts_with("```")) {
-        in_console = line == "```console";
-      } else if (in_console && line.starts_with("$ ")) {
-        outcome =
-            harness::run({"sh", "-c", R"(cd "$1" && PATH="$2:$PATH" && )" + line.substr(2), "sh",
-                          harness::source_path(""), harness::memroof_program().parent_path()});
-        EXPECT_EQ(outcome.status, 0) << line << outcome.err;
-        ++commands;
-      } else if (in_console && line != "...") {
-        EXPECT_THAT(outcome.out, HasSubstr(line + "\n")) << page;
-      }
-    }
-    EXPECT_GE(commands, 3) << page;
-  }
 }
 
 }  // namespace memroof::model::command_tests

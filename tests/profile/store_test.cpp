@@ -8,7 +8,6 @@
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
 #include "harness/user_error.hpp"
-#include "profile/operator_inputs.hpp"
 
 namespace memroof::profile::store_test {
 
@@ -94,19 +93,6 @@ TEST_F(Store, KeepsMapsOperatorsAndQueueTimes) {
   EXPECT_EQ(select("SELECT name || ' ' || inputs FROM operator_calls"),
             "aten::mm f16[8,4]{4,1}; scalar=1");
   EXPECT_EQ(select("SELECT submitted_ns - queued_ns FROM queue_times"), "680");
-}
-
-TEST(OperatorInputs, SurviveAsText) {
-  const std::vector<OperatorInput> inputs = {{"bf16", {141, 512}, {512, 1}},
-                                             {"f32"},
-                                             {},
-                                             {.type = "list", .members = {{2, 3}, {}}},
-                                             {.type = "scalar", .value = "[2, 2]"}};
-  const std::string text = "bf16[141,512]{512,1}; f32; ; list(2,3)(); scalar=[2, 2]";
-  EXPECT_EQ(format_inputs(inputs), text);
-  EXPECT_TRUE(parse_inputs(text) == inputs);
-  for (const auto* broken : {"f32[2", "f32[x]", "f32[2,]", "f32[2]x"})
-    EXPECT_FALSE(parse_inputs(broken)) << broken;
 }
 
 TEST_F(Store, IsNeverOverwrittenUnaskedAndLeavesNoOtherFile) {

@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "support/demangle.hpp"
 #include "support/error.hpp"
 #include "support/pattern.hpp"
+#include "support/spreadsheet.hpp"
 
 namespace memroof::support {
 
@@ -31,6 +33,21 @@ TEST(Pattern, SearchesVeryLongNames) {
   EXPECT_TRUE(Pattern("(a|b)*gemm").found_in(std::string(200'000, 'a') + "gemm<8>"));
   EXPECT_FALSE(Pattern("^gemm").found_in("sgemm"));
   EXPECT_THROW(Pattern("kernel("), UserError);
+}
+
+TEST(Spreadsheet, FormulasStayTextAndComeBack) {
+  EXPECT_EQ(text_cell("copy"), "copy");
+  EXPECT_EQ(text_cell("f(a, \"b\")"), "\"f(a, \"\"b\"\")\"");
+  EXPECT_EQ(text_cell("=1+1"), "'=1+1");
+  EXPECT_EQ(text_cell("@A1,B1"), "\"'@A1,B1\"");
+  for (const char* text : {"=1", "'=1", "''-1", "'quoted'", "'", ""})
+    EXPECT_EQ(cell_text(text_cell(text)), text);
+}
+
+TEST(Demangle, ChangesOnlySymbols) {
+  EXPECT_EQ(demangled("_Z5scalePfi"), "scale(float*, int)");
+  EXPECT_EQ(demangled("f"), "f");
+  EXPECT_EQ(demangled("_Z5sca"), "_Z5sca");
 }
 
 }  // namespace memroof::support
