@@ -1,3 +1,5 @@
+// How files are found, recognised and opened, whatever their format.
+
 #include <gmock/gmock.h>
 
 #include "harness/files.hpp"
@@ -7,14 +9,14 @@
 #include "import/database_file.hpp"
 #include "import/import.hpp"
 
-namespace memroof::import::finding_test {
+namespace memroof::import::inputs_test {
 
 using testing::HasSubstr;
 
 constexpr const char* one_kernel =
     "pid,kind,start_ns,end_ns,stream,bytes,name\n1,kernel,10,30,7,,scale\n";
 
-class Finding : public testing::Test {
+class Inputs : public testing::Test {
  protected:
   [[nodiscard]] static std::string error_for(const std::filesystem::path& input) {
     return harness::user_error_of([&] { read(input); });
@@ -27,7 +29,7 @@ class Finding : public testing::Test {
   harness::TempFolder folder;
 };
 
-TEST_F(Finding, GoesByContentAtAnyDepthAndPassesOverTheRest) {
+TEST_F(Inputs, GoesByContentAtAnyDepthAndPassesOverTheRest) {
   folder.write("a/b/trace.txt", gzipped(one_kernel));
   folder.write("a/notes.csv", "name,size\nx,1\n");
   folder.write("a/b/._trace.txt", one_kernel);
@@ -41,7 +43,7 @@ TEST_F(Finding, GoesByContentAtAnyDepthAndPassesOverTheRest) {
   EXPECT_THAT(profile.notes, testing::IsEmpty());
 }
 
-TEST_F(Finding, WarnsOfWhatTheUserMayExpectToBeRead) {
+TEST_F(Inputs, WarnsOfWhatTheUserMayExpectToBeRead) {
   const auto file = folder.write("activity.csv", one_kernel);
   folder.write("rank1/activity.csv", "\xff\xfep");
   EXPECT_THAT(read(folder.path()).notes.at(0).text,
@@ -52,7 +54,7 @@ TEST_F(Finding, WarnsOfWhatTheUserMayExpectToBeRead) {
               HasSubstr("Save the sheet as CSV"));
 }
 
-TEST_F(Finding, WorkWithImpossibleTimesIsKeptUntimedAndCounted) {
+TEST_F(Inputs, WorkWithImpossibleTimesIsKeptUntimedAndCounted) {
   const auto profile = read(folder.write(
       "activity.csv", std::string(one_kernel) + "1,kernel,40,9223372036854775807,7,,scale\n"));
   EXPECT_EQ(profile.launches.at(0).duration_ns(), 20);
@@ -60,7 +62,7 @@ TEST_F(Finding, WorkWithImpossibleTimesIsKeptUntimedAndCounted) {
   EXPECT_EQ(profile.losses.at(0).id, "times-unusable");
 }
 
-TEST_F(Finding, AFileCountsOnceHoweverOftenItIsReached) {
+TEST_F(Inputs, AFileCountsOnceHoweverOftenItIsReached) {
   const std::vector inputs = {folder.write("activity.csv", one_kernel),
                               folder.write("activity.csv.gz", gzipped(one_kernel)), folder.path(),
                               folder / "./activity.csv"};
@@ -69,7 +71,7 @@ TEST_F(Finding, AFileCountsOnceHoweverOftenItIsReached) {
   EXPECT_THAT(profile.notes, testing::IsEmpty());
 }
 
-TEST_F(Finding, SaysWhyAnInputIsOfNoUse) {
+TEST_F(Inputs, SaysWhyAnInputIsOfNoUse) {
   EXPECT_THAT(error_for(folder.path()), HasSubstr("holds no file that memroof knows"));
   EXPECT_THAT(error_for(folder / "missing"), HasSubstr("missing: cannot be read: No such file"));
   EXPECT_THAT(error_for(folder.write("empty.csv", "")), HasSubstr("empty.csv: the file is empty"));
@@ -80,7 +82,7 @@ TEST_F(Finding, SaysWhyAnInputIsOfNoUse) {
   EXPECT_THAT(error_for(folder.write("r.ncu-rep", "NVR")), HasSubstr("ncu --import"));
 }
 
-TEST_F(Finding, ACutOffOrDamagedGzipFileIsAnError) {
+TEST_F(Inputs, ACutOffOrDamagedGzipFileIsAnError) {
   std::string rows = one_kernel;
   for (int i = 100; i < 900; ++i) rows += "1,kernel," + std::to_string(i) + ",999,7,,scale\n";
   std::string packed = gzipped(rows);
@@ -94,12 +96,12 @@ TEST_F(Finding, ACutOffOrDamagedGzipFileIsAnError) {
               HasSubstr("gzipped file is damaged"));
 }
 
-TEST_F(Finding, TheFirstProfileFormatStaysReadable) {
+TEST_F(Inputs, TheFirstProfileFormatStaysReadable) {
   const auto stored = read(harness::source_path("tests/fixtures/format-1.memroof.gz"));
   EXPECT_EQ(harness::dump(stored), harness::dump(harness::profile_with_every_field()));
 }
 
-TEST_F(Finding, ADatabaseIsReadWithItsWriteAheadLogAndLeftAlone) {
+TEST_F(Inputs, ADatabaseIsReadWithItsWriteAheadLogAndLeftAlone) {
   const auto writer = support::sqlite::Database::open_for_writing(folder / "live.db");
   writer.execute("PRAGMA journal_mode = WAL; CREATE TABLE t (x); INSERT INTO t VALUES (42)");
   const auto before = harness::read_file(folder / "live.db");
@@ -107,4 +109,4 @@ TEST_F(Finding, ADatabaseIsReadWithItsWriteAheadLogAndLeftAlone) {
   EXPECT_EQ(harness::read_file(folder / "live.db"), before);
 }
 
-}  // namespace memroof::import::finding_test
+}  // namespace memroof::import::inputs_test
