@@ -103,13 +103,16 @@ TEST(Diagnosis, RooflineCsvGivesTheCeilings) {
 TEST(Diagnosis, EveryReportFitsThePage) {
   REQUIRE_CORPUS();
   for (const char* group : {"amd", "h200", "nvidia-public"}) {
+    int reports = 0;
     for (const auto& entry : std::filesystem::directory_iterator(harness::corpus_path(group))) {
       const auto text = harness::run_memroof({"analyze", "--all", "--detail", entry.path()});
       if (text.status == 2) continue;  // not a profile, which the importers' tests settle
       SCOPED_TRACE(entry.path());
       EXPECT_EQ(text.status, 0);
       EXPECT_THAT(support::split(text.out, '\n'), Each(testing::SizeIs(testing::Le(100))));
+      ++reports;
     }
+    EXPECT_GT(reports, 0) << group;
   }
 }
 

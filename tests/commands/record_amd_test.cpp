@@ -60,7 +60,7 @@ TEST_F(RecordOnAmd, TakesThreePassesSaysSoFirstAndCountsEachLaunchOnce) {
   const auto outcome = record({}, "echo ran; echo program-speaks >&2");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.out, "ran\nran\nran\n");
-  EXPECT_LT(outcome.err.find("runs once a pass"), outcome.err.find("program-speaks"));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("runs once a pass.*program-speaks"));
   EXPECT_THAT(runs(), AllOf(testing::SizeIs(3), Each(HasSubstr("--pmc"))));
   EXPECT_EQ(kept_folder(), "");
 

@@ -167,8 +167,10 @@ TEST_F(RecordCuda, ExactModeChoosesByNameRangeAndPosition) {
 }
 
 TEST_F(RecordCuda, ExactModeNeverReplaysACollective) {
-  record({"--mode", "exact"}, {"init", "launch:ncclDevKernel_AllReduce:10", "launch:k:10"});
-  EXPECT_TRUE(harness::kernel_named(report(), "nccl")["traffic"]["hbm"].is_null());
+  record({"--mode", "exact"}, {"init", "launch:ncclDevKernel_AllReduce:10", "launch:other:10"});
+  const auto json = report();
+  EXPECT_TRUE(harness::kernel_named(json, "nccl")["traffic"]["hbm"].is_null());
+  EXPECT_FALSE(harness::kernel_named(json, "other")["traffic"]["hbm"].is_null());
 }
 
 }  // namespace

@@ -71,6 +71,7 @@ TEST_F(RecordOpencl, KernelsHaveShapesAndCommandsLieInsideTheirBlockingCalls) {
   EXPECT_EQ(kernel["shapes"][0]["grid"].dump(), "[256,1,1]");
   EXPECT_EQ(kernel["shapes"][0]["block"].dump(), "[256,1,1]");
   EXPECT_TRUE(report["losses"].empty());
+  EXPECT_FALSE(report["transfers"].empty());
   for (const auto& copy : report["transfers"]) EXPECT_GE(copy["api_ns"], copy["device_ns"]);
   // PoCL's clock counts from boot, and the host's from 1970.
   const double origin_s = std::stod(report["runs"][0]["clock_origin_ns"].get<std::string>()) / 1e9;

@@ -122,10 +122,11 @@ suite('The other pages', () => {
   it('refuses what it cannot do, and replaces no input', () => {
     const copy = scratch('ceilings.json');
     copyFileSync(ceilingsFile, copy);
+    const loads = writeLines('one-load.csv', [columns, 'full,640000000,0,250000,410']);
     const refusals = [
       [['analyze', copy, '-o', copy], /is one of the inputs/],
       [['analyze', madeRun('beside'), '--ceilings', copy, '-o', copy], /is one of the inputs/],
-      [['sim', scratch('loads.csv'), '--against', copy, '-o', copy], /is one of the inputs/],
+      [['sim', loads, '--against', copy, '-o', copy], /is one of the inputs/],
       [['analyze', madeRun('beside'), copy], /after --ceilings/],
       [['bench', 'gemm', '--format', 'html'], /has no HTML page/],
     ];

@@ -45,7 +45,8 @@ TEST(StencilFormulas, LeastTraffic) {
 }
 
 TEST(StencilFormulas, SavedBytesAndSpeedUpDiffer) {
-  const double needed = 1073692800.0 + 1061208000;
+  const Stencil stencil = laplacian(512, 512, 512);
+  const double needed = needed_read_bytes(stencil) + needed_write_bytes(stencil);
   EXPECT_NEAR(needed / 2.64172e6, 808.148, 5e-4);
   const TrafficGap gap{needed, 2.014e9 + 1.064e9};
   EXPECT_NEAR(gap.reduction_pct(), 30.6, 0.05);
@@ -54,8 +55,7 @@ TEST(StencilFormulas, SavedBytesAndSpeedUpDiffer) {
        {std::pair{1.347e9, 1.277}, {1.080e9, 1.436}, {1.820e9, 1.067}}) {
     EXPECT_NEAR((TrafficGap{fetch + 1.064e9, gap.moved_bytes}.speedup()), speedup, 5e-4);
   }
-  const auto at_peak =
-      predict(laplacian(512, 512, 512), machine_named("mi250x", {.bytes_per_s = 1638.4e9}));
+  const auto at_peak = predict(stencil, machine_named("mi250x", {.bytes_per_s = 1638.4e9}));
   EXPECT_NEAR(*at_peak.time_ns, 1.303e6, 500);
 }
 
