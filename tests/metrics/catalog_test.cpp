@@ -60,7 +60,7 @@ Readings planned_readings(const Chip& chip, Goal goal) {
 }
 
 TEST_P(EachChip, PlansCollectWhatTheyPromise) {
-  if (chip_.archs.empty()) return;
+  if (chip_.archs.empty()) return;  // it only holds what other chips share
   std::vector<std::string_view> promised = {id::hbm_read_bytes, id::hbm_write_bytes};
   const auto expect_known = [&](Goal goal) {
     const Readings readings = planned_readings(chip_, goal);
@@ -80,22 +80,29 @@ TEST_P(EachChip, PlansCollectWhatTheyPromise) {
   EXPECT_NE(expect_known(Goal::exact).get(id::flops).bound, Bound::lower);
 }
 
-TEST_P(EachChip, AmdPlansFitThreePassesOfSlots) {
-  if (chip_.vendor != "amd" || chip_.archs.empty()) return;
-  const std::map<std::string, int> slots = {{"SQ", 8},   {"TCP", 4},  {"TCC", 4}, {"TA", 2},
-                                            {"GRBM", 2}, {"GL1C", 4}, {"GL2C", 4}};
-  const Plan plan = plan_counters(chip_, Goal::exact);
-  EXPECT_LE(plan.passes.size(), 3);
-  for (const auto& pass : plan.passes) {
-    std::map<std::string, int> used;
-    for (const std::string& name : pass)
-      ++used[name.starts_with("SQ") ? "SQ" : name.substr(0, name.find('_'))];
-    for (const auto& [block, count] : used) EXPECT_LE(count, slots.at(block)) << block;
-  }
-}
-
 INSTANTIATE_TEST_SUITE_P(Data, EachChip, testing::ValuesIn(catalog().chip_ids()),
                          [](const auto& each) { return each.param; });
+
+TEST(Catalog, AmdPlansFitThreePassesOfSlots) {
+  const std::map<std::string, int> slots = {{"SQ", 8},   {"TCP", 4},  {"TCC", 4}, {"TA", 2},
+                                            {"GRBM", 2}, {"GL1C", 4}, {"GL2C", 4}};
+  int plans = 0;
+  for (const std::string& id : catalog().chip_ids()) {
+    const Chip& chip = *catalog().chip(id);
+    if (chip.vendor != "amd" || chip.archs.empty()) continue;
+    SCOPED_TRACE(id);
+    const Plan plan = plan_counters(chip, Goal::exact);
+    EXPECT_LE(plan.passes.size(), 3);
+    for (const auto& pass : plan.passes) {
+      std::map<std::string, int> used;
+      for (const std::string& name : pass)
+        ++used[name.starts_with("SQ") ? "SQ" : name.substr(0, name.find('_'))];
+      for (const auto& [block, count] : used) EXPECT_LE(count, slots.at(block)) << block;
+    }
+    ++plans;
+  }
+  EXPECT_GT(plans, 0);
+}
 
 TEST(Catalog, EverySpeedOfLightRowExistsOnSomeChip) {
   std::set<std::string> listed;
