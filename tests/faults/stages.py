@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import unittest
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +19,6 @@ STANDIN = BUILD / "tests/standins/nvidia"
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 SAMPLES = str(SOURCE / "tests/fixtures/h200/known-levels-200us")
 SPOOL = f"{PROFILE}.spool"
-
-__all__ = ["PROFILE", "Case", "Stage"]
 
 
 def with_variables(stage, **variables):
@@ -59,6 +58,16 @@ class Trials(unittest.TestCase):
     def either(self):
         """For what the launcher alone decides. The stand-in starts faster."""
         return self.cuda() if (STANDIN / "standin_program").exists() else self.pocl()
+
+    def each_driver(self):
+        """Those that this machine has, so that the lack of one does not skip the other."""
+        stages = []
+        for make in (self.pocl, self.cuda):
+            with suppress(unittest.SkipTest):
+                stages.append(make())
+        if not stages:
+            self.skipTest("needs PoCL or the CUDA toolkit")
+        return stages
 
     def check(self, stage, steps, status, work, warning=None, **more):
         if complaints := stage.judge(Case(self.id(), steps, status, work, warning, **more)):

@@ -58,13 +58,13 @@ class Streams(Trials):
 
 class Changes(Trials):
     def test_closing_or_using_up_all_descriptors_loses_nothing(self):
-        for stage in (self.pocl(), self.cuda()):
+        for stage in self.each_driver():
             steps = "work:50 pause reuse-descriptors:own work:50 sleep:200 hog-descriptors work:50"
             self.check(stage, steps, 0, 150)
         self.assertEqual({path.stat().st_size for path in self.folder.glob("*/own")}, {0})
 
     def test_a_change_of_folder_or_environment_loses_nothing(self):
-        for stage in (self.pocl(), self.cuda()):
+        for stage in self.each_driver():
             self.check(stage, "chdir:/ work:50 clearenv work:50", 0, 100)
 
     def test_a_program_that_starts_without_our_variables_is_said_to_be_missing(self):
@@ -75,7 +75,7 @@ class Changes(Trials):
     def test_a_change_of_user_ends_the_trace_and_is_reported(self):
         if os.geteuid() != 0:
             self.skipTest("only root can become another user")
-        for stage in (self.pocl(), self.cuda()):
+        for stage in self.each_driver():
             self.check(stage, "work:50 pause setuid:65534 work:50", 0, 50, "trace-cut-short")
 
     def test_a_program_that_removes_the_recording_keeps_its_status(self):
