@@ -78,10 +78,12 @@ TEST(TransferLinks, AMapFasterThanAnyLinkMovedNothing) {
 
 TEST(TransferFindings, SmallCopiesCountOnlyWhenMany) {
   made::Run run;
-  for (int i = 0; i < 100; ++i) {
-    EXPECT_TRUE(i % 99 != 0 || run.analyse().findings.empty());
-    run.copy(Direction::d2h, 64, i * 10 * us, 2 * us).host_memory = HostMemory::pageable;
-  }
+  const auto add_copy = [&](int number) {
+    run.copy(Direction::d2h, 64, number * 10 * us, 2 * us).host_memory = HostMemory::pageable;
+  };
+  for (int number = 0; number < 99; ++number) add_copy(number);
+  EXPECT_THAT(ids_of(run.analyse().findings), testing::IsEmpty());
+  add_copy(99);
   const Result result = run.analyse();
   EXPECT_THAT(ids_of(result.findings), testing::ElementsAre("many-small-copies"));
   EXPECT_EQ(saving_of(result, "many-small-copies"), 100 * (2 * us - 1));

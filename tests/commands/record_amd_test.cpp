@@ -1,5 +1,5 @@
-// `memroof record` against a stand-in for rocprofv3. Its table holds a fill and two copies of 8
-// MiB.
+// `memroof record` against a stand-in for rocprofv3, tests/fixtures/rocprofv3/bin/rocprofv3.
+// Its table holds a fill and two copies of 8 MiB.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// Expected values are worked by hand from the formulas in docs/models.md. "Published" ones are
+// Expected values follow from the formulas in docs/models.md. "Published" ones are
 // AMD's: amd-lab-notes for the Laplacian, and gfx950-gluon-tutorials for the GEMM.
 
 #include <gtest/gtest.h>
@@ -212,8 +212,8 @@ TEST(GemmFormulas, FollowsThePublishedScaling) {
   for (const double published : {1529, 2864, 4067, 4580, 4828, 5628, 6198, 6442}) {
     workgroups += 32;
     const auto tile = GemmModel(half_gemm(256 * workgroups), machine).predict({32, 256, 64});
-    EXPECT_NEAR(tile.bytes_per_s / 1e9 / published, 1, workgroups % 224 == 32 ? 0.05 : 0.25)
-        << workgroups;
+    const bool at_an_end = workgroups == 32 || workgroups == 256;
+    EXPECT_NEAR(tile.bytes_per_s / 1e9 / published, 1, at_an_end ? 0.05 : 0.25) << workgroups;
   }
 }
 

@@ -12,7 +12,8 @@
 //   catch:SIGNAL  exit-on:SIGNAL  await-signal  signals (how many were caught)
 //   print:TEXT  sleep:MS  await:FILE  touch:FILE  write:FILE:BYTES
 //   pause                   print "paused", and read a line
-//   state  pid  lowest-descriptor  print what a process inherits, and those
+//   state                   print the signals, descriptors, umask and variables that it inherited
+//   pid  lowest-descriptor  print its pid, or the lowest free descriptor
 //   reuse-descriptors:FILE  close all descriptors from 3 on, and open FILE as those up to 31
 //   hog-descriptors  close:DESCRIPTOR  chdir:FOLDER  clearenv  setuid:ID  setpgid
 //   limit-files:BYTES  load:LIBRARY

@@ -1,5 +1,6 @@
 // Real recordings against the `Independent` rows of their expected.csv, which were summed straight
-// from the raw columns. Rows that need a chip's formulas are left to the tests of metrics/.
+// from the raw columns. Rows that need a chip's formulas are left to
+// commands/amd_metrics_corpus_test.cpp.
 
 #include <gmock/gmock.h>
 

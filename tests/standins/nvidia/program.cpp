@@ -1,5 +1,5 @@
-// Takes the steps of programs/steps.hpp on the stand-in, where a piece of work is a kernel. It
-// adds:
+// Takes the steps of programs/steps.hpp on the stand-in, where a piece of work is a kernel.
+// It adds:
 //   init                      start CUDA
 //   replay                    run the recording's kernels and copies
 //   launch:NAME:BLOCKS[:GPU]

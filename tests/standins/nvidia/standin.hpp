@@ -25,7 +25,7 @@ int setting(const char* variable, int otherwise);
 // Gives the tracer a row of activity.csv as CUPTI's records.
 void trace_row(const Row& row);
 
-// A launch through the driver: callbacks, the API call and, unless it is being counted, the kernel.
+// A launch through the driver: callbacks, and the records of the kernel and its call if enabled.
 void launch(const std::string& name, unsigned blocks, int device);
 
 void raise_under_lock(int signal);
