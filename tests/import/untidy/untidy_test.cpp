@@ -11,6 +11,7 @@
 #include "harness/program.hpp"
 #include "import/import.hpp"
 #include "import/simulators/simulators.hpp"
+#include "support/error.hpp"
 
 namespace memroof::import::untidy {
 
