@@ -7,24 +7,17 @@
 import argparse
 import csv
 import json
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from cost import measure
 
 TIMESTAMPS = ("Start_Timestamp", "End_Timestamp")
 REPEAT_EVERY_NS = 1_000_000
-
-
-class Cost(NamedTuple):
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
 
 
 def repeat_table(source: Path, target: Path, dispatches: int) -> None:
@@ -46,17 +39,6 @@ def repeat_table(source: Path, target: Path, dispatches: int) -> None:
             for column in times:
                 row[column] = str(int(row[column].split(".")[0]) + repeat * REPEAT_EVERY_NS)
             writer.writerow(row)
-
-
-def measure(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    wall_s = time.perf_counter() - start
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        sys.exit(f"{command[0]} failed with status {child.returncode}")
-    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def report(label: str, command: list[str], runs: int) -> None:

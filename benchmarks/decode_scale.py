@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from amd_workload import Cost, measure
+from cost import Cost, measure
 
 TARGET_SECONDS = 60
 TARGET_MB = 2000

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from amd_workload import measure
+from cost import measure
 
 TARGET_SECONDS = 60
 TARGET_MB = 1000

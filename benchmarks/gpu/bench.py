@@ -95,7 +95,7 @@ def kernels(rig: Rig) -> None:
     outcome = run([tests, "--gtest_filter=Gpu*"], check=False)
     passed = outcome.status == 0 and "SKIPPED" not in outcome.out
     rig.expect("outputs match float64", passed, "" if passed else outcome.out)
-    # The tests left out time thousands of launches of the same kernels, which takes these minutes.
+    # The tests left out time thousands of launches of the same kernels: minutes under these tools.
     for tool, chosen in (
         ("memcheck", "Gpu*:-*OddShapes*:*LargeBuffer*"),
         ("racecheck", "Gpu*EveryTile*"),

@@ -77,7 +77,8 @@ void run_stored_profile(std::string_view input) {
   std::ofstream(path, std::ios::binary) << sound;
   const auto statements = input.substr(0, input.find('\0'));
   const auto parameter = input.substr(std::min(statements.size() + 1, input.size()));
-  if (run_sql(path, statements, parameter)) analyse_and_report(import::read(path));
+  if (!run_sql(path, statements, parameter)) throw support::UserError("the statements fail");
+  analyse_and_report(import::read(path));
 }
 
 Seeds stored_profile_seeds() {

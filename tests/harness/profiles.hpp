@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/user_error.hpp"
 #include "profile/profile.hpp"
 
 namespace memroof::harness {

@@ -4,9 +4,7 @@ import csv
 import io
 import unittest
 
-from runs import FIXTURES, MB, ROOT, US, MemroofCase, Run
-
-TABLES = "kernels shapes speed_of_light findings steps transfers devices processes".split()
+from runs import FIXTURES, MB, ROOT, TABLES, US, MemroofCase, Run
 
 
 class Csv(MemroofCase):

@@ -6,9 +6,8 @@ import json
 import re
 import unittest
 
-from csv_test import TABLES
 from markdown_it import MarkdownIt
-from runs import H200, MB, ROOT, US, MemroofCase, Run
+from runs import H200, MB, ROOT, TABLES, US, MemroofCase, Run
 
 # Clear the screen, set the title, return the cursor, CSI as a character and as a stray byte, and
 # reverse the text.

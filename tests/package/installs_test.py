@@ -112,7 +112,7 @@ class AnyPackage(AnyInstall):
             self.assertEqual(path.stat().st_mode & 0o066, 0o044, path)
 
     def test_it_has_the_licences_of_what_is_compiled_in(self):
-        for name in ("libcli11-dev", "libeigen3-dev", "nlohmann-json3-dev"):
+        for name in ("libcli11-dev", "libeigen3-dev", "nlohmann-json3-dev", "rapidjson-dev"):
             notice = self.prefix / f"share/doc/memroof/licences/{name}.txt"
             self.assertIn("Copyright", notice.read_text(encoding="utf-8"))
 
@@ -144,11 +144,14 @@ class Tarball(AnyPackage, unittest.TestCase):
         self.assertIn("memroof", self.memroof("--version"))
 
     def test_injected_libraries_bring_nothing_into_the_program(self):
-        for name in ("opencl_layer", "cuda_tracer"):
-            for module in self.prefix.glob(f"lib/memroof/libmemroof_{name}.so"):
-                self.assertEqual(dynamic_entries(module, "R(?:UN)?PATH"), [])
-                for library in dynamic_entries(module, "NEEDED"):
-                    self.assertRegex(library, r"^(ld-linux|lib(c|m|gcc_s)\.so)")
+        injected = [
+            module for module in self.own_binaries() if re.search("_layer|_tracer", module.name)
+        ]
+        self.assertTrue(injected)
+        for module in injected:
+            self.assertEqual(dynamic_entries(module, "R(?:UN)?PATH"), [])
+            for library in dynamic_entries(module, "NEEDED"):
+                self.assertRegex(library, r"^(ld-linux|lib(c|m|gcc_s)\.so)")
 
     def test_it_has_the_licences_of_its_libraries(self):
         licences = self.prefix / "share/doc/memroof/licences"

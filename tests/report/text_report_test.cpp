@@ -46,6 +46,7 @@ TEST(TextReport, RanksKernelsBySavingAndSaysAgainstWhat) {
   run.launch("short_and_slow", 1000 * us, 500 * us);
   run.count(made::streaming(1000 * mb, 0));
   const std::string text = text_of(run.analyse());
+  EXPECT_THAT(text, HasSubstr("long_and_fast"));
   EXPECT_LT(text.find("short_and_slow"), text.find("long_and_fast"));
   EXPECT_THAT(text, HasSubstr("90% of its peak"));
 }
@@ -114,6 +115,7 @@ TEST(TextReport, DrawsTheRooflineOnlyForAKernelWithFlops) {
   };
   const std::string plotted = report_with(1e9);
   EXPECT_THAT(plotted, HasSubstr("FP64 vector 33.5 TFLOP/s"));
+  ASSERT_THAT(plotted, HasSubstr("@HBM"));
   EXPECT_LT(plotted.find("L2", plotted.find('@') - 6), plotted.find("@HBM"));
   for (const auto& text : {plotted, report_with(0)}) {
     EXPECT_THAT(text, HasSubstr("Limiting roof: HBM, 1.25x above"));

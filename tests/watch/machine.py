@@ -23,7 +23,7 @@ class Machine(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.environment = {
-            "LD_LIBRARY_PATH": f"{BUILD / 'tests/watch'}:{STANDIN_CUDA}",
+            "LD_LIBRARY_PATH": f"{BUILD / 'tests/standins'}:{STANDIN_CUDA}",
             "MEMROOF_CUPTI": str(STANDIN_CUDA / "libcuda.so.1"),
             "MEMROOF_SYSFS": str(self.folder / "sys"),
             "HOME": folder.name,

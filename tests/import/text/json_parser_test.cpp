@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/files.hpp"
-#include "harness/profiles.hpp"
+#include "harness/user_error.hpp"
 #include "import/text/json_stream.hpp"
 
 namespace memroof::import::text::json_parser_test {
