@@ -18,6 +18,7 @@ class FileImport {
   void add(const spool::Entry& entry) {
     switch (entry.type) {
       case spool::Type::process:
+        if (process_) throw spool::FormatError("it starts a second process");
         pid_ = entry.head<spool::Process>().pid;
         process_.emplace(assembly_, pid_, entry.tail<spool::Process>());
         return;
