@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cost import measure
+from resource_use import measure
 
 TIMESTAMPS = ("Start_Timestamp", "End_Timestamp")
 REPEAT_EVERY_NS = 1_000_000

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from cost import Cost, measure
+from resource_use import Cost, measure
 
 TARGET_SECONDS = 60
 TARGET_MB = 2000

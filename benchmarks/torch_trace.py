@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cost import measure
+from resource_use import measure
 
 TARGET_SECONDS = 60
 TARGET_MB = 1000
