@@ -10,7 +10,18 @@
 
 namespace memroof::harness {
 
-std::filesystem::path memroof_program() { return MEMROOF_PROGRAM; }
+std::filesystem::path memroof_program() {
+  const char* other = std::getenv("MEMROOF_PROGRAM");
+  return other != nullptr ? other : MEMROOF_PROGRAM;
+}
+
+bool memroof_is_sanitized() {
+#ifdef __SANITIZE_ADDRESS__
+  return memroof_program() == MEMROOF_PROGRAM;
+#else
+  return false;
+#endif
+}
 
 Outcome run(const std::vector<std::string>& command, const Environment& environment) {
   const TempFolder folder;

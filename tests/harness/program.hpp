@@ -15,7 +15,9 @@ struct Outcome {
 
 using Environment = std::map<std::string, std::string>;
 
+// This build's, unless the variable MEMROOF_PROGRAM names one that was built without sanitizers.
 std::filesystem::path memroof_program();
+bool memroof_is_sanitized();
 
 // Runs a command with no input, in an empty folder that also serves as its home for caches and
 // configuration. `environment` adds to ours.

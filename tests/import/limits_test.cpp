@@ -16,15 +16,12 @@ namespace memroof::import::limits_test {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool sanitized = true;
+const bool sanitized = harness::memroof_is_sanitized();
 // AddressSanitizer reserves terabytes of addresses, so it has to apply the cap itself.
-constexpr const char* caps =
-    "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=1024:quarantine_size_mb=16; ulimit -t 60";
-#else
-constexpr bool sanitized = false;
-constexpr const char* caps = "ulimit -v 393216; ulimit -t 10";
-#endif
+const char* const caps =
+    sanitized ? "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=1024:quarantine_size_mb=16; "
+                "ulimit -t 60"
+              : "ulimit -v 393216; ulimit -t 10";
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 const std::string activity = "pid,kind,start_ns,end_ns,stream,bytes,name\n";
@@ -107,14 +104,12 @@ TEST_F(Limits, LineLength) {
 }
 
 TEST_F(Limits, LengthOfAJsonText) {
-  if (sanitized) GTEST_SKIP() << "megabytes of JSON take too long under the sanitizers";
   const std::string piece(mebibyte, 'k');
   expect_refusal({"analyze", gzipped(torch_trace + '"', piece, 4096)}, "the limit of 16 MiB");
   expect_refusal({"analyze", gzipped(rocprofv3_json + '"', piece, 4096)}, "the limit of 16 MiB");
 }
 
 TEST_F(Limits, ValuesOfAJsonRecord) {
-  if (sanitized) GTEST_SKIP() << "megabytes of JSON take too long under the sanitizers";
   const std::string piece = repeated("1,", 100'000);
   expect_refusal({"analyze", gzipped(torch_trace + R"({"args": {"grid": [)", piece, 4096)},
                  "the limit of 1,000,000 values");
