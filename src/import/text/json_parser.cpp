@@ -29,7 +29,7 @@ std::optional<Value> converted_whole(std::string_view spelling) {
 }
 
 // RapidJSON fixes the names that its streams and handlers have.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
 
 // A document's bytes, followed by zeros, and the line and column of a fault in them.
 class JsonInput {
@@ -191,7 +191,7 @@ class JsonTokens : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonTo
   std::size_t depth_ = 0;
 };
 
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
 
 void parse_json_input(JsonInput& input, JsonHandler& handler) {
   constexpr unsigned flags =
