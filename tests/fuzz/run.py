@@ -15,6 +15,7 @@ Once it is mended, move it to tests/fuzz/findings/TARGET/, where the tests repla
 
 import argparse
 import gzip
+import math
 import os
 import re
 import resource
@@ -123,10 +124,12 @@ def main() -> int:
     while True:
         write_ledger(options.work, accounts)
         neediest = min(targets, key=lambda name: accounts[name].cpu_s)
-        if accounts[neediest].cpu_s >= options.cpu_seconds:
+        missing_s = options.cpu_seconds - accounts[neediest].cpu_s
+        if missing_s <= 0:
             break
-        run_slice(options.program, options.work.resolve() / neediest, options.slice_seconds,
-                  accounts[neediest])
+        # A little more, since libFuzzer counts wall time.
+        wall_s = min(options.slice_seconds, math.ceil(1.03 * missing_s))
+        run_slice(options.program, options.work.resolve() / neediest, wall_s, accounts[neediest])
     print((options.work / "ledger").read_text(), end="")
     return int(any(findings_of(options.work, name) for name in targets))
 
