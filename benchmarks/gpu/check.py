@@ -34,6 +34,7 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "ranks": sharing.ranks,
     "window": windows.traffic,
     "window-cost": windows.cost,
+    "window-decoder": windows.decoder_cost,
     "window-server": windows.pytorch_server,
     "faults": faults.faults,
     "watch": live.decode_share,

@@ -181,6 +181,9 @@ int main(int argc, char** argv) {
   } else if (name == "killed") {
     queue_deeply();  // the hard case: CUPTI holds records until all in their buffer have ended
     std::raise(SIGKILL);
+  } else {
+    std::fprintf(stderr, "no scenario is called '%s'\n", name.c_str());
+    return 2;
   }
   CHECK(cudaDeviceSynchronize());
 }

@@ -29,6 +29,21 @@ thread.join()
 assert replays
 """
 
+# Prints when each of decode.py's steps ended and its microseconds. Can open a window after 1 s.
+DECODER = """
+import os, runpy, signal, sys, threading, time, torch
+_, model, window = sys.argv
+sys.argv = [model, "300", "graph"]
+step = runpy.run_path(model)["run"]
+if window == "window":
+    threading.Timer(1, os.kill, (os.getppid(), signal.SIGUSR1)).start()
+end = time.time() + 3.5
+while (start := time.time()) < end:
+    step()
+    torch.cuda.synchronize()
+    print(start, 1e6 * (time.time() - start))
+"""
+
 
 def traffic(rig: Rig) -> None:
     server = [rig.program("scenarios"), "steady", 2.5]
@@ -65,6 +80,25 @@ def cost(rig: Rig) -> None:
     pct = 100 * (after / before - 1)
     figure = f"{pct:+.1f}%, {(after - before) / 200:.2f} us a launch (limit 0.5%)"
     rig.expect("overhead after a window", pct < 0.5, figure)
+
+
+def decoder_cost(rig: Rig) -> None:
+    """A server that replays a graph and waits for each token."""
+    server = [sys.executable, "-c", DECODER, REPOSITORY / "examples/decode.py"]
+    options = "--quiet", "--paused", "--duration", "0.4"
+
+    # A GPU slows as it warms, so each run's own slowing is set against that of a plain run.
+    def slowing(recorded: bool) -> float:
+        windowed = rig.recorder("decoder", [*server, "window"], *options)
+        output = run(windowed if recorded else [*server, "none"]).out
+        before, after = step_us(output.partition("\n")[2])
+        return after / before
+
+    pct = overhead_pct(slowing, rig.pairs, "times its first steps")
+    launches = sum(kernel["calls"] for kernel in rig.analyze(rig.profile("decoder"))["kernels"])
+    rig.expect("the decoder's window was open", launches > 1000, f"{launches:,} launches")
+    figure = f"{pct:+.2f}% (limit 0.5%)"
+    rig.expect("the decoder's overhead after a window", pct < 0.5, figure)
 
 
 def pytorch_server(rig: Rig) -> None:
