@@ -90,7 +90,7 @@ def decoder_cost(rig: Rig) -> None:
     # A GPU slows as it warms, so each run's own slowing is set against that of a plain run.
     def slowing(recorded: bool) -> float:
         windowed = rig.recorder("decoder", [*server, "window"], *options)
-        output = run(windowed if recorded else [*server, "none"]).out
+        output = (run(windowed) if recorded else run([*server, "none"])).out
         before, after = step_us(output.partition("\n")[2])
         return after / before
 
