@@ -87,7 +87,7 @@ def decoder_cost(rig: Rig) -> None:
     server = [sys.executable, "-c", DECODER, REPOSITORY / "examples/decode.py"]
     options = "--quiet", "--paused", "--duration", "0.4"
 
-    # A GPU slows as it warms, so each run's own slowing is set against that of a plain run.
+    # A GPU may slow as it warms, so the change within a run is set against a plain run's.
     def slowing(recorded: bool) -> float:
         windowed = rig.recorder("decoder", [*server, "window"], *options)
         output = (run(windowed) if recorded else run([*server, "none"])).out
