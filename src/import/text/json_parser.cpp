@@ -5,11 +5,11 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 #include <vector>
 
 #include "import/byte_stream.hpp"
+#include "import/text/numbers.hpp"
 #include "import/text/records.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -20,13 +20,6 @@ namespace {
 
 constexpr std::size_t deepest_json_nesting = 100;
 constexpr std::size_t most_json_record_values = 1'000'000;
-
-template <typename Value>
-std::optional<Value> converted_whole(std::string_view spelling) {
-  Value value{};
-  const auto [end, error] = std::from_chars(spelling.begin(), spelling.end(), value);
-  return error == std::errc() && end == spelling.end() ? std::optional(value) : std::nullopt;
-}
 
 // RapidJSON fixes the names that its streams and handlers have.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
@@ -218,12 +211,12 @@ void parse_json_input(JsonInput& input, JsonHandler& handler) {
 }  // namespace
 
 std::optional<std::int64_t> JsonNumber::integer() const {
-  if (spelling.starts_with('-')) return converted_whole<std::int64_t>(spelling);
-  const auto bits = converted_whole<std::uint64_t>(spelling);
+  if (spelling.starts_with('-')) return parse_all<std::int64_t>(spelling);
+  const auto bits = parse_all<std::uint64_t>(spelling);
   return bits ? std::optional(static_cast<std::int64_t>(*bits)) : std::nullopt;
 }
 
-std::optional<double> JsonNumber::value() const { return converted_whole<double>(spelling); }
+std::optional<double> JsonNumber::value() const { return parse_all<double>(spelling); }
 
 void parse_json(const std::filesystem::path& file, JsonHandler& handler) {
   ByteStream bytes(file);

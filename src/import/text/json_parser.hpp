@@ -10,7 +10,7 @@
 
 namespace memroof::import::text {
 
-// A number as the file spells it. Most of a trace's numbers are never converted.
+// A number as the file spells it. A handler converts only those that it may keep.
 struct JsonNumber {
   std::string_view spelling;
 

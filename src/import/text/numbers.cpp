@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -60,14 +59,6 @@ std::string plain_spelling(std::string_view text, DecimalMark mark) {
     plain.append(".").append(take_digits(text));
   if (!text.empty() && text.front() != 'e' && text.front() != 'E') return {};
   return plain.append(text);
-}
-
-template <typename Number>
-std::optional<Number> parse_all(std::string_view text) {
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || stop != text.end()) return std::nullopt;
-  return value;
 }
 
 }  // namespace

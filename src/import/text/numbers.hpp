@@ -2,6 +2,7 @@
 
 // Numbers as programs, locales and spreadsheets spell them: 1234.5, 1,234.5, 1.234,5, 1 234,5, 1e3.
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,15 @@
 namespace memroof::import::text {
 
 enum class DecimalMark : char { point = '.', comma = ',' };
+
+// Empty unless all of `text` is a number that fits, in the one spelling that programs use.
+template <typename Number>
+std::optional<Number> parse_all(std::string_view text) {
+  Number value{};
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end()) return std::nullopt;
+  return value;
+}
 
 // Nothing, or a word for nothing: nan, n/a, none, null, inf, -.
 bool is_absent(std::string_view text);
