@@ -9,6 +9,7 @@
 
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "harness/refusal.hpp"
 #include "support/sqlite.hpp"
 
 namespace memroof::import::limits_test {
@@ -44,9 +45,7 @@ class Limits : public testing::Test {
   }
 
   static void expect_refusal(const std::vector<std::string>& arguments, const char* words) {
-    const auto outcome = capped(arguments);
-    EXPECT_EQ(outcome.status, 2) << words;
-    EXPECT_THAT(outcome.err, HasSubstr(words));
+    harness::expect_refusal(capped(arguments), words);
   }
 
   static void expect_option_refused(const char* option, const fs::path& file, const char* words) {
