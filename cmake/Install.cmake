@@ -8,7 +8,7 @@ install(FILES data/help/completion.bash DESTINATION share/bash-completion/comple
 install(FILES data/help/completion.zsh DESTINATION share/zsh/site-functions RENAME _memroof)
 install(FILES data/help/completion.fish DESTINATION share/fish/vendor_completions.d RENAME memroof.fish)
 
-install(FILES README.md LICENSE DESTINATION share/doc/memroof)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/memroof)
 install(DIRECTORY docs DESTINATION share/doc/memroof)
 foreach(folder IN ITEMS examples schema)
   install(DIRECTORY ${folder} DESTINATION share/memroof

@@ -26,7 +26,7 @@ struct Flops {
   std::string note;          // caveats, as sentences
 };
 
-enum class Bound : std::uint8_t { lds, l1, l2, hbm, compute, latency, launch };
+enum class Bound : std::uint8_t { lds, l1, l2, hbm, compute, latency, launch, migration };
 std::string_view name_of(Bound bound);
 inline constexpr PerLevel<Bound> bound_at{{Bound::lds, Bound::l1, Bound::l2, Bound::hbm}};
 
@@ -42,16 +42,18 @@ struct Roof {
   double pct = 0;  // the kernel's rate as a share of the limit
   double error_pct = 0;
   std::string excess_cause;  // a clause, set whenever the share is above 100%
+  bool matrix_units = false;
+  double sharers = 1;  // launches of the kernel that ran at once, and so divided this roof
 
   [[nodiscard]] bool measured() const { return source == devices::PeakSource::measured; }
   // 1 for a kernel that runs as fast as this roof allows in practice.
   [[nodiscard]] double nearness() const {
-    return pct / (measured() ? 100 : attainable_pct_of_peak);
+    return sharers * pct / (measured() ? 100 : attainable_pct_of_peak);
   }
 };
 
 struct Roofline {
-  std::vector<Roof> roofs;  // the nearest first
+  std::vector<Roof> roofs;  // the nearest first, but see roofline::sort_roofs
   std::optional<double> flops_per_s;
   PerLevel<std::optional<double>> intensity;  // FLOPs a byte
 
@@ -93,6 +95,42 @@ struct Finding {
   std::string text;                 // what happens, and what to try
   std::string evidence;             // the figures that show it
   std::optional<double> saving_ns;  // at most; none for a finding that only explains
+  // In place of that, where the host limits the loop: the GPU's time that it would free.
+  std::optional<double> deferred_saving_ns;
+  bool may_save_more = false;  // the evidence shows only a part of the waste
+  bool open_question = false;  // there may be a saving, of unknown size
+};
+
+// Shares of the whole chip's cycles.
+struct Pipes {
+  std::optional<double> tensor_pct;
+  std::optional<double> issue_pct;
+  std::optional<double> fp64_pct;
+};
+
+// A stretch of one long launch in which it does one thing.
+struct Phase {
+  double from_ns = 0;  // from the clock's origin
+  double to_ns = 0;
+  std::optional<Traffic> hbm;
+  Pipes pipes;
+  std::optional<Bound> bound;
+  Unknowns unknown;
+};
+
+// Who can change a kernel's code.
+enum class Author : std::uint8_t {
+  user,
+  framework,  // one simple operator, which a user can fuse with others or avoid
+  library,    // tuned or generated: a user chooses only its problem
+};
+
+// How launches ran beside other work, as shares of their time.
+struct Company {
+  double alone = 1;    // with no other kernel; launches of its own kernel divide that time
+  double crowded = 0;  // beside other kernels
+  double sharers = 1;  // how many launches of its own kernel ran at once
+  double paging = 0;   // while the driver served page faults
 };
 
 // What is known of any set of launches.
@@ -107,14 +145,18 @@ struct ShapeResult : LaunchTotals {
   profile::Shape shape;
 };
 
+// A kernel on one device, or one of its sizes.
 struct KernelResult : LaunchTotals {
   profile::Id id = 0;  // its position in Result::kernels
   std::string name;
   std::string mangled_name;
   profile::Id device = 0;
-  std::string vendor;               // of the device, whose words the report uses
-  bool communication = false;       // a collective, which waits for other GPUs
+  std::string vendor;          // of the device, whose words the report uses
+  bool communication = false;  // a collective, which waits for other GPUs
+  Author author = Author::user;
   std::vector<ShapeResult> shapes;  // longest first
+  Company company;
+  Pipes pipes;
   Flops flops;
   std::vector<SpeedOfLightRow> speed_of_light;
   MemoryChart memory_chart;
@@ -122,8 +164,15 @@ struct KernelResult : LaunchTotals {
   Roofline roofline;
   std::optional<Bound> bound;
   Efficiency efficiency;
-  std::optional<double> saving_ns;  // at most, by the best single change
-  std::vector<Finding> findings;    // the largest saving first
+  std::optional<double> saving_ns;           // at most, by the best single change
+  std::optional<double> deferred_saving_ns;  // as in Finding
+  std::vector<Finding> findings;             // the largest saving first
+
+  // Its launches by the size of their work, longest first, with those of the main loop apart. A
+  // kernel's bound, saving and findings are drawn from these. They share its id, and have no sizes.
+  std::vector<KernelResult> sizes;
+  bool set_up = false;        // of a size: it lies outside the main loop that the report describes
+  std::vector<Phase> phases;  // of a size: those of a typical launch, if it has several
 };
 
 }  // namespace memroof::analysis

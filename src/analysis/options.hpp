@@ -21,6 +21,8 @@ struct Filter {
   std::string range;                      // the name of an NVTX or ROCTx range
   std::optional<double> from_ns;          // work that starts in [from, to), from the clock's origin
   std::optional<double> to_ns;
+  // Neither the main loop nor the program's calls of cudaProfilerStart narrow the report.
+  bool whole_run = false;
 
   [[nodiscard]] bool names_kernels() const { return !kernel.empty() || !dispatches.empty(); }
   [[nodiscard]] bool has_window() const { return from_ns || to_ns; }

@@ -19,8 +19,38 @@ std::string_view label_of(Level level, std::string_view vendor) {
 }
 
 std::string_view name_of(Bound bound) {
-  constexpr std::array names{"lds", "l1", "l2", "hbm", "compute", "latency", "launch"};
+  constexpr std::array names{"lds", "l1", "l2", "hbm", "compute", "latency", "launch", "migration"};
   return names.at(static_cast<std::size_t>(bound));
+}
+
+std::string_view name_of(Verdict::Basis basis) {
+  constexpr std::array names{"loop", "window", "span", "kernels"};
+  return names.at(static_cast<std::size_t>(basis));
+}
+
+std::string_view name_of(StepKind kind) {
+  constexpr std::array names{"graph", "range", "loop"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+const LoopResult* Result::main_loop(profile::Id device) const {
+  const auto step = devices.at(device).verdict.step;
+  return step ? &*steps[*step].loop : nullptr;
+}
+
+std::vector<const KernelResult*> Result::ranking() const {
+  std::vector<const KernelResult*> ranked;
+  for (const KernelResult& kernel : kernels) {
+    for (const KernelResult& size : kernel.sizes) {
+      if (!size.set_up) ranked.push_back(&size);
+    }
+  }
+  std::ranges::stable_sort(ranked, std::greater{}, [](const KernelResult* size) {
+    const bool open = !size->bound || std::ranges::any_of(size->findings, &Finding::open_question);
+    const auto saving_ns = std::max(size->saving_ns, size->deferred_saving_ns);
+    return std::pair((open && !saving_ns ? size->time_ns : saving_ns).value_or(0), size->time_ns);
+  });
+  return ranked;
 }
 
 const Roof* Roofline::roof(Bound bound) const {

@@ -22,6 +22,18 @@ struct SteadyPart {
   Traffic hbm;
 };
 
+// The figure that a report opens on.
+struct Verdict {
+  enum class Basis : std::uint8_t { loop, window, span, kernels };
+  Basis basis = Basis::kernels;
+  std::optional<std::size_t> step;  // the main loop's position in Result::steps
+  std::optional<double> time_ns;    // that the rate is over
+  std::optional<Traffic> hbm;
+  Pipes pipes;
+  Unknowns unknown;
+};
+std::string_view name_of(Verdict::Basis basis);
+
 struct DeviceResult {
   profile::Id id = 0;
   std::string name;  // empty if unknown, like the next three
@@ -42,6 +54,7 @@ struct DeviceResult {
   std::optional<double> transfer_only_ns;  // busy, but with no kernel running
   std::optional<SteadyPart> steady;
   std::optional<Traffic> unattributed;  // in the window, and not moved by traced work
+  Verdict verdict;
   Unknowns unknown;
 };
 
@@ -88,11 +101,52 @@ struct TransferResult {
   Unknowns unknown;
 };
 
-// All launches of one graph, or all ranges of one name. A step lasts from the start of its first
-// work on the device to the end of its last.
+// Where the mean step's time goes. Kernels that run at once divide that time, and hide the
+// communication and the transfers beside them.
+enum class BudgetPart : std::uint8_t {
+  compute,
+  memory,
+  below_roof,
+  short_kernels,
+  unknown,
+  transfers,
+  communication,
+  idle,
+};
+inline constexpr std::size_t budget_parts = 8;
+
+// Times are those of the mean step.
+struct LoopResult {
+  std::uint64_t steps = 0;
+  std::uint64_t launches = 0;  // in all steps
+  double from_ns = 0;          // from the clock's origin
+  double to_ns = 0;
+  double period_ns = 0;
+  std::array<double, budget_parts> budget_ns{};  // adds up to the period
+  double overlap_ns = 0;               // in which several kernels, or a kernel and a transfer, ran
+  double short_gaps_ns = 0;            // of the idle time: the host was late with a launch
+  double long_gaps_ns = 0;             // likewise: the host did something else
+  std::optional<double> own_idle_ns;   // at most this much of it is memroof's doing
+  std::optional<double> host_wait_ns;  // the host waited for the device
+  bool host_limited = false;
+  bool all_in_graphs = false;
+  std::optional<Traffic> hbm;  // the rate is over whole periods
+  Pipes pipes;
+
+  [[nodiscard]] double operator[](BudgetPart part) const {
+    return budget_ns[static_cast<std::size_t>(part)];
+  }
+  [[nodiscard]] double time_ns() const { return period_ns * static_cast<double>(steps); }
+};
+
+enum class StepKind : std::uint8_t { graph, range, loop };
+std::string_view name_of(StepKind kind);
+
+// All launches of one graph, all ranges of one name, or a loop that is neither. A step lasts from
+// the start of its first work on the device to the end of its last.
 struct StepResult {
   std::string name;
-  bool graph = false;
+  StepKind kind = StepKind::range;
   profile::Id device = 0;
   profile::Id process = 0;
   std::uint64_t count = 0;
@@ -105,17 +159,24 @@ struct StepResult {
   std::uint64_t steady_count = 0;  // steps within a factor of two of the median time
   std::optional<Traffic> steady_hbm;
   Efficiency efficiency;
+  std::optional<LoopResult> loop;  // if these steps are a loop
   Unknowns unknown;
 };
 
 struct RankedFinding : Finding {
   std::optional<profile::Id> kernel;  // none for a finding about the run
+  profile::Id device = 0;
+  std::vector<profile::Id> kernels;  // that one, or those that a finding about the run concerns
+  double time_ns = 0;                // that it concerns
 };
 
 // Kernels with the same trouble share one entry.
 struct Advice {
   std::vector<std::size_t> findings;  // positions in Result::findings
+  // GPUs work side by side, so these are of the one that gains most.
+  profile::Id device = 0;
   std::optional<double> saving_ns;
+  std::optional<double> deferred_saving_ns;
   double time_ns = 0;  // that it concerns
 };
 
@@ -141,7 +202,8 @@ struct Imbalance {
 struct Result {
   std::vector<profile::Run> runs;
   Filter filter;
-  std::uint64_t launches = 0;  // in the profile, selected or not
+  std::uint64_t launches = 0;          // in the profile, selected or not
+  std::size_t profiled_stretches = 0;  // if the program's calls of cudaProfilerStart left work out
   std::vector<DeviceResult> devices;
   std::vector<ProcessResult> processes;
   std::vector<KernelResult> kernels;      // longest first
@@ -153,6 +215,12 @@ struct Result {
   std::vector<profile::Loss> losses;
   std::vector<Message> warnings;
   std::vector<Message> notes;
+
+  // The loop that a device's ranking and findings describe, or null.
+  [[nodiscard]] const LoopResult* main_loop(profile::Id device) const;
+  // The sizes of all kernels but set-up. The largest saving comes first, and an open question
+  // counts as its whole time.
+  [[nodiscard]] std::vector<const KernelResult*> ranking() const;
 };
 
 }  // namespace memroof::analysis

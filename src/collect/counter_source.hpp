@@ -19,6 +19,9 @@ class CounterSource {
 
   [[nodiscard]] virtual const std::vector<std::string>& counters() const = 0;
 
+  // Whether it may be left undrained for any time, and then still has the last tenths of a second.
+  [[nodiscard]] virtual bool can_wait() const { return false; }
+
   // Hands over, in order, the samples taken since the last call, which was `backlog` ago.
   virtual void drain(std::chrono::nanoseconds backlog, const SampleSink& sink) = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "spool/folder.hpp"
 
@@ -26,7 +27,9 @@ SampleLog::SampleLog(const std::filesystem::path& folder, std::uint32_t device,
   buffer_.add(spool::CounterNames{device}, spool::texts(counters));
   for (const auto& counter : counters) {
     const bool in_bytes = counter.find("bytes") != std::string::npos;
-    idle_counts_per_ns_.push_back(idle_bytes_per_ns / (in_bytes ? 1 : sector_bytes));
+    const bool is_clock = counter.find("cycles_elapsed") != std::string::npos;
+    idle_counts_per_ns_.push_back(is_clock ? std::numeric_limits<double>::max()
+                                           : idle_bytes_per_ns / (in_bytes ? 1 : sector_bytes));
   }
 }
 

@@ -4,11 +4,14 @@
 #include <mutex>
 #include <utility>
 
+#include "spool/marks.hpp"
+
 namespace memroof::collect {
 
 Sampler::Sampler(std::unique_ptr<CounterSource> source, const std::filesystem::path& folder,
-                 std::uint32_t device)
+                 std::uint32_t device, const std::string& gpu_uuid)
     : source_(std::move(source)),
+      use_mark_(spool::use_mark(folder, gpu_uuid)),
       log_(folder, device, source_->counters()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -30,10 +33,15 @@ void Sampler::drain_until_stopped(const std::stop_token& stop) {
   std::condition_variable_any alarm;
 
   auto drained_at = Clock::now();
+  auto looked_at = drained_at;
+  bool wanted = !source_->can_wait();
   for (bool last = false; !last;) {
-    alarm.wait_until(lock, stop, drained_at + drain_period, [] { return false; });
+    alarm.wait_until(lock, stop, looked_at + drain_period, [] { return false; });
     last = stop.stop_requested();
-    const auto previous = std::exchange(drained_at, Clock::now());
+    looked_at = Clock::now();
+    wanted = wanted || spool::has_mark(use_mark_);
+    if (!wanted) continue;
+    const auto previous = std::exchange(drained_at, looked_at);
     source_->drain(drained_at - previous, to_log);
     log_.flush();
   }

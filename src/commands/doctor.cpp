@@ -145,7 +145,7 @@ class Doctor {
     const std::string subject = fmt::format("Counters {}", gpu.facts.id);
     try {
       const auto plan = nvidia_plan({});
-      collect::nvidia::start_pm_sampling(tools.cupti, gpu, plan.counters_for(gpu), plan.interval);
+      collect::nvidia::start_pm_sampling(tools.cupti, gpu, {plan.counters_for(gpu), plan.interval});
       say({State::ok, subject, "can be sampled"});
       return true;
     } catch (const collect::nvidia::CountersRefused& refusal) {

@@ -19,6 +19,10 @@ void FilterArguments::add_to(CLI::App& command) {
   add("--range", untimed.range, "NAME", "Work issued inside this NVTX or ROCTx range");
   add("--from", from, "TIME", "Work that starts from this time on: 1.5 (seconds), 200ms");
   add("--to", to, "TIME", "Work that starts before this time");
+  command
+      .add_flag("--whole-run", untimed.whole_run,
+                "Include set-up, and what lies outside cudaProfilerStart and cudaProfilerStop")
+      ->group("Selecting launches");
 }
 
 analysis::Options FilterArguments::options(const std::string& device,

@@ -233,6 +233,11 @@ void add_window_options(CLI::App& command, RecordArguments& arguments) {
   command.add_flag("--paused", window.paused, "Start recording only on the signal")
       ->group(window_group)
       ->excludes(delay);
+  command
+      .add_flag("--cuda-profiler-api", window.by_profiler_calls,
+                "Record only from each cudaProfilerStart to the next cudaProfilerStop")
+      ->group(window_group)
+      ->excludes(delay);
   add("--signal", window.signal, "NAME", "Sent to memroof, it starts and stops recording (USR1)")
       ->transform(CLI::IsMember({"USR1", "USR2"}, CLI::ignore_case));
 }
@@ -260,7 +265,9 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
                    "every counter; trace: times only")
       ->transform(CLI::IsMember({"sample", "exact", "trace"}, CLI::ignore_case));
   command
-      ->add_option("--levels", options.levels, "Sample HBM alone (the default), or L1 and L2 too")
+      ->add_option("--levels", options.levels,
+                   "hbm: sample HBM alone, more often; all: L1 and PCIe too. The default is HBM "
+                   "and, on Hopper, L2 and the compute pipes")
       ->transform(CLI::IsMember({"hbm", "all"}, CLI::ignore_case));
   command
       ->add_option("--counters", options.counters,
@@ -269,7 +276,7 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
       ->transform(CLI::IsMember({"auto", "pm", "gpm"}, CLI::ignore_case));
   command
       ->add_option("--interval", arguments->interval,
-                   "Time between samples (20us; 200us with --levels all)")
+                   "Time between samples (40us; 20us for HBM alone; 200us with --levels all)")
       ->type_name("TIME");
   command->add_flag("--api-calls", options.api_calls,
                     "Time CUDA's kernel launch calls from the start, not from the first range");
@@ -282,7 +289,6 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
 
   const auto run = [arguments, command, command_line] {
     arguments->options.command = program_words(*command, command_line);
-    arguments->options.levels_given = command->count("--levels") > 0;
     arguments->options.count_given = command->count("--count") > 0;
     arguments->options.windowed =
         std::ranges::any_of(command->parse_order(),

@@ -72,7 +72,7 @@ class AmdRecorder {
   AmdRecorder(const RecordOptions& options, const std::filesystem::path& rocprofv3,
               const std::filesystem::path& folder)
       : catalog_(metrics::Catalog::load()),
-        goal_(options.levels_given ? options.goal() : metrics::Goal::exact),
+        goal_(!options.levels.empty() ? options.goal() : metrics::Goal::exact),
         runner_(rocprofv3, {options.command, {}, options.program_output},
                 amd_launch_choice(options), folder),
         opencl_folder_(folder / "opencl") {

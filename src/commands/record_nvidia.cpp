@@ -29,7 +29,7 @@ collect::nvidia::Counters chosen_counters(const RecordOptions& options) {
   using collect::nvidia::Counters;
   if (options.counters != "gpm")
     return options.counters == "pm" ? Counters::pm : Counters::automatic;
-  if (options.mode != "sample" || options.levels != "hbm" || options.interval) {
+  if (options.mode != "sample" || options.levels == "all" || options.interval) {
     throw support::UserError(
         "--counters gpm samples HBM alone, every 100 ms. Leave out --mode, --levels and "
         "--interval.");
@@ -43,8 +43,6 @@ collect::nvidia::Plan nvidia_plan(const RecordOptions& options) {
   using collect::nvidia::Mode;
   const support::Pattern reports_filter(options.kernel);  // a bad one must not wait for the report
   if (options.mode == "exact") require_posix_expression(options.kernel);
-  // Each further counter takes time to evaluate, and these intervals leave room for it.
-  const std::chrono::microseconds usual_interval(options.levels == "all" ? 200 : 20);
   const auto counters_for = [catalog = metrics::Catalog::load(),
                              goal = options.goal()](const collect::nvidia::Gpu& gpu) {
     try {
@@ -56,7 +54,8 @@ collect::nvidia::Plan nvidia_plan(const RecordOptions& options) {
   const Mode counting = options.mode == "exact" ? Mode::exact : Mode::sample;
   return {.mode = options.mode == "trace" ? Mode::trace : counting,
           .counters_for = counters_for,
-          .interval = options.interval.value_or(usual_interval),
+          .interval = options.levels == "all" && !options.interval ? std::chrono::microseconds(200)
+                                                                   : options.interval,
           .launches = {options.kernel, options.range, options.skip, options.count},
           .counters = chosen_counters(options),
           .api_calls = options.api_calls,

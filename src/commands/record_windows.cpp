@@ -8,10 +8,12 @@
 #include <csignal>
 #include <memory>
 #include <thread>
+#include <utility>
 
 #include "collect/open_window.hpp"
 #include "commands/record_nvidia.hpp"
 #include "spool/folder.hpp"
+#include "spool/marks.hpp"
 #include "support/messages.hpp"
 
 namespace memroof::commands {
@@ -59,6 +61,7 @@ class WindowSchedule {
     const WindowOptions& wanted = options_.window;
     collect::RunLog control_log(control_.path(), options_.command);
     control_log.set(spool::setting::windowed, "yes");
+    if (wanted.by_profiler_calls) control_log.set(spool::setting::profiler_windows, "yes");
     auto trace_only = plan_;
     trace_only.mode = collect::nvidia::Mode::trace;
     const collect::nvidia::Recording tracing(driver_, trace_only, control_log);
@@ -66,7 +69,7 @@ class WindowSchedule {
     support::tell(
         fmt::format("'kill -{} {}' starts and stops recording.", wanted.signal, getpid()));
     if (wanted.delay) opens_at_ = WindowClock::now() + *wanted.delay;
-    if (!wanted.delay && !wanted.paused) open();
+    if (!wanted.delay && !wanted.paused && !wanted.by_profiler_calls) open();
     runner_.divert(wanted.signal == "USR2" ? SIGUSR2 : SIGUSR1, [this] { ++toggles_; });
     std::jthread keeper([this](const std::stop_token& stop) { keep_time(stop); });
     const auto ending = runner_.run({.command = options_.command,
@@ -109,10 +112,14 @@ class WindowSchedule {
     const auto now = WindowClock::now();
     const bool toggled = toggles_ > 0;
     if (toggled) --toggles_;
+    const bool was_asked =
+        std::exchange(asked_, spool::has_mark(spool::window_mark(control_.path())));
     if (!window_) {
-      if (toggled || (opens_at_ && now >= *opens_at_)) open();
+      if (toggled || (asked_ && !was_asked) || (opens_at_ && now >= *opens_at_)) open();
     } else if (toggled) {
       close("signal");
+    } else if (was_asked && !asked_) {
+      close("cudaProfilerStop");
     } else if (wanted.duration && now - window_->opened_at >= *wanted.duration) {
       close("duration");
     } else if (wanted.max_bytes &&
@@ -151,6 +158,7 @@ class WindowSchedule {
   const FinishWindow& finish_;
   ControlFolder control_;
   std::atomic<int> toggles_ = 0;
+  bool asked_ = false;  // the program is between cudaProfilerStart and cudaProfilerStop
   std::optional<WindowClock::time_point> opens_at_;
   std::unique_ptr<Window> window_;
   int windows_ = 0;

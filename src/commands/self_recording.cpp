@@ -18,7 +18,8 @@ SelfRecording record_self(const std::vector<std::string>& arguments) {
   const support::ScratchFolder scratch;
   const auto spool_folder = scratch.path() / "spool";
   std::filesystem::create_directory(spool_folder);
-  RecordOptions options{.command = arguments, .program_output = scratch.path() / "output"};
+  RecordOptions options{
+      .command = arguments, .levels = "hbm", .program_output = scratch.path() / "output"};
   options.command.insert(options.command.begin(), support::own_executable());
 
   const int status = record_nvidia(options, spool_folder).status;

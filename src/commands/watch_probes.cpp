@@ -33,7 +33,8 @@ class SampledTraffic {
     std::erase_if(counters, [](const std::string& name) {
       return !name.starts_with("dram__bytes") && !name.starts_with("pcie__");
     });
-    source_ = nvidia::start_pm_sampling(tools.cupti, *gpu, counters, std::chrono::milliseconds(5));
+    source_ =
+        nvidia::start_pm_sampling(tools.cupti, *gpu, {counters, std::chrono::milliseconds(5)});
     read_at_ = Clock::now();
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<std::optional<Goal>> least_plans(const Chip& chip) {
   std::vector<std::optional<Goal>> goals(chip.counters.size());
-  for (const Goal goal : {Goal::exact, Goal::levels, Goal::hbm}) {
+  for (const Goal goal : {Goal::exact, Goal::levels, Goal::bounds, Goal::hbm}) {
     for (const std::vector<std::string>& pass : plan_counters(chip, goal).passes) {
       for (const std::string& name : pass) {
         if (const auto counter = chip.counter_names->find(name)) goals[*counter] = goal;
@@ -53,6 +53,10 @@ Evaluator::Evaluator(const Catalog& catalog, const devices::Hardware& hardware,
 Readings Evaluator::over(std::span<const profile::Id> launches) const {
   return Readings(
       std::make_shared<Calculation>(machine_, rows_ ? rows_->total(launches) : Totals{}));
+}
+
+bool Evaluator::has_counts_of_kernel(profile::Id launch) const {
+  return rows_ && rows_->has_counts_of_kernel(launch);
 }
 
 Readings Evaluator::over(const std::map<std::string, double>& totals,

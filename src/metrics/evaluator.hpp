@@ -39,9 +39,11 @@ class Evaluator {
             const profile::Profile& profile, const Evaluator* other = nullptr);
 
   // From the profile's counter tables: ratios of sums, each inside one pass where a pass holds all
-  // its counters. Totals are scaled to all of `launches`, for each kernel and shape apart;
-  // a kernel with no counted launch is left out, and lowers the coverage.
+  // its counters. Totals are scaled to all of `launches`, for each kernel, shape and size
+  // apart. One with no counted launch in the profile is left out, and lowers the coverage.
   [[nodiscard]] Readings over(std::span<const profile::Id> launches) const;
+  // Whether any launch of this one's kernel was counted.
+  [[nodiscard]] bool has_counts_of_kernel(profile::Id launch) const;
 
   // From counter totals under the vendor's names, such as those attributed from samples.
   [[nodiscard]] Readings over(const std::map<std::string, double>& totals,

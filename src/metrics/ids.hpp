@@ -46,6 +46,13 @@ inline constexpr std::string_view spill_bytes = "spill_bytes";
 inline constexpr std::string_view occupancy_pct = "occupancy_pct";      // of a busy unit's slots
 inline constexpr std::string_view memory_wait_pct = "memory_wait_pct";  // of wave time
 
+// Shares of the whole chip's cycles, at the clock that it really ran at where that is counted.
+inline constexpr std::string_view matrix_busy_pct = "matrix_busy_pct";
+inline constexpr std::string_view fp64_busy_pct = "fp64_busy_pct";
+inline constexpr std::string_view fma_busy_pct = "fma_busy_pct";
+inline constexpr std::string_view issue_pct = "issue_pct";
+inline constexpr std::string_view clock_cycles = "clock_cycles";
+
 // NVIDIA's own shares of peak, which some files hold in place of byte counts.
 inline constexpr std::string_view hbm_busy_pct = "hbm_busy_pct";
 inline constexpr std::string_view l2_busy_pct = "l2_busy_pct";

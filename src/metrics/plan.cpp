@@ -13,7 +13,8 @@ namespace {
 // A goal takes in those before it, except that NVIDIA's sampling sets stand apart from exact mode.
 std::vector<CounterGroup> groups_for(const Chip& chip, Goal goal) {
   std::vector<std::string> goals = {"hbm"};
-  if (goal != Goal::hbm) goals.emplace_back("levels");
+  if (goal >= Goal::bounds) goals.emplace_back("bounds");
+  if (goal >= Goal::levels) goals.emplace_back("levels");
   if (goal == Goal::exact) goals.emplace_back("exact");
   if (goal == Goal::exact && chip.slots.empty()) goals = {"exact"};
   std::vector<CounterGroup> groups;

@@ -13,14 +13,15 @@ namespace memroof::metrics {
 
 enum class Goal : std::uint8_t {
   hbm,     // bytes to and from memory
-  levels,  // bytes at every level
+  bounds,  // those, and what else fits beside them to tell what limits a kernel
+  levels,  // those, and bytes at every level
   exact,   // those, FLOPs by type, and the evidence for findings
 };
 
 struct Plan {
   // The vendor's names. On AMD each list fits the chip's slots and takes one run of the program.
   // On NVIDIA there is one list, most needed first: CUPTI splits it into passes itself, and the
-  // lists for `hbm` and `levels` fit the one pass that sampling allows.
+  // lists for the other goals fit the one pass that sampling allows.
   std::vector<std::vector<std::string>> passes;
 };
 

@@ -53,6 +53,9 @@ class Readings {
   // False if no counter that any metric uses was read for these launches.
   [[nodiscard]] bool counted() const;
 
+  // The share of the launches' time that the totals leave out, since no like launch was counted.
+  [[nodiscard]] double left_out_pct() const;
+
   // Ids are in metrics/ids.hpp. One that this chip does not define is unknown.
   [[nodiscard]] Reading get(std::string_view id) const;
   [[nodiscard]] std::optional<double> value(std::string_view id) const;  // quicker than get

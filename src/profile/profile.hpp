@@ -101,8 +101,11 @@ struct Launch : Work {
 static_assert(sizeof(Launch) == 56, "a long run holds millions: put more in a table of its own");
 
 // A map or unmap has the direction in which its bytes would go, and 0 bytes where it is known to
-// move none, as when it maps for overwriting or unmaps what was only read.
-enum class TransferKind : std::uint8_t { copy, fill, map, unmap };
+// move none, as when it maps for overwriting or unmaps what was only read. A migration is the
+// driver moving pages of managed memory, and a fault the time that it took over a batch of the
+// device's page faults. Both are in no_stream.
+enum class TransferKind : std::uint8_t { copy, fill, map, unmap, migration, fault };
+inline constexpr std::uint32_t no_stream = std::numeric_limits<std::uint32_t>::max();
 enum class Direction : std::uint8_t { unknown, h2d, d2h, d2d, p2p, h2h };  // a fill is d2d
 enum class HostMemory : std::uint8_t { unknown, none, pageable, pinned, managed };
 
@@ -112,6 +115,8 @@ struct Transfer : Work {
   HostMemory host_memory = HostMemory::unknown;
   Id peer_device = no_id;  // where a p2p copy goes
   std::optional<std::uint64_t> bytes;
+
+  [[nodiscard]] bool is_paging() const { return kind >= TransferKind::migration; }
 };
 
 // A stretch of time on a host thread.

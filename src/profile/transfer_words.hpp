@@ -7,8 +7,8 @@
 
 namespace memroof::profile {
 
-inline constexpr std::array<std::string_view, 4> transfer_kind_words = {"copy", "fill", "map",
-                                                                        "unmap"};
+inline constexpr std::array<std::string_view, 6> transfer_kind_words = {
+    "copy", "fill", "map", "unmap", "migration", "fault"};
 inline constexpr std::array<std::string_view, 6> direction_words = {"unknown", "h2d", "d2h",
                                                                     "d2d",     "p2p", "h2h"};
 inline constexpr std::array<std::string_view, 5> host_memory_words = {"unknown", "none", "pageable",

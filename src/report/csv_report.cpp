@@ -67,7 +67,15 @@ const std::vector<CsvTable>& all_csv_tables() {
            .keys("needed_bytes effective_bytes_per_s traffic_reduction_pct speedup_from_traffic "
                  "speedup_from_saturation",
                  "/efficiency")
-           .keys("findings mangled_name")},
+           .keys("findings mangled_name")
+           .keys("tensor_pct issue_pct fp64_pct", "/pipes")},
+      {"sizes",
+       CsvLayout()
+           .keys(of_kernel)
+           .keys("set_up calls time_ns bound saving_ns")
+           .levels()
+           .keys("tensor_pct issue_pct fp64_pct", "/pipes"),
+       true},
       {"shapes",
        CsvLayout()
            .keys(of_kernel)
@@ -77,11 +85,15 @@ const std::vector<CsvTable>& all_csv_tables() {
       {"speed_of_light",
        CsvLayout().keys(of_kernel).keys("id label value unit peak pct_of_peak peak_source unknown"),
        true},
-      {"findings", CsvLayout().keys("id kernel name saving_ns text evidence")},
+      {"findings", CsvLayout().keys("id kernel name saving_ns text evidence saving_per_step_ns")},
       {"steps", CsvLayout()
                     .keys("name kind device process count time_ns median_ns p99_ns idle_ns "
                           "median_gap_ns")
-                    .traffic("/hbm", "hbm_")},
+                    .traffic("/hbm", "hbm_")
+                    .keys("period_ns")
+                    .keys("compute_ns memory_ns below_roof_ns short_kernels_ns transfers_ns "
+                          "communication_ns idle_ns unknown_ns",
+                          "/budget", "budget_")},
       {"transfers",
        CsvLayout().keys("kind direction host_memory link device process count unsized_count bytes "
                         "device_ns api_ns queue_ns overlap_ns bytes_per_s pct_of_link")},

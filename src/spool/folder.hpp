@@ -29,6 +29,8 @@ inline constexpr const char* cache_policy = "cache_policy";
 inline constexpr const char* api_calls = "api_calls";  // present if launch calls are always traced
 
 inline constexpr const char* windowed = "windowed";  // present in a control folder
+// Present there if cudaProfilerStart and cudaProfilerStop open and close the windows.
+inline constexpr const char* profiler_windows = "profiler_windows";
 inline constexpr const char* window_closed_by = "window_closed_by";
 
 // Which launches exact mode counts, and with which counters (the key ends in "sm_90" or the like).

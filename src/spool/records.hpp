@@ -29,6 +29,7 @@ enum class Type : std::uint8_t {
   opencl_device,
   opencl_command,
   tracing,
+  paging,
 };
 
 // Tail: a key and its value, as two texts.
@@ -105,6 +106,18 @@ struct Transfer {
   Memory source;
   Memory destination;
   std::uint8_t unused;
+};
+
+// Managed memory at work: pages that the driver moved, or a batch of the device's page faults.
+struct Paging {
+  static constexpr Type type = Type::paging;
+  std::int64_t start_ns;
+  std::int64_t end_ns;
+  std::uint64_t bytes;
+  std::uint32_t device;
+  std::uint32_t peer_device;  // where pages go that move between devices
+  Movement movement;          // unknown for faults
+  std::array<std::uint8_t, 7> unused;
 };
 
 struct ApiCall {
@@ -184,6 +197,9 @@ struct CountedLaunch {
   static constexpr Type type = Type::counted_launch;
   Kernel kernel;
 };
+
+// Of those counters, the one that gives the kernel's own time.
+inline constexpr const char* duration_counter = "gpu__time_duration.sum";
 
 // Tail: an id and a sentence for the user.
 struct Note {

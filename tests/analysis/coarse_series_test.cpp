@@ -38,6 +38,12 @@ class GpmRun {
   std::map<std::int64_t, double> bytes_by_ms_;
 };
 
+const StepResult& steps_of_graph(const Result& result, int graph) {
+  return result.steps.at(
+      std::ranges::find(result.steps, "graph " + std::to_string(graph), &StepResult::name) -
+      result.steps.begin());
+}
+
 }  // namespace
 
 TEST(CoarseSeries, EachPhaseGetsItsOwnShareHoweverLateTheSamplesAre) {
@@ -46,8 +52,8 @@ TEST(CoarseSeries, EachPhaseGetsItsOwnShareHoweverLateTheSamplesAre) {
   run.phase(2, 1530, 2130, 80);
   for (const std::int64_t lag_ms : {0, 40, 100}) {
     const Result result = run.analyse(lag_ms);
-    EXPECT_NEAR(*result.steps.at(0).hbm->pct_of_peak, 20, 1) << lag_ms;
-    EXPECT_NEAR(*result.steps.at(1).hbm->pct_of_peak, 80, 1) << lag_ms;
+    EXPECT_NEAR(*steps_of_graph(result, 1).hbm->pct_of_peak, 20, 1) << lag_ms;
+    EXPECT_NEAR(*steps_of_graph(result, 2).hbm->pct_of_peak, 80, 1) << lag_ms;
     EXPECT_NEAR(*result.devices[0].hbm->pct_of_peak, (1200 * 20 + 600 * 80) / 1800.0, 0.01);
     EXPECT_FALSE(result.devices[0].hbm->read_bytes);
     EXPECT_FALSE(result.kernels[0].traffic[Level::hbm]);
@@ -63,16 +69,16 @@ TEST(CoarseSeries, StepsThatShareEverySampleAreUnknown) {
   }
   const Result result = run.analyse(0);
   EXPECT_NEAR(*result.devices[0].hbm->pct_of_peak, 50, 0.01);
-  EXPECT_THAT(result.steps.at(0).unknown.at("hbm"), testing::HasSubstr("to itself"));
+  EXPECT_THAT(steps_of_graph(result, 1).unknown.at("hbm"), testing::HasSubstr("to itself"));
 }
 
 TEST(CoarseSeries, APhaseWhoseSamplesAllStraddleItsStartIsUnknown) {
   GpmRun run;
   run.phase(1, 450, 630, 80);
   run.phase(2, 630, 1500, 20);
-  const auto steps = run.analyse(100).steps;
-  EXPECT_NEAR(*steps.at(0).hbm->pct_of_peak, 20, 1);
-  EXPECT_FALSE(steps.at(1).hbm);
+  const Result result = run.analyse(100);
+  EXPECT_NEAR(*steps_of_graph(result, 2).hbm->pct_of_peak, 20, 1);
+  EXPECT_FALSE(steps_of_graph(result, 1).hbm);
 }
 
 TEST(CoarseSeries, AShortRunIsUnknownAndOtherProgramsAreNoticed) {

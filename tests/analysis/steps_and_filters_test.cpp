@@ -47,7 +47,7 @@ TEST(Steps, AFilterKeepsOrDropsThemWhole) {
   EXPECT_EQ(steps.at(0).median_ns, 210 * us);
   // The counted launches lie outside the selection, and still stand for these.
   EXPECT_DOUBLE_EQ(*steps.at(0).hbm->read_bytes, 3 * 420 * mb);
-  EXPECT_EQ(steps.at(0).hbm->coverage_pct, 0);
+  EXPECT_DOUBLE_EQ(steps.at(0).hbm->coverage_pct, 10);
   EXPECT_TRUE(graph_launches(10).analyse({.kernel = "first"}).steps.empty());
 }
 

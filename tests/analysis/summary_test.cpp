@@ -35,7 +35,7 @@ TEST(Kernels, GroupByNameWithShapesNestedAndRatiosOfSums) {
 TEST(Kernels, ReplayedLaunchTakesTheTimeOfItsLikeElseOfItsPass) {
   made::Run run;
   run.launch("often", 0, 40'000 * us).replayed = true;
-  run.count(streaming(200 * mb, 0), 130 * us);
+  run.count(streaming(200 * mb, 0), 107 * us);
   run.launch("often", 50'000 * us, 90 * us);
   run.launch("often", 51'000 * us, 110 * us);
   run.launch("once", 60'000 * us, 40'000 * us).replayed = true;
@@ -88,7 +88,7 @@ TEST(Kernels, CollectivesAreLabelledAndGetNoAdvice) {
   for (const auto& kernel : kernels) {
     EXPECT_EQ(kernel.communication, !kernel.name.starts_with("pack")) << kernel.name;
     EXPECT_EQ(kernel.findings.empty(), kernel.communication);
-    EXPECT_EQ(kernel.saving_ns.has_value(), !kernel.communication);
+    EXPECT_EQ(kernel.bound.has_value(), !kernel.communication);
   }
 }
 

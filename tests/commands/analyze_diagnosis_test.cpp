@@ -66,7 +66,10 @@ TEST(Diagnosis, KnownTrafficWithTheFullCounterSet) {
 TEST(Diagnosis, KnownTrafficFromSamplesOfEveryLevel) {
   const json report = analyze_json(
       {harness::source_path("tests/fixtures/h200/known-levels-200us"), "--device", "h200"});
-  EXPECT_EQ(kernel_named(report, "reread_l2")["bound"], "l2");
+  const json reread = kernel_named(report, "reread_l2");
+  EXPECT_EQ(reread["roofs"][0]["bound"], "l2");
+  // At two thirds of L2's peak, the compute pipes, which this recording lacks, might be nearer.
+  EXPECT_TRUE(reread["bound"].is_null());
   EXPECT_THAT(ids_in(kernel_named(report, "copy_1g")["findings"]), IsEmpty());
 }
 

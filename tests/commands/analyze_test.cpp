@@ -180,7 +180,7 @@ TEST(Analyze, BadOptionsGiveOneMessageAndStatusTwo) {
       {"--dispatch", "-1", "--dispatch"},
       {"--range", "step", "no NVTX"},
       {"--from", "soon", "--from: 'soon' is not a time"},
-      {"--from", "100", "no work starts"},
+      {"--from", "100", "no work runs"},
       {"--device", "h9000", "h200"},
       {"--peak-bandwidth", "4800", "4800GB/s"},
       {"--format", "xml", "--format"},

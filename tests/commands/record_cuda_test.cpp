@@ -157,6 +157,45 @@ TEST_F(RecordCuda, ExactModeCountsAFewLaunchesOfEachShapeAndScalesToAll) {
   EXPECT_LT(kernel["traffic"]["hbm"]["coverage_pct"], 100);
 }
 
+TEST_F(RecordCuda, ExactModeCountsEachSizeOfWorkBehindOneShape) {
+  std::vector<std::string> steps{"init"};
+  steps.insert(steps.end(), 5, "repeat:k:20:1");
+  steps.insert(steps.end(), 5, "repeat:k:20:8");
+  record({"--mode", "exact", "--count", "2"}, steps);
+  const auto kernel = report()["kernels"].at(0);
+  EXPECT_EQ(kernel["traffic"]["hbm"]["read_bytes"], 5 * 20e6 + 5 * 160e6);
+  EXPECT_LT(kernel["traffic"]["hbm"]["coverage_pct"], 100);
+}
+
+TEST_F(RecordCuda, TheReportCoversWhatTheProgramAsksToHaveProfiled) {
+  record({"--mode", "trace"}, {"init", "launch:before:9", "cuda-profiler-start", "launch:inside:1",
+                               "cuda-profiler-stop", "launch:after:9"});
+  EXPECT_EQ(report()["kernels"].size(), 1);
+  EXPECT_EQ(calls_of("inside"), 1);
+  EXPECT_EQ(harness::analyze_json({profile, "--whole-run"})["kernels"].size(), 3);
+}
+
+TEST_F(RecordCuda, PagingIsListedWithTheTransfersAndNamedAsTheCause) {
+  record({"--mode", "trace"}, {"init", "paging:k:2097152", "paging:k:1048576"});
+  const auto json = report();
+  std::map<std::string, nlohmann::json> transfers;
+  for (const auto& transfer : json["transfers"]) transfers[transfer["kind"]] = transfer;
+  EXPECT_EQ(transfers["migration"]["bytes"], 3 << 20);
+  EXPECT_EQ(transfers["migration"]["direction"], "h2d");
+  EXPECT_EQ(transfers["fault"]["device_ns"], 2 * 90'000);
+  EXPECT_EQ(json["kernels"][0]["bound"], "migration");
+  EXPECT_EQ(json["findings"][0]["id"], "page-migration");
+}
+
+TEST_F(RecordCuda, SamplesAreDecodedOnlyForGpusInUse) {
+  environment["STANDIN_GPUS"] = "3";
+  const std::string log = environment["STANDIN_DECODE_LOG"] = folder.write("decodings", "");
+  record({}, {"init", "sleep:300"});
+  EXPECT_EQ(harness::read_file(log), "");
+  record({"--force"}, {"init", "launch:k:5"});
+  EXPECT_NE(harness::read_file(log), "");
+}
+
 TEST_F(RecordCuda, ExactModeChoosesByNameRangeAndPosition) {
   record({"--mode", "exact", "--kernel", "^axpy\\(", "--range", "hot", "--skip", "1"},
          {"init", "launch:_Z4axpyv:1", "push:hot", "launch:other:1", "launch:other:1",

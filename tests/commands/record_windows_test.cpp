@@ -32,6 +32,17 @@ TEST_F(RecordWindows, EachWindowIsAProfileWhileTheProgramRunsOn) {
   EXPECT_THAT(kernels_in("w-2.memroof"), testing::ElementsAre("second"));
 }
 
+TEST_F(RecordWindows, TheProgramsProfilerCallsOpenAndCloseThem) {
+  const auto outcome = script(R"(
+    $memroof record -q --mode trace --cuda-profiler-api -o w.memroof $program init launch:before:1 \
+      cuda-profiler-start launch:first:1 cuda-profiler-stop await:w.memroof launch:between:1 \
+      cuda-profiler-start launch:second:1 cuda-profiler-stop launch:after:1
+    LC_ALL=C ls -A)");
+  EXPECT_EQ(outcome.out, "w-2.memroof\nw.memroof\n") << outcome.err;
+  EXPECT_THAT(kernels_in("w.memroof"), testing::ElementsAre("first"));
+  EXPECT_THAT(kernels_in("w-2.memroof"), testing::ElementsAre("second"));
+}
+
 TEST_F(RecordWindows, TimeAndSizeBoundAWindow) {
   const auto outcome = script(R"(
     record="$memroof record -q --mode trace -o"

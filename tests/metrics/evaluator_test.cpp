@@ -86,15 +86,14 @@ TEST(Evaluator, JobsOfDifferentSizesUnderOneShapeAreScaledApart) {
   EXPECT_EQ(read.time_ns, 50 * 13'000 + 50 * 38'000);
 }
 
-TEST(Evaluator, AnUncountedShapeIsAnEstimateAndAnUncountedKernelIsLeftOut) {
+TEST(Evaluator, AnUncountedShapeOrKernelIsLeftOut) {
   Recording recording;
   recording.launch(100, 0), recording.launch(300, 1), recording.launch(600, 0, 1);
   recording.pass({"dram__bytes_read.sum"}, {{0, 100, 50}});
   const Reading read = recording.on("h200").get(id::hbm_read_bytes);
-  EXPECT_DOUBLE_EQ(*read.value, 200);
+  EXPECT_DOUBLE_EQ(*read.value, 50);
   EXPECT_DOUBLE_EQ(read.coverage_pct, 10);
-  EXPECT_EQ(read.time_ns, 400);
-  EXPECT_EQ(read.bound, Bound::estimate);
+  EXPECT_EQ(read.time_ns, 100);
 }
 
 TEST(Evaluator, PrefersOnePassAndNeverAddsPasses) {

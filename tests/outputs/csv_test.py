@@ -37,7 +37,7 @@ class Csv(MemroofCase):
 
     def test_every_column_is_a_key_of_the_json(self):
         schema = (ROOT / "schema/analyze.schema.json").read_text()
-        prefixes = "hbm_in_kernels_", "hbm_", "l2_", "l1_", "lds_", "flops_", "intensity_", ""
+        prefixes = ["", *"hbm_in_kernels_ hbm_ l2_ l1_ lds_ flops_ intensity_ budget_".split()]
         for table in TABLES:
             options = "--format", "csv", "--table", table
             text = self.memroof("analyze", FIXTURES / "h100/known-exact.memroof.gz", *options)

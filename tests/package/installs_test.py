@@ -59,7 +59,7 @@ class AnyInstall:
 
     def test_it_analyses_the_bundled_recording(self):
         recording = self.prefix / "share/memroof/examples/decode.memroof"
-        self.assertRegex(self.memroof("analyze", recording), r"HBM bandwidth: \d+%.*\n.*H100")
+        self.assertRegex(self.memroof("analyze", recording), r"(?s)HBM bandwidth: \d+%.*H100")
 
     def test_it_records_with_its_own_collector(self):
         example = BUILD / "examples/opencl_traffic"

@@ -135,6 +135,11 @@ TEST(Filters, ThatCutARunInTwoGivePartsThatAddUp) {
   for_all_cases([] {
     const auto profile = any_profile({.wholly_sampled = true});
     const double cut_ns = any_time_ns(profile);
+    // A time in which nothing starts asks for the kernel that runs then.
+    if (std::ranges::none_of(profile.launches, [&](const auto& launch) {
+          return static_cast<double>(launch.start_ns - profile.runs[0].clock_origin_ns) >= cut_ns;
+        }))
+      return;
     const auto whole = analysed(profile);
     const std::array parts{selected(profile, {.to_ns = cut_ns}),
                            selected(profile, {.from_ns = cut_ns})};

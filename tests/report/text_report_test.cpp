@@ -23,7 +23,7 @@ std::string text_of(const analysis::Result& result, const TextOptions& options =
   return out.str();
 }
 
-TEST(TextReport, LeadsWithTheSteadyStepsBesideTheWholeSpan) {
+TEST(TextReport, LeadsWithTheMainLoopAndItsBudget) {
   made::Run run;
   run.launch("setup", 0, 100 * us);
   run.count(made::streaming(0, 0));
@@ -33,10 +33,11 @@ TEST(TextReport, LeadsWithTheSteadyStepsBesideTheWholeSpan) {
     launch.correlation = step + 1;
     run.count(made::streaming(280 * mb, 0));
   }
-  EXPECT_THAT(
-      text_of(run.analyse()),
-      StartsWith(
-          "HBM bandwidth: 70% (2,800 of 4,000 GB/s) in steady steps, 7.0% over the whole span\n"));
+  EXPECT_THAT(text_of(run.analyse()),
+              StartsWith("HBM bandwidth: 70% (2,800 of 4,000 GB/s) in the main loop\n"
+                         "  Main loop (graph 1): 10 steps of 100 us, with 1 launch each\n"
+                         "    memory-bound 100 us\n"
+                         "    Left out: set-up, warm-up and the like, 100 us in 1 launch"));
 }
 
 TEST(TextReport, RanksKernelsBySavingAndSaysAgainstWhat) {

@@ -49,8 +49,8 @@ Attribution::Attribution(const profile::Profile& profile, const profile::SampleS
 
 Attribution::Attribution(const profile::Profile& profile, const profile::SampleSeries& series,
                          const Limits& limits, scope::WorkView work) {
-  const auto ledger =
-      std::make_shared<Ledger>(Ledger{.samples = Samples(series), .items = Items(profile, work)});
+  const auto ledger = std::make_shared<Ledger>(
+      Ledger{.samples = Samples(series, limits.clock_column), .items = Items(profile, work)});
   const Scene scene = set_scene(limits, *ledger);
   const Idle idle(scene);
   const Model model(scene, Variant{});
@@ -58,7 +58,7 @@ Attribution::Attribution(const profile::Profile& profile, const profile::SampleS
   {
     const std::vector<Row> rows = choose_rows(scene);
     const SparseRows design = model.design(scene, rows);
-    for (std::size_t counter = 0; counter < series.counters.size(); ++counter) {
+    for (std::size_t counter = 0; counter < ledger->samples.counters(); ++counter) {
       fits.push_back(fit_counter(scene, idle, rows, model, design, counter));
     }
     measure_contention(scene, idle, rows, fits);

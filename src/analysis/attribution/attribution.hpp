@@ -26,6 +26,9 @@ struct Limits {
   std::vector<std::optional<double>> peak_per_s;
   // The counter by which the clocks are aligned. HBM reads serve best: writes linger in L2.
   std::size_t timely_counter = 0;
+  // A column of the series that counts cycles, and so belongs to no work. It is passed over: every
+  // other position and vector here is as if the series lacked it.
+  std::optional<std::size_t> clock_column;
 };
 
 enum class Method : std::uint8_t {

@@ -22,8 +22,10 @@ Items::Items(const profile::Profile& profile, scope::WorkView work) : profile_(&
     launches_.reserve(launch_count_);
     std::ranges::copy_if(work.launches, std::back_inserter(launches_), wanted);
   }
-  std::ranges::copy_if(work.transfers, std::back_inserter(transfers_),
-                       [&](profile::Id row) { return scope::has_span(profile.transfers[row]); });
+  std::ranges::copy_if(work.transfers, std::back_inserter(transfers_), [&](profile::Id row) {
+    const profile::Transfer& transfer = profile.transfers[row];
+    return scope::has_span(transfer) && transfer.kind != profile::TransferKind::fault;
+  });
   groups_.resize(launch_count_ + transfers_.size());
 }
 

@@ -18,8 +18,11 @@ double usual_interval_ns(const Samples& samples) {
 
 }  // namespace
 
-Samples::Samples(const profile::SampleSeries& series)
-    : series_(&series), origin_ns_(series.size() == 0 ? 0 : series.start_ns.front()) {
+Samples::Samples(const profile::SampleSeries& series, std::optional<std::size_t> clock_column)
+    : series_(&series),
+      counters_(series.counters.size() - (clock_column ? 1 : 0)),
+      clock_column_(clock_column.value_or(counters_)),
+      origin_ns_(series.size() == 0 ? 0 : series.start_ns.front()) {
   usable_.resize(size());
   for (std::size_t sample = 0; sample < size(); ++sample) {
     bool sound = span(sample).length() >= 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "profile/profile.hpp"
@@ -25,12 +26,12 @@ struct Span {
 // A series on attribution's clock, and the time that it does not cover.
 class Samples {
  public:
-  explicit Samples(const profile::SampleSeries& series);
+  Samples(const profile::SampleSeries& series, std::optional<std::size_t> clock_column);
 
   [[nodiscard]] std::size_t size() const { return series_->size(); }
-  [[nodiscard]] std::size_t counters() const { return series_->counters.size(); }
+  [[nodiscard]] std::size_t counters() const { return counters_; }
   [[nodiscard]] double count(std::size_t sample, std::size_t counter) const {
-    return series_->at(sample, counter);
+    return series_->at(sample, counter < clock_column_ ? counter : counter + 1);
   }
   [[nodiscard]] Span span(std::size_t sample) const {
     return {time(series_->start_ns[sample]), time(series_->end_ns[sample])};
@@ -48,7 +49,7 @@ class Samples {
 
   // The usual length of a sample; merged idle samples are longer.
   [[nodiscard]] double interval_ns() const { return interval_ns_; }
-  // 1 at the default interval of 20 us or finer, falling towards 0 as samples get longer.
+  // 1 at an interval of 20 us or finer, falling towards 0 as samples get longer.
   [[nodiscard]] double sharpness() const { return std::min(1.0, 20e3 / interval_ns_); }
 
   // In time order: all time before the first sample, each gap, and all time after the last sample.
@@ -58,6 +59,8 @@ class Samples {
 
  private:
   const profile::SampleSeries* series_;
+  std::size_t counters_;
+  std::size_t clock_column_;
   std::int64_t origin_ns_ = 0;
   double interval_ns_ = 1;
   std::vector<bool> usable_;

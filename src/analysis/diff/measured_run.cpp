@@ -97,7 +97,7 @@ Work step_work(const StepResult& step, const summary::StepSeries& series) {
             .devices = {step.device},
             .calls = step.count,
             .idle_ns = step.idle_ns.value_or(0),
-            .graph = step.graph};
+            .graph = step.kind == StepKind::graph};
   for (const auto& extent : series.extents) {
     if (extent) work.times_ns.push_back(static_cast<float>(extent->window_ns()));
   }
@@ -114,10 +114,10 @@ Work step_work(const StepResult& step, const summary::StepSeries& series) {
 
 std::vector<Work> steps_of(const Subject& subject, const Result& result) {
   const auto key_of = [](const auto& step) {
-    return std::tuple(std::string_view(step.name), step.graph, step.device, step.process);
+    return std::tuple(std::string_view(step.name), step.kind, step.device, step.process);
   };
   const summary::StepIndex index(subject);
-  std::map<std::tuple<std::string_view, bool, Id, Id>, const summary::StepSeries*> series;
+  std::map<std::tuple<std::string_view, StepKind, Id, Id>, const summary::StepSeries*> series;
   for (const auto& one : index.series()) series[key_of(one)] = &one;
   std::vector<Work> steps;
   steps.reserve(result.steps.size());

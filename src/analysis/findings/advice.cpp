@@ -1,29 +1,142 @@
+// The order in which a report gives its findings.
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "analysis/findings/findings.hpp"
+#include "analysis/roofline/roofline.hpp"
+#include "support/units.hpp"
 
 namespace memroof::analysis::findings {
+namespace {
+
+// By device: the kernel time that the ranking describes.
+std::vector<double> ranked_times_ns(const Result& result) {
+  std::vector<double> times_ns(result.devices.size());
+  for (const KernelResult* size : result.ranking())
+    times_ns[size->device] += size->time_ns.value_or(0);
+  return times_ns;
+}
+
+double time_with(const KernelResult& kernel, const Finding& finding) {
+  double time_ns = 0;
+  for (const KernelResult& size : kernel.sizes) {
+    if (!size.set_up && std::ranges::count(size.findings, finding.text, &Finding::text) > 0)
+      time_ns += size.time_ns.value_or(0);
+  }
+  return time_ns;
+}
+
+// A kernel at the HBM roof has no fault that counters show. If it is much of a loop, its user still
+// needs to hear what would help.
+void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns) {
+  constexpr double least_share = 0.2;
+  for (const KernelResult* size : result.ranking()) {
+    const auto& hbm = size->traffic[Level::hbm];
+    if (size->bound != Bound::hbm || roofline::slack_of(*size) > 1 - roofline::saturated_nearness ||
+        result.main_loop(size->device) == nullptr || !hbm || !hbm->read_bytes ||
+        !hbm->write_bytes || size->time_ns < least_share * ranked_ns[size->device] ||
+        std::ranges::any_of(
+            size->findings, [](const Finding& other) { return other.saving_ns > 0; })) {
+      continue;
+    }
+    const auto calls = static_cast<double>(size->calls);
+    std::string evidence = fmt::format("a call reads {} and writes {}",
+                                       support::format_bytes(*hbm->read_bytes / calls),
+                                       support::format_bytes(*hbm->write_bytes / calls));
+    constexpr double largest_telling_ratio = 20;
+    if (*hbm->read_bytes < largest_telling_ratio * *hbm->write_bytes)
+      evidence +=
+          fmt::format(", {:.1f} bytes for each one written", *hbm->read_bytes / *hbm->write_bytes);
+    const Finding finding{
+        .id = "hbm-bound",
+        .text =
+            "The kernel runs at the HBM roof, so only fewer bytes will make it faster. Hold its "
+            "bytes against the size of its arrays: if they are more, it reads them several "
+            "times over, and --needs says what that costs.",
+        .evidence = evidence,
+        .open_question = size->author != Author::library};
+    result.kernels[size->id].findings.push_back(finding);
+    result.findings.push_back({finding, size->id, size->device, {size->id}, *size->time_ns});
+  }
+}
+
+// Sampling and loops bring dozens of kernels, each with a remark on its intensities. The kernel's
+// detail gives that.
+bool is_routine(const Result& result, const RankedFinding& finding) {
+  if (!finding.id.starts_with("intensity-order") || finding.saving_ns || finding.deferred_saving_ns)
+    return false;
+  const auto& hbm = result.kernels[*finding.kernel].traffic[Level::hbm];
+  return result.main_loop(finding.device) != nullptr ||
+         (hbm && hbm->method != Method::counted && !result.filter.names_kernels());
+}
+
+Advice advice_from(const Result& result, std::vector<std::size_t> findings) {
+  std::map<profile::Id, Advice> by_device;
+  for (const std::size_t index : findings) {
+    const RankedFinding& finding = result.findings[index];
+    Advice& sums = by_device[finding.device];
+    sums.device = finding.device;
+    add_saving(sums.saving_ns, finding.saving_ns);
+    add_saving(sums.deferred_saving_ns, finding.deferred_saving_ns);
+    sums.time_ns += finding.time_ns;
+  }
+  Advice most = std::ranges::max_element(by_device, {}, [](const auto& entry) {
+                  return std::tuple(entry.second.saving_ns, entry.second.deferred_saving_ns,
+                                    entry.second.time_ns);
+                })->second;
+  most.findings = std::move(findings);
+  return most;
+}
+
+}  // namespace
+
+void rank_findings(Result& result) {
+  for (const KernelResult& kernel : result.kernels) {
+    for (const Finding& finding : kernel.findings) {
+      result.findings.push_back(
+          {finding, kernel.id, kernel.device, {kernel.id}, time_with(kernel, finding)});
+    }
+  }
+  add_saturated_kernels(result, ranked_times_ns(result));
+  std::ranges::stable_sort(result.findings, std::greater{}, [](const RankedFinding& finding) {
+    return std::tuple(finding.saving_ns, finding.deferred_saving_ns, finding.open_question,
+                      finding.time_ns);
+  });
+}
 
 void add_advice(Result& result) {
   std::map<std::string_view, std::size_t> positions;
-  std::vector<Advice>& all = result.advice;
+  std::vector<std::vector<std::size_t>> groups;
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
     const RankedFinding& finding = result.findings[index];
-    const auto [position, is_new] = positions.try_emplace(finding.text, all.size());
-    if (is_new) all.emplace_back();
-    Advice& advice = all[position->second];
-    advice.findings.push_back(index);
-    if (finding.saving_ns) advice.saving_ns = advice.saving_ns.value_or(0) + *finding.saving_ns;
-    advice.time_ns +=
-        (finding.kernel ? result.kernels[*finding.kernel].time_ns : finding.saving_ns).value_or(0);
+    if (is_routine(result, finding)) continue;
+    const auto [position, is_new] = positions.try_emplace(finding.text, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[position->second].push_back(index);
   }
-  // What explains a main kernel matters more than a saving in a kernel that hardly runs.
+  for (auto& group : groups) result.advice.push_back(advice_from(result, std::move(group)));
+
+  std::erase_if(result.advice, [&](const Advice& advice) {
+    constexpr double least_share_of_a_step = 0.005;
+    const LoopResult* loop = result.main_loop(advice.device);
+    return loop != nullptr && advice.time_ns < least_share_of_a_step * loop->time_ns();
+  });
+
+  // What explains a main kernel matters more than a saving in a kernel that hardly runs. An open
+  // question counts as half of the time that it concerns.
   constexpr double least_share_of_time = 0.01;
-  double all_ns = 0;
-  for (const auto& kernel : result.kernels) all_ns += kernel.time_ns.value_or(0);
-  std::ranges::stable_sort(all, std::greater{}, [&](const Advice& advice) {
-    return std::pair(advice.time_ns >= least_share_of_time * all_ns, advice.saving_ns);
+  const std::vector<double> ranked_ns = ranked_times_ns(result);
+  std::ranges::stable_sort(result.advice, std::greater{}, [&](const Advice& advice) {
+    const LoopResult* loop = result.main_loop(advice.device);
+    const bool open = result.findings[advice.findings.front()].open_question;
+    const auto open_ns = open ? std::optional(advice.time_ns / 2) : std::nullopt;
+    const bool deferred = loop != nullptr && loop->host_limited && !advice.saving_ns;
+    return std::tuple(advice.time_ns >= least_share_of_time * ranked_ns[advice.device], !deferred,
+                      std::max({advice.saving_ns, advice.deferred_saving_ns, open_ns}),
+                      advice.time_ns);
   });
 }
 

@@ -1,17 +1,16 @@
 #include "analysis/findings/findings.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <map>
 
 #include "analysis/findings/rules.hpp"
-#include "support/units.hpp"
 
 namespace memroof::analysis::findings {
 namespace {
 
-constexpr std::array<Rule, 6> rules{poor_coalescing, inverted_order, bank_conflicts,
-                                    register_spills, too_few_waves,  normal_order};
+constexpr std::array<Rule, 2> rules_on_traffic{poor_coalescing, inverted_order};
+constexpr std::array<Rule, 5> other_rules{bank_conflicts, register_spills, too_few_waves,
+                                          normal_order, several_phases};
 
 // The rules speak AMD's language.
 void put_in_nvidia_words(std::string& text) {
@@ -28,51 +27,67 @@ void put_in_nvidia_words(std::string& text) {
   }
 }
 
-// A kernel far from every roof is only known to be slow. Where a cause was found for that, the
-// general finding keeps just the saving that the cause leaves over.
+// A kernel that is below its roof is only known to be slow. Where a cause was found for that, the
+// general advice gives way to it.
 void add_limit(const Case& found, std::vector<Finding>& findings) {
-  constexpr double least_share_left = 0.1;
   auto finding = limit(found);
   if (!finding) return;
-  if (finding->saving_ns && !found.near_a_roof()) {
-    double explained_ns = 0;
-    for (const auto& cause : findings)
-      explained_ns = std::max(explained_ns, cause.saving_ns.value_or(0));
-    if (*finding->saving_ns - explained_ns < least_share_left * *finding->saving_ns) return;
-    *finding->saving_ns -= explained_ns;
-  }
-  findings.push_back(std::move(*finding));
+  const double general_ns = *found.time_to_roof_ns();
+  const bool explained = std::ranges::any_of(
+      findings, [&](const Finding& cause) { return cause.saving_ns > general_ns / 2; });
+  const bool names_a_limit = found.near_a_roof() && found.kernel.bound != Bound::hbm;
+  if (!explained || names_a_limit || !found.kernel.bound) findings.push_back(std::move(*finding));
 }
 
-std::optional<Finding> launch_gaps(const Result& result, const DeviceResult& device) {
-  constexpr std::uint64_t least_launches = 100;
-  constexpr double least_share = 0.15;
-  // With a filter on kernels, the gaps hold the other kernels.
-  if (result.filter.names_kernels() || device.launches < least_launches) return std::nullopt;
-  if (!device.launch_gaps_ns || !device.kernel_ns) return std::nullopt;
-  const double gaps_ns = *device.launch_gaps_ns;
-  if (gaps_ns < least_share * (gaps_ns + *device.busy_ns)) return std::nullopt;
-  return Finding{
-      "launch-gaps",
-      "The GPU waits between kernels, mostly for the host to launch the next. Capture the sequence "
-      "in a CUDA or HIP graph, fuse small kernels, or remove synchronisation between them.",
-      fmt::format("short gaps add up to {} beside {} of work{}, {} a launch",
-                  support::format_time(gaps_ns), support::format_time(*device.busy_ns),
-                  result.devices.size() > 1 ? fmt::format(" on device {}", device.id) : "",
-                  support::format_time(gaps_ns / static_cast<double>(device.launches))),
-      gaps_ns};
+bool only_explains(const Finding& finding) {
+  return finding.id == "phases" ||
+         (finding.id.starts_with("intensity-order") && !finding.saving_ns);
+}
+
+// The same advice for several sizes is one finding, with the evidence of the size that gains most.
+void merge_into(std::vector<Finding>& all, const Finding& finding) {
+  const auto same = std::ranges::find(all, finding.text, &Finding::text);
+  if (same == all.end()) {
+    all.push_back(finding);
+    return;
+  }
+  add_saving(same->saving_ns, finding.saving_ns);
+  add_saving(same->deferred_saving_ns, finding.deferred_saving_ns);
+}
+
+// The bound of four fifths of their time.
+void take_bound(const std::vector<const KernelResult*>& sizes, KernelResult& kernel) {
+  constexpr double least_share = 0.8;
+  std::map<std::optional<Bound>, double> times_ns;
+  double all_ns = 0;
+  for (const KernelResult* size : sizes) {
+    times_ns[size->bound] += size->time_ns.value_or(1);
+    all_ns += size->time_ns.value_or(1);
+  }
+  const auto [bound, time_ns] =
+      *std::ranges::max_element(times_ns, {}, [](const auto& entry) { return entry.second; });
+  kernel.bound = time_ns >= least_share * all_ns ? bound : std::nullopt;
+  kernel.unknown.erase("bound");
+  if (kernel.bound) return;
+  kernel.unknown["bound"] =
+      bound ? "its sizes of work have different limits"
+            : (*std::ranges::find(sizes, bound, &KernelResult::bound))->unknown.at("bound");
 }
 
 }  // namespace
 
 void add_findings(const measure::Evidence& evidence, const devices::Hardware& hardware,
                   KernelResult& kernel) {
-  if (kernel.communication) return;
+  if (kernel.communication || kernel.bound == Bound::migration) return;
   const Case found{kernel, evidence, hardware};
   std::vector<Finding> findings;
-  for (const Rule rule : rules) {
-    if (auto finding = rule(found)) findings.push_back(std::move(*finding));
-  }
+  const auto apply = [&](Rule rule, bool would_help) {
+    auto finding = rule(found);
+    if (finding && (only_explains(*finding) || (would_help && kernel.author == Author::user)))
+      findings.push_back(std::move(*finding));
+  };
+  for (const Rule rule : rules_on_traffic) apply(rule, !found.limited_by_instructions());
+  for (const Rule rule : other_rules) apply(rule, true);
   add_limit(found, findings);
   kernel.roofline.order_note = order_note(found);
   for (auto& finding : findings) {
@@ -85,19 +100,44 @@ void add_findings(const measure::Evidence& evidence, const devices::Hardware& ha
 }
 
 void add_finding(Finding finding, KernelResult& kernel) {
-  if (kernel.saving_ns) kernel.saving_ns = std::max(kernel.saving_ns, finding.saving_ns);
+  if (!kernel.bound) finding.saving_ns.reset();
+  kernel.saving_ns = std::max(kernel.saving_ns, finding.saving_ns);
+  if (kernel.saving_ns) kernel.unknown.erase("saving_ns");
   kernel.findings.push_back(std::move(finding));
   std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
 }
 
-void rank_findings(Result& result) {
-  for (const auto& device : result.devices) {
-    if (const auto finding = launch_gaps(result, device)) result.findings.push_back({*finding});
+void discount_overlap(KernelResult& size) {
+  if (size.saving_ns) *size.saving_ns *= size.company.alone;
+  for (Finding& finding : size.findings) {
+    if (finding.saving_ns) *finding.saving_ns *= size.company.alone;
   }
-  for (const auto& kernel : result.kernels) {
-    for (const auto& finding : kernel.findings) result.findings.push_back({finding, kernel.id});
+}
+
+void sum_up_sizes(KernelResult& kernel) {
+  std::vector<const KernelResult*> sizes;
+  const bool only_set_up = std::ranges::all_of(kernel.sizes, &KernelResult::set_up);
+  for (const KernelResult& size : kernel.sizes) {
+    if (only_set_up || !size.set_up) sizes.push_back(&size);
   }
-  std::ranges::stable_sort(result.findings, std::greater{}, &Finding::saving_ns);
+  take_bound(sizes, kernel);
+  kernel.saving_ns = kernel.deferred_saving_ns = std::nullopt;
+  kernel.findings.clear();
+  kernel.unknown.erase("saving_ns");
+  if (only_set_up) {
+    kernel.unknown["saving_ns"] = "it runs only outside the main loop; --whole-run includes it";
+    return;
+  }
+  std::ranges::stable_sort(sizes, std::greater{}, [](const KernelResult* size) {
+    return std::max(size->saving_ns, size->deferred_saving_ns);
+  });
+  for (const KernelResult* size : sizes) {
+    add_saving(kernel.saving_ns, size->saving_ns);
+    add_saving(kernel.deferred_saving_ns, size->deferred_saving_ns);
+    for (const Finding& finding : size->findings) merge_into(kernel.findings, finding);
+  }
+  if (!kernel.saving_ns) kernel.unknown["saving_ns"] = sizes.front()->unknown.at("saving_ns");
+  std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
 }
 
 }  // namespace memroof::analysis::findings

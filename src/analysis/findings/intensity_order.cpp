@@ -163,7 +163,7 @@ Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
 std::optional<Finding> normal_order(const Case& found) {
   const auto in_l1 = l1_reuse(found);
   const auto in_l2 = l2_reuse(found);
-  if (!in_l1 && !in_l2) return std::nullopt;
+  if ((!in_l1 && !in_l2) || !found.kernel.phases.empty()) return std::nullopt;
   std::string text;
   std::string evidence;
   if (in_l2) {
@@ -209,16 +209,21 @@ std::optional<Finding> inverted_order(const Case& found) {
   const Excess excess = excess_beyond_l2(found, l2, hbm);
   const Cause cause = cause_of(found, l2, excess);
   if (!cause.can_be_fixed && *hbm.bytes < least_harmless_inversion * *l2.bytes) return std::nullopt;
-  return Finding{
-      "intensity-order-inverted",
-      "HBM moves more than L2 is asked for, which inverts the order of the intensities. " +
-          cause.text,
-      fmt::format("L2 was asked for {} and HBM moved {} ({}){}{}",
-                  support::format_bytes(*l2.bytes / found.calls()), found.bytes_a_call(*hbm.bytes),
-                  factor_text(*hbm.bytes / *l2.bytes), cause.evidence.empty() ? "" : "; ",
-                  cause.evidence),
-      cause.can_be_fixed ? found.saving_without(excess.total / *hbm.bytes, Level::hbm, std::nullopt)
-                         : std::nullopt};
+  const std::string effect =
+      "HBM moves more than L2 is asked for, which inverts the order of the intensities.";
+  Finding finding{"intensity-order-inverted",
+                  cause.can_be_fixed ? cause.text + " " + effect : effect + " " + cause.text,
+                  fmt::format("L2 was asked for {} and HBM moved {} ({}){}{}",
+                              support::format_bytes(*l2.bytes / found.calls()),
+                              found.bytes_a_call(*hbm.bytes), factor_text(*hbm.bytes / *l2.bytes),
+                              cause.evidence.empty() ? "" : "; ", cause.evidence),
+                  cause.can_be_fixed
+                      ? found.saving_without(excess.total / *hbm.bytes, Level::hbm, std::nullopt)
+                      : std::nullopt};
+  // A sparse request is seldom fully used itself, which only the counts of loads would show.
+  finding.may_save_more = cause.can_be_fixed && !found.evidence.value(metrics::id::load_used_pct) &&
+                          !found.evidence.value(metrics::id::load_bytes_per_lane);
+  return finding;
 }
 
 std::string order_note(const Case& found) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/findings/rules.hpp"
@@ -36,7 +37,7 @@ Finding launch_bound(const Case& found) {
   return {"launch-bound",
           "Calls are so short that starting and draining them takes most of their time. Fuse the "
           "kernel with a neighbour, or give each call more work.",
-          calls_and_share(found), found.kernel.saving_ns.value_or(*found.kernel.time_ns)};
+          calls_and_share(found), found.kernel.saving_ns};
 }
 
 Finding latency_bound(const Case& found) {
@@ -48,44 +49,65 @@ Finding latency_bound(const Case& found) {
   if (const auto used = found.evidence.value(metrics::id::occupancy_pct); used && *used <= 100) {
     evidence += fmt::format("; busy CUs fill {:.0f}% of their wave slots", *used);
   }
-  constexpr double least_memory_wait_pct = 25;
-  if (wait && *wait < least_memory_wait_pct) {
-    return {"latency-bound",
-            "No memory level is near its limit and waves seldom wait on memory, so other "
-            "instructions (integer work, special functions, barriers) take the time. Moving fewer "
-            "bytes will not help.",
-            evidence, found.kernel.saving_ns};
-  }
-  if (calls_are_brief(found) && found.kernel.roofline.roofs.front().bound == Bound::hbm) {
-    return {"latency-bound",
-            "Calls move too little to hide the latency of starting them and of their first loads. "
-            "Give each call more data, or overlap it with other work.",
-            evidence, found.kernel.saving_ns};
-  }
-  return {
-      "latency-bound",
+  const char* text =
       "No memory level and no pipe is near its limit, so the kernel mostly waits. Keep more loads "
-      "in flight (wider loads, unrolling, more waves) and shorten chains of dependent operations.",
-      evidence, found.kernel.saving_ns};
+      "in flight (wider loads, unrolling, more waves) and shorten chains of dependent operations.";
+  if (found.limited_by_instructions()) {
+    text =
+        "No memory level is near its limit and waves seldom wait on memory, so other "
+        "instructions (integer work, special functions, barriers) take the time. Moving fewer "
+        "bytes will not help.";
+  } else if (calls_are_brief(found) && found.kernel.roofline.roofs.front().bound == Bound::hbm) {
+    text =
+        "Calls move too little to hide the latency of starting them and of their first loads. "
+        "Give each call more data, or overlap it with other work.";
+  } else if (!wait) {
+    text =
+        "HBM, L2 and the pipes that were measured are all far from their limits. Waiting, L1 or "
+        "special functions take the time: 'memroof record --mode exact --kernel REGEX -- PROGRAM' "
+        "tells which.";
+  }
+  return {.id = "latency-bound", .text = text, .evidence = evidence, .open_question = true};
 }
 
 Finding unused_bandwidth(const Case& found) {
-  return {"unused-bandwidth",
-          calls_are_brief(found)
-              ? "HBM is the nearest limit, but calls end too soon to hold its full rate. Merge "
-                "them into longer calls, or overlap each with the next."
-              : "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "
-                "in flight: wider loads, more independent loads a thread, or more resident waves.",
-          calls_and_share(found), found.kernel.saving_ns};
+  Finding finding{
+      "unused-bandwidth",
+      "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "
+      "in flight: wider loads, more independent loads a thread, or more resident waves.",
+      calls_and_share(found), found.kernel.saving_ns};
+  const Traffic& hbm = *found.kernel.traffic[Level::hbm];
+  if (calls_are_brief(found)) {
+    finding.text =
+        "HBM is the nearest limit, but calls end too soon to hold its full rate. Merge "
+        "them into longer calls, or overlap each with the next.";
+  } else if (!found.kernel.traffic[Level::l2] && hbm.read_bytes && hbm.write_bytes) {
+    // Scattered accesses look the same at HBM, and only L2's traffic tells them apart.
+    finding.text =
+        "HBM is the nearest limit, but the kernel does not saturate it. Hold its bytes against "
+        "the size of its arrays. If they are far more, its accesses are scattered or repeated, and "
+        "mending that saves the most; 'memroof record --mode exact' shows which. If not, keep more "
+        "bytes in flight.";
+    finding.evidence += fmt::format("; each reads {} and writes {}",
+                                    support::format_bytes(*hbm.read_bytes / found.calls()),
+                                    support::format_bytes(*hbm.write_bytes / found.calls()));
+    finding.may_save_more = true;
+  }
+  return finding;
 }
 
 Finding near_another_roof(const Case& found, Bound bound, bool saturated) {
   const auto saving_ns = saturated ? std::nullopt : found.kernel.saving_ns;
   if (bound == Bound::compute) {
-    return {"compute-bound",
+    const bool on_matrix_units =
+        std::ranges::any_of(found.kernel.roofline.roofs, &Roof::matrix_units);
+    return {
+        "compute-bound",
+        fmt::format(
             "Arithmetic is the limit, so moving fewer bytes will not help. Do fewer operations, or "
-            "use a narrower type or the matrix units.",
-            calls_and_share(found), saving_ns};
+            "use a narrower type{}.",
+            on_matrix_units ? "" : " or the matrix units"),
+        calls_and_share(found), saving_ns};
   }
   const char* text = "The limit is LDS, not HBM. Keep reused values in registers.";
   if (bound == Bound::l2) {
@@ -100,13 +122,46 @@ Finding near_another_roof(const Case& found, Bound bound, bool saturated) {
 }
 
 std::optional<Finding> limit_unknown(const Case& found) {
-  const auto& roofs = found.kernel.roofline.roofs;
-  if (roofs.empty() || roofs.front().pct + roofs.front().error_pct >= 50) return std::nullopt;
-  return Finding{"limit-unknown",
-                 "The kernel is far from the roofs that were measured. Whether a cache, arithmetic "
-                 "or latency limits it is unknown, so the saving may be out of reach. Find out "
-                 "with 'memroof record --mode exact --kernel REGEX -- PROGRAM'.",
-                 calls_and_share(found), found.kernel.saving_ns};
+  const KernelResult& kernel = found.kernel;
+  if (kernel.roofline.roofs.empty() || !kernel.phases.empty()) return std::nullopt;
+  return Finding{.id = "limit-unknown",
+                 .text = fmt::format("What limits the kernel is unknown, and so is any saving: {}.",
+                                     kernel.unknown.at("bound")),
+                 .evidence = calls_and_share(found),
+                 .open_question = true};
+}
+
+// Advice on the code is of no use to someone who only calls it.
+Finding in_callers_terms(Finding finding, const Case& found) {
+  const KernelResult& kernel = found.kernel;
+  finding.saving_ns = kernel.author == Author::framework ? kernel.saving_ns : std::nullopt;
+  finding.open_question = false;
+  if (kernel.author == Author::framework) {
+    finding.text =
+        kernel.bound == Bound::launch
+            ? "A framework's operators are too short to pay for their launches. Fuse them, as "
+              "torch.compile or a fused operator does, or give each call more work."
+            : "A framework's simple operators run below the roofs, as they do on small, strided, "
+              "broadcast or mixed-type tensors. Fuse them with their neighbours, as torch.compile "
+              "or a "
+              "fused operator does, or avoid the copies and casts among them.";
+  } else if (kernel.bound == Bound::compute) {
+    finding.text =
+        "Arithmetic limits a library's kernel, so moving fewer bytes will not help. Only fewer "
+        "operations or a narrower type will.";
+  } else {
+    finding.text =
+        "A library's kernel stays below the roofs, and cannot be tuned from outside. A larger "
+        "problem for each call, or another layout or algorithm, may suit it better.";
+  }
+  return finding;
+}
+
+Finding bound_finding(const Case& found, bool saturated) {
+  const Bound bound = *found.kernel.bound;
+  if (bound == Bound::launch) return launch_bound(found);
+  if (bound == Bound::latency) return latency_bound(found);
+  return bound == Bound::hbm ? unused_bandwidth(found) : near_another_roof(found, bound, saturated);
 }
 
 // Too few waves in all to fill the GPU, by the launch's shape alone.
@@ -147,7 +202,7 @@ std::optional<Finding> low_occupancy(const Case& found, const profile::Shape& sh
   return Finding{"too-few-waves",
                  "Too few waves are resident to hide latency. Use fewer registers or less LDS a "
                  "block, or give each wave more work.",
-                 evidence, found.kernel.saving_ns};
+                 evidence, found.time_to_roof_ns()};
 }
 
 }  // namespace
@@ -159,7 +214,7 @@ std::optional<Finding> too_few_waves(const Case& found) {
   const std::string evidence = small_grid(found, longest.shape);
   if (evidence.empty()) return low_occupancy(found, longest.shape);
   auto saving_ns = longest.time_ns;
-  if (saving_ns && kernel.saving_ns) *saving_ns *= *kernel.saving_ns / *kernel.time_ns;
+  if (saving_ns) *saving_ns *= roofline::slack_of(kernel);
   return Finding{"too-few-waves",
                  "The launch is too small to fill the GPU. Split the work into more blocks, batch "
                  "several problems, or run other kernels beside it.",
@@ -170,11 +225,32 @@ std::optional<Finding> limit(const Case& found) {
   const KernelResult& kernel = found.kernel;
   if (!kernel.time_ns) return std::nullopt;
   if (!kernel.bound) return limit_unknown(found);
-  if (kernel.bound == Bound::launch) return launch_bound(found);
-  if (kernel.bound == Bound::latency) return latency_bound(found);
-  const bool saturated = kernel.roofline.roofs.front().nearness() >= roofline::saturated_nearness;
-  if (kernel.bound != Bound::hbm) return near_another_roof(found, *kernel.bound, saturated);
-  return saturated ? std::nullopt : std::optional(unused_bandwidth(found));
+  const bool saturated = kernel.bound <= Bound::compute &&
+                         roofline::slack_of(kernel) <= 1 - roofline::saturated_nearness;
+  if (saturated && kernel.bound == Bound::hbm) return std::nullopt;
+  Finding finding = bound_finding(found, saturated);
+  if (kernel.author == Author::user) return finding;
+  if (saturated && kernel.bound != Bound::compute) return std::nullopt;
+  return saturated && kernel.author == Author::framework
+             ? finding
+             : in_callers_terms(std::move(finding), found);
+}
+
+std::optional<Finding> several_phases(const Case& found) {
+  if (found.kernel.phases.empty()) return std::nullopt;
+  std::string evidence;
+  for (const Phase& phase : found.kernel.phases) {
+    evidence += fmt::format("{}{} to {}", evidence.empty() ? "" : "; ", format_time(phase.from_ns),
+                            format_time(phase.to_ns));
+    if (phase.hbm && phase.hbm->pct_of_peak)
+      evidence += fmt::format(" at {:.0f}% of HBM", *phase.hbm->pct_of_peak);
+    if (phase.bound) evidence += fmt::format(", {}-bound", name_of(*phase.bound));
+  }
+  return Finding{
+      "phases",
+      "The kernel does one thing after another, so its mean rates describe none of them. "
+      "Give a phase's times to --from and --to to measure it alone.",
+      evidence};
 }
 
 }  // namespace memroof::analysis::findings

@@ -15,6 +15,18 @@ bool Case::near_a_roof() const {
          roofs.front().nearness() >= roofline::limiting_nearness;
 }
 
+bool Case::limited_by_instructions() const {
+  constexpr double least_memory_wait_pct = 25;
+  const auto wait_pct = evidence.value(metrics::id::memory_wait_pct);
+  return kernel.bound == Bound::compute ||
+         (kernel.bound == Bound::latency && wait_pct && *wait_pct < least_memory_wait_pct);
+}
+
+std::optional<double> Case::time_to_roof_ns() const {
+  return kernel.time_ns ? std::optional(*kernel.time_ns * roofline::slack_of(kernel))
+                        : std::nullopt;
+}
+
 std::string Case::bytes_a_call(double bytes) const {
   return support::format_bytes(bytes / calls()) + (kernel.calls > 1 ? " a call" : "");
 }

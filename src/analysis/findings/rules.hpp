@@ -19,6 +19,9 @@ struct Case {
     return kernel.traffic[level] ? kernel.traffic[level]->bytes : std::nullopt;
   }
   [[nodiscard]] bool near_a_roof() const;
+  // Whether the time goes into instructions, so that no change in its traffic would matter.
+  [[nodiscard]] bool limited_by_instructions() const;
+  [[nodiscard]] std::optional<double> time_to_roof_ns() const;
 
   // "1.07 GB", or "201 MB a call" where there are several.
   [[nodiscard]] std::string bytes_a_call(double bytes) const;
@@ -42,6 +45,7 @@ std::optional<Finding> poor_coalescing(const Case& found);
 std::optional<Finding> bank_conflicts(const Case& found);
 std::optional<Finding> register_spills(const Case& found);
 std::optional<Finding> too_few_waves(const Case& found);
+std::optional<Finding> several_phases(const Case& found);
 std::optional<Finding> limit(const Case& found);
 
 // What it means that neither order of the intensities was found between L2 and HBM, or empty.

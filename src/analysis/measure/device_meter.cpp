@@ -35,7 +35,8 @@ std::optional<Sampled> best_covered(const std::vector<SampledSeries>& all, Estim
 DeviceMeter::DeviceMeter(const profile::Profile& profile, profile::Id device, scope::WorkView work,
                          const Options& options, const metrics::Catalog& catalog,
                          const DeviceMeter* other)
-    : hardware_(
+    : profile_(&profile),
+      hardware_(
           metrics::identify(catalog, profile, device, {options.device, options.peak_bytes_per_s})),
       ceilings_(ceilings_for(profile.devices[device], options)),
       evaluator_(catalog, hardware_, profile, other != nullptr ? &other->evaluator_ : nullptr) {
@@ -95,26 +96,85 @@ std::optional<Sampled> DeviceMeter::sample(std::int64_t from_ns, std::int64_t to
   return best_covered(series_, [&](const auto& one) { return one.in_window(from_ns, to_ns); });
 }
 
+std::string DeviceMeter::why_uncounted(std::span<const profile::Id> launches) const {
+  const auto in_graph = [&](profile::Id row) { return profile_->launches[row].graph != 0; };
+  const auto& settings = scope::run_of(*profile_, profile_->launches[launches.front()]).settings;
+  const bool exact = settings.contains("mode") && settings.at("mode") == "exact";
+  if (exact && std::ranges::all_of(launches, in_graph)) {
+    return "it ran only inside a graph, where exact mode cannot count; the default mode measures "
+           "it there, or launch it once outside the graph";
+  }
+  if (!evaluator_.has_counts_of_kernel(launches.front())) return {};
+  return "no counted launch did work of this size, and one size cannot stand for another; count "
+         "more with --count, or record in the default mode";
+}
+
+void DeviceMeter::add_samples(const Sampled& sampled, std::optional<double> time_ns,
+                              std::span<const Interval> times, Measurement& measurement) {
+  const auto& [series, estimates] = sampled;
+  const auto clock_hz = series->clock_hz(times);
+  const metrics::Readings readings = series->readings(estimates, time_ns, clock_hz);
+  for (const auto level : all_levels) {
+    LevelMeasure& measure = measurement.levels[level];
+    if (!measure.traffic) measure = series->level(estimates, readings, level);
+  }
+  Estimates highest = estimates;
+  for (auto& estimate : highest) estimate.total += estimate.error;
+  const auto method = std::ranges::max(estimates, {}, &attribution::Estimate::method).method;
+  measurement.evidence = Evidence(measurement.evidence.main(), readings,
+                                  series->readings(highest, time_ns, clock_hz), method_of(method));
+  measurement.why_uncounted.clear();
+}
+
 Measurement DeviceMeter::measure(std::span<const profile::Id> launches,
                                  std::optional<double> time_ns) const {
-  const metrics::Readings counts = evaluator_.over(launches);
-  PerLevel<LevelMeasure> levels;
-  for (const auto level : all_levels) levels[level] = counted(counts, level);
-
-  const auto sampled = sample({.launches = launches});
-  if (!sampled) {
-    LevelMeasure& hbm = levels[Level::hbm];
-    if (!hbm.traffic && !series_.empty()) hbm.unknown = "no sample covers these launches";
-    if (!hbm.traffic && !coarse_series_.empty()) hbm.unknown = CoarseSeries::no_kernel_figures;
-    return {levels, Evidence(counts, std::nullopt, Method::sampled)};
-  }
-  const auto& [series, estimates] = *sampled;
-  const metrics::Readings readings = series->readings(estimates, time_ns);
+  constexpr double most_left_out_pct = 2;
+  constexpr std::size_t launches_for_the_clock = 256;
+  metrics::Readings counts = evaluator_.over(launches);
+  if (counts.left_out_pct() > most_left_out_pct) counts = evaluator_.over(launches.first(0));
+  Measurement measurement{.evidence = Evidence(counts)};
+  if (!counts.counted()) measurement.why_uncounted = why_uncounted(launches);
   for (const auto level : all_levels) {
-    if (!levels[level].traffic) levels[level] = series->level(estimates, readings, level);
+    measurement.levels[level] = measurement.why_uncounted.empty()
+                                    ? counted(counts, level)
+                                    : LevelMeasure::missing(measurement.why_uncounted);
   }
-  const auto method = std::ranges::max(estimates, {}, &attribution::Estimate::method).method;
-  return {levels, Evidence(counts, readings, method_of(method))};
+  if (const auto sampled = sample({.launches = launches})) {
+    std::vector<Interval> times;
+    for (std::size_t at = 0; at < launches.size();
+         at += launches.size() / launches_for_the_clock + 1) {
+      const profile::Launch& launch = profile_->launches[launches[at]];
+      if (scope::has_span(launch)) times.push_back({launch.start_ns, launch.end_ns});
+    }
+    add_samples(*sampled, time_ns, times, measurement);
+    return measurement;
+  }
+  LevelMeasure& hbm = measurement.levels[Level::hbm];
+  if (!hbm.traffic && !series_.empty()) hbm.unknown = "no sample covers these launches";
+  if (!hbm.traffic && !coarse_series_.empty()) hbm.unknown = CoarseSeries::no_kernel_figures;
+  return measurement;
+}
+
+std::optional<Measurement> DeviceMeter::measure(const std::vector<Interval>& times) const {
+  const double time_ns = length_ns(times);
+  if (time_ns <= 0) return std::nullopt;
+  const auto sampled = best_covered(series_, [&](const SampledSeries& series) {
+    Estimates sums;
+    for (const Interval time : times) {
+      const Estimates part = series.in_window(time.start_ns, time.end_ns);
+      sums.resize(part.size());
+      for (std::size_t counter = 0; counter < part.size(); ++counter) {
+        sums[counter].total += part[counter].total;
+        sums[counter].error += part[counter].error;
+        sums[counter].coverage += part[counter].coverage * time.length_ns() / time_ns;
+      }
+    }
+    return sums;
+  });
+  if (!sampled) return std::nullopt;
+  Measurement measurement{.evidence = Evidence(evaluator_.over(std::span<const profile::Id>()))};
+  add_samples(*sampled, time_ns, times, measurement);
+  return measurement;
 }
 
 }  // namespace memroof::analysis::measure

@@ -44,6 +44,12 @@ class DeviceMeter {
   [[nodiscard]] Measurement measure(std::span<const profile::Id> launches,
                                     std::optional<double> time_ns) const;
 
+  // The whole device's, in those times. Nothing if no sample covers them.
+  [[nodiscard]] std::optional<Measurement> measure(const std::vector<Interval>& times) const;
+
+  // Why the counted launches say nothing of these, or empty if there is no special reason.
+  [[nodiscard]] std::string why_uncounted(std::span<const profile::Id> launches) const;
+
   // One level's totals in readings of this device's counter tables.
   [[nodiscard]] LevelMeasure counted(const metrics::Readings& readings, Level level) const;
 
@@ -53,7 +59,10 @@ class DeviceMeter {
 
  private:
   void set_aside_impossible_ceilings();
+  static void add_samples(const Sampled& sampled, std::optional<double> time_ns,
+                          std::span<const Interval> times, Measurement& measurement);
 
+  const profile::Profile* profile_;
   devices::Hardware hardware_;
   std::optional<devices::Ceilings> ceilings_;
   metrics::Evaluator evaluator_;

@@ -53,8 +53,19 @@ void add_totals(Traffic& sum, const Traffic& more);
 // Every metric of one set of launches: counted if it was, else sampled.
 class Evidence {
  public:
-  Evidence(metrics::Readings counted, std::optional<metrics::Readings> sampled, Method sampled_by)
-      : counted_(std::move(counted)), sampled_(std::move(sampled)), sampled_by_(sampled_by) {}
+  explicit Evidence(metrics::Readings counted) : counted_(std::move(counted)) {}
+  // `highest` has every sampled counter at the upper end of its error bar.
+  Evidence(metrics::Readings counted, metrics::Readings sampled, metrics::Readings highest,
+           Method sampled_by)
+      : counted_(std::move(counted)),
+        sampled_(std::move(sampled)),
+        highest_(std::move(highest)),
+        sampled_by_(sampled_by) {}
+
+  // For a known metric that grows with its counters. Zero if it was counted.
+  [[nodiscard]] double error(std::string_view id) const {
+    return method(id) == Method::counted ? 0 : highest_->value(id).value_or(0) - *value(id);
+  }
 
   [[nodiscard]] std::optional<double> value(std::string_view id) const {
     return holder_of(id).value(id);
@@ -78,12 +89,14 @@ class Evidence {
 
   metrics::Readings counted_;
   std::optional<metrics::Readings> sampled_;
-  Method sampled_by_;
+  std::optional<metrics::Readings> highest_;
+  Method sampled_by_ = Method::sampled;
 };
 
 struct Measurement {
   PerLevel<LevelMeasure> levels;
   Evidence evidence;
+  std::string why_uncounted;  // set where other launches were counted, and cannot stand for these
 };
 
 }  // namespace memroof::analysis::measure

@@ -28,19 +28,18 @@ class Meters {
   // The durations added up, whether or not they overlap.
   [[nodiscard]] std::optional<double> time_ns(scope::WorkView work) const;
 
-  // For work on one device. Counted launches stand for the others of their kernel and shape.
+  // For work on one device. Counted launches stand for the others of their kernel, shape and size.
   [[nodiscard]] MixedTraffic hbm(profile::Id device, scope::WorkView work) const;
 
  private:
   [[nodiscard]] MixedTraffic counted_hbm(const DeviceMeter& meter,
                                          std::span<const profile::Id> launches) const;
-  [[nodiscard]] LevelMeasure counted_shape_hbm(const DeviceMeter& meter,
-                                               std::span<const profile::Id> launches) const;
+  static MixedTraffic counted_shape_hbm(const DeviceMeter& meter,
+                                        std::span<const profile::Id> launches);
 
   const profile::Profile* profile_;
   std::vector<DeviceMeter> devices_;
   LaunchTimes times_;
-  std::map<ShapeKey, std::vector<profile::Id>> counted_launches_;
 };
 
 }  // namespace memroof::analysis::measure

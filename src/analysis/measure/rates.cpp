@@ -94,6 +94,19 @@ LevelMeasure with_rates(LevelMeasure measure, std::optional<double> time_ns, con
   return measure;
 }
 
+void add_traffic(const DeviceMeter& meter, const Measurement& measurement,
+                 std::optional<double> calls, LaunchTotals& totals) {
+  for (const auto level : all_levels) {
+    const LevelMeasure& measure = measurement.levels[level];
+    auto limits = limits_of(meter, level, measure, calls);
+    if (level != Level::hbm && measure.traffic) {
+      limits.peak = measurement.evidence.peak(level_metrics[level].total);  // at the counted clock
+    }
+    totals.traffic[level] = with_rates(measure, totals.time_ns, limits)
+                                .publish(fmt::format("traffic.{}", name_of(level)), totals.unknown);
+  }
+}
+
 LevelMeasure with_hbm_rates(const LevelMeasure& measure, std::optional<double> time_ns,
                             const DeviceMeter& meter) {
   return with_rates(measure, time_ns, limits_of(meter, Level::hbm, measure));

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/kernel_result.hpp"
 #include "analysis/measure/device_meter.hpp"
 #include "analysis/measure/measurement.hpp"
 
@@ -25,7 +26,11 @@ Limits limits_of(const DeviceMeter& meter, Level level, const LevelMeasure& meas
 // Adds the rate and its shares, the reason for any that is unknown, and the cause of any over 100%.
 LevelMeasure with_rates(LevelMeasure measure, std::optional<double> time_ns, const Limits& limits);
 
-// The same for the HBM traffic of a device, a step or a transfer.
+// Gives totals whose time is set their traffic at every level, with rates.
+void add_traffic(const DeviceMeter& meter, const Measurement& measurement,
+                 std::optional<double> calls, LaunchTotals& totals);
+
+// with_rates for the HBM traffic of a device, a step or a transfer.
 LevelMeasure with_hbm_rates(const LevelMeasure& measure, std::optional<double> time_ns,
                             const DeviceMeter& meter);
 

@@ -14,24 +14,63 @@ SampledSeries::SampledSeries(const profile::Profile& profile, const profile::Sam
                              scope::WorkView work)
     : series_(&series),
       evaluator_(evaluator),
+      clock_column_(find_clock()),
+      counters_(counters_but_clock()),
       weights_(probe_weights()),
       split_(
           std::async(std::launch::deferred, [&profile, &series, work, limits = limits(hardware)] {
             return attribution::Attribution(profile, series, limits, work);
           })) {}
 
+std::optional<std::size_t> SampledSeries::find_clock() const {
+  for (std::size_t column = 0; column < series_->counters.size(); ++column) {
+    if (series_->counters.size() > 1 &&
+        evaluator_.over({{series_->counters[column], 1}}, 1).value(metrics::id::clock_cycles)) {
+      return column;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> SampledSeries::counters_but_clock() const {
+  std::vector<std::string> counters = series_->counters;
+  if (clock_column_) counters.erase(counters.begin() + static_cast<std::ptrdiff_t>(*clock_column_));
+  return counters;
+}
+
+std::optional<double> SampledSeries::clock_hz(std::span<const Interval> times) const {
+  constexpr std::size_t probes = 256;
+  if (!clock_column_ || times.empty()) return std::nullopt;
+  const auto in_each = static_cast<std::int64_t>(probes / times.size() + 1);
+  double cycles = 0;
+  double time_ns = 0;
+  for (const Interval time : times) {
+    for (std::int64_t probe = 0; probe < in_each; ++probe) {
+      const std::int64_t at_ns = time.start_ns + (time.end_ns - time.start_ns) / in_each * probe;
+      const auto sample = static_cast<std::size_t>(
+          std::ranges::upper_bound(series_->end_ns, at_ns) - series_->end_ns.begin());
+      if (sample == series_->size() || series_->start_ns[sample] > at_ns) continue;
+      const double count = series_->at(sample, *clock_column_);
+      if (!profile::is_possible_count(count)) continue;
+      cycles += count * time.length_ns() /
+                static_cast<double>(series_->end_ns[sample] - series_->start_ns[sample]);
+      time_ns += time.length_ns();
+    }
+  }
+  return cycles > 0 ? std::optional(1e9 * cycles / time_ns) : std::nullopt;
+}
+
 // The formulas are data, so their slopes are found by nudging one counter at a time.
 SampledSeries::Weights SampledSeries::probe_weights() const {
   constexpr double count = 0x1p30;
   constexpr double nudge = 0x1p20;
   constexpr double one_second_ns = 1e9;
-  const auto& counters = series_->counters;
   std::map<std::string, double> totals;
-  for (const auto& counter : counters) totals[counter] = count;
+  for (const auto& counter : counters_) totals[counter] = count;
   const auto base = evaluator_.over(totals, one_second_ns);
 
   Weights weights;
-  for (const auto& counter : counters) {
+  for (const auto& counter : counters_) {
     auto nudged_totals = totals;
     nudged_totals[counter] += nudge;
     const auto nudged = evaluator_.over(nudged_totals, one_second_ns);
@@ -47,7 +86,7 @@ SampledSeries::Weights SampledSeries::probe_weights() const {
 }
 
 attribution::Limits SampledSeries::limits(const devices::Hardware& hardware) const {
-  attribution::Limits limits;
+  attribution::Limits limits{.clock_column = clock_column_};
   if (weights_.empty()) return limits;
   const auto& reads = weights_.at(metrics::id::hbm_read_bytes);
   limits.timely_counter = static_cast<std::size_t>(std::ranges::max_element(reads) - reads.begin());
@@ -78,11 +117,12 @@ Estimates SampledSeries::unattributed(double attribution::Unattributed::* part) 
   return estimates;
 }
 
-metrics::Readings SampledSeries::readings(const Estimates& estimates,
-                                          std::optional<double> time_ns) const {
+metrics::Readings SampledSeries::readings(const Estimates& estimates, std::optional<double> time_ns,
+                                          std::optional<double> clock_hz) const {
   std::map<std::string, double> totals;
+  if (time_ns && clock_hz) totals[series_->counters[*clock_column_]] = *clock_hz * *time_ns / 1e9;
   for (std::size_t i = 0; i < estimates.size(); ++i) {
-    if (estimates[i].known()) totals[series_->counters[i]] = estimates[i].total;
+    if (estimates[i].known()) totals[counters_[i]] = estimates[i].total;
   }
   return evaluator_.over(totals, time_ns);
 }

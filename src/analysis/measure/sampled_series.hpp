@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "analysis/attribution/attribution.hpp"
+#include "analysis/interval.hpp"
 #include "analysis/measure/measurement.hpp"
 #include "metrics/evaluator.hpp"
 
 namespace memroof::analysis::measure {
 
-// One entry for each counter of a series.
+// One entry for each counter of a series, but for its clock.
 using Estimates = std::vector<attribution::Estimate>;
 
 // Turns one series' attributed counters into traffic with error bars.
@@ -33,8 +34,12 @@ class SampledSeries {
   // One of the parts of attribution::Unattributed.
   [[nodiscard]] Estimates unattributed(double attribution::Unattributed::* part) const;
 
+  // The cores' mean clock in those times, from some hundred samples. Nothing if it was not sampled.
+  [[nodiscard]] std::optional<double> clock_hz(std::span<const Interval> times) const;
+
   [[nodiscard]] metrics::Readings readings(const Estimates& estimates,
-                                           std::optional<double> time_ns) const;
+                                           std::optional<double> time_ns,
+                                           std::optional<double> clock_hz = std::nullopt) const;
   // `readings` must come from these estimates.
   [[nodiscard]] LevelMeasure level(const Estimates& estimates, const metrics::Readings& readings,
                                    Level level) const;
@@ -44,6 +49,8 @@ class SampledSeries {
   // For each byte metric, the bytes that one count of each counter stands for.
   using Weights = std::map<std::string_view, std::vector<double>>;
 
+  [[nodiscard]] std::optional<std::size_t> find_clock() const;
+  [[nodiscard]] std::vector<std::string> counters_but_clock() const;
   [[nodiscard]] Weights probe_weights() const;
   [[nodiscard]] attribution::Limits limits(const devices::Hardware& hardware) const;
   [[nodiscard]] attribution::Estimate combine(const Estimates& estimates,
@@ -51,6 +58,8 @@ class SampledSeries {
 
   const profile::SampleSeries* series_;
   metrics::Evaluator evaluator_;
+  std::optional<std::size_t> clock_column_;
+  std::vector<std::string> counters_;  // those of the estimates
   Weights weights_;
   std::shared_future<attribution::Attribution> split_;
 };

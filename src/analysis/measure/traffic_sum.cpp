@@ -26,8 +26,8 @@ MixedTraffic TrafficSum::total() const {
   if (!partial_) return mixed;
   mixed.partial_ns = included_ns_;
   add_note(*mixed.hbm.traffic,
-           "Kernels that were never counted or sampled are left out, and the rate is over the time "
-           "of the others.");
+           "Kernels and sizes of work that were never counted or sampled are left out, and the "
+           "rate is over the time of the others.");
   return mixed;
 }
 

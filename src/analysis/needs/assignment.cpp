@@ -176,9 +176,10 @@ const Need* Assignment::of_launch(Id row) const {
 }
 
 const Need* Assignment::of_step(const StepResult& step) const {
-  if (rules_ == nullptr) return nullptr;
-  const auto rule = std::ranges::find(rules_->steps, step.graph ? "" : step.name, &Rule::range);
-  return rule == rules_->steps.end() || (!step.graph && step.name.empty()) ? nullptr : &rule->need;
+  if (rules_ == nullptr || step.kind == StepKind::loop) return nullptr;
+  const bool graph = step.kind == StepKind::graph;
+  const auto rule = std::ranges::find(rules_->steps, graph ? "" : step.name, &Rule::range);
+  return rule == rules_->steps.end() || (!graph && step.name.empty()) ? nullptr : &rule->need;
 }
 
 double Assignment::helpers_ns(Id row) const {

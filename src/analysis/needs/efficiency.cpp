@@ -185,7 +185,10 @@ void KernelNeeds::add_compute_roof(const measure::Evidence& evidence, KernelResu
   const Need& need = with_flops_.sum;
   const auto pipe = need.on_matrix_units ? devices::Pipe::matrix : devices::Pipe::vector;
   const auto& ceilings = meters_->device(kernel.device).ceilings();
-  Roof roof{.bound = Bound::compute, .source = devices::PeakSource::measured};
+  Roof roof{.bound = Bound::compute,
+            .source = devices::PeakSource::measured,
+            .matrix_units = need.on_matrix_units,
+            .sharers = kernel.company.sharers};
   if (ceilings) roof.limit = compute_ceiling(*ceilings, need.flop_type, pipe);
   if (!roof.limit) {
     const auto peak = evidence.peak(fmt::format("{}_{}_flops", name_of(pipe), need.flop_type));
@@ -198,7 +201,7 @@ void KernelNeeds::add_compute_roof(const measure::Evidence& evidence, KernelResu
   if (roof.pct > 100)
     roof.excess_cause = "the FLOPs were not counted, and may be of a narrower type";
   kernel.roofline.roofs.push_back(roof);
-  std::ranges::stable_sort(kernel.roofline.roofs, std::greater{}, &Roof::nearness);
+  roofline::sort_roofs(kernel.roofline);
 }
 
 void KernelNeeds::add_efficiency(const measure::Evidence& evidence, KernelResult& kernel) const {

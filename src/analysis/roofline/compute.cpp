@@ -57,7 +57,8 @@ Roof roof_of_pipe(const std::vector<TypedWork>& types, double time_ns) {
             .label = compute_label(main.type, main.pipe),
             .limit = flops / seconds,
             .source = main.source,
-            .pct = 100 * seconds * 1e9 / time_ns};
+            .pct = 100 * seconds * 1e9 / time_ns,
+            .matrix_units = main.pipe == "matrix"};
   if (roof.pct > 100) {
     roof.excess_cause = roof.measured()
                             ? "this kernel ran faster than the benchmark that measured the ceiling"

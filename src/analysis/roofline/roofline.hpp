@@ -12,6 +12,8 @@ namespace memroof::analysis::roofline {
 // gain.
 inline constexpr double limiting_nearness = 0.5;
 inline constexpr double saturated_nearness = 0.88;
+// Where HBM or the arithmetic was not measured, only a roof this near rules out a nearer one.
+inline constexpr double telling_nearness = 0.75;
 // What a call costs however little it does: starting, filling the memory pipeline and draining it.
 inline constexpr double least_call_ns = 2'000;
 
@@ -21,6 +23,16 @@ void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& me
                KernelResult& kernel);
 // The bound, and what reaching the nearest roof would save.
 void add_bound(KernelResult& kernel);
+
+// The share of its time that the kernel would lose by reaching its nearest roof.
+double slack_of(const KernelResult& kernel);
+
+// Puts the limiting roof first. That is the nearest, but a cache is busy beside any other limit,
+// and some modes do not see it: so it must lead HBM and the arithmetic clearly.
+void sort_roofs(Roofline& roofline);
+
+// Sets the pipes' shares, and files the reason for each that is unknown.
+Pipes pipes_in(const measure::Evidence& evidence, Unknowns& unknown);
 
 // The FLOP rate and the intensities. add_roofs calls it, and so must whoever changes the FLOPs.
 void add_intensities(KernelResult& kernel);

@@ -34,6 +34,37 @@ std::optional<Roof> memory_roof(Level level, const KernelResult& kernel,
   return roof;
 }
 
+// A pipe's busy cycles are arithmetic as FLOPs are, and hold at any clock and for any type.
+void add_pipe_roofs(const measure::Evidence& evidence, KernelResult& kernel) {
+  namespace id = metrics::id;
+  constexpr double same_within_pct = 10;
+  const std::array<std::pair<std::string_view, const char*>, 4> pipes{
+      {{id::matrix_busy_pct, "tensor pipe"},
+       {id::fp64_busy_pct, "FP64 pipe"},
+       {id::fma_busy_pct, "FMA pipe"},
+       {id::issue_pct, "instruction issue"}}};
+  std::optional<Roof> busiest;
+  for (const auto& [metric, label] : pipes) {
+    const auto pct = evidence.value(metric);
+    if (!pct || (busiest && *pct <= busiest->pct)) continue;
+    busiest = {.bound = Bound::compute,
+               .label = label,
+               .pct = *pct,
+               .error_pct = std::max(0.0, evidence.error(metric)),
+               .excess_cause =
+                   *pct > 100
+                       ? "it is an estimate, or its counters come from passes of different lengths"
+                       : "",
+               .matrix_units = metric == id::matrix_busy_pct};
+  }
+  // A roof in FLOPs says more, so it stands where it says about the same.
+  const auto says_the_same = [&](const Roof& roof) {
+    return roof.bound == Bound::compute && busiest->pct < roof.pct + same_within_pct;
+  };
+  if (busiest && std::ranges::none_of(kernel.roofline.roofs, says_the_same))
+    kernel.roofline.roofs.push_back(*busiest);
+}
+
 // The vendor's busy shares also see limits that bytes and FLOPs do not: tag lookups, integer work.
 // But they run high beside any real limit (NVIDIA's L2 is 93% busy in a plain copy), so each must
 // stand well clear of the roofs that are already known.
@@ -100,8 +131,36 @@ void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& me
     if (auto roof = memory_roof(level, kernel, evidence, meter))
       roofline.roofs.push_back(std::move(*roof));
   }
+  kernel.pipes = pipes_in(evidence, kernel.unknown);
+  add_pipe_roofs(evidence, kernel);
   add_busy_shares(evidence, kernel);
-  std::ranges::stable_sort(roofline.roofs, std::greater{}, &Roof::nearness);
+  // A share that was counted in a replay is that of a launch that had the GPU to itself.
+  for (Roof& roof : roofline.roofs) {
+    if (roof.limit || evidence.method(metrics::id::hbm_bytes) != Method::counted)
+      roof.sharers = kernel.company.sharers;
+  }
+  sort_roofs(roofline);
+}
+
+void sort_roofs(Roofline& roofline) {
+  constexpr double clear_lead = 0.15;
+  const auto is_cache = [](const Roof& roof) { return roof.bound < Bound::hbm; };
+  const bool other_limit = std::ranges::any_of(roofline.roofs, [&](const Roof& roof) {
+    return !is_cache(roof) && roof.nearness() >= limiting_nearness;
+  });
+  std::ranges::stable_sort(roofline.roofs, std::greater{}, [&](const Roof& roof) {
+    return roof.nearness() - (other_limit && is_cache(roof) ? clear_lead : 0);
+  });
+}
+
+Pipes pipes_in(const measure::Evidence& evidence, Unknowns& unknown) {
+  const auto take = [&](std::string_view metric, const char* key) {
+    const auto pct = evidence.value(metric);
+    if (!pct) unknown[fmt::format("pipes.{}", key)] = evidence.get(metric).unknown;
+    return pct;
+  };
+  return {take(metrics::id::matrix_busy_pct, "tensor_pct"),
+          take(metrics::id::issue_pct, "issue_pct"), take(metrics::id::fp64_busy_pct, "fp64_pct")};
 }
 
 }  // namespace memroof::analysis::roofline

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/scope/names.hpp"
+#include "analysis/scope/profiler_calls.hpp"
 #include "support/error.hpp"
 #include "support/pattern.hpp"
 #include "support/units.hpp"
@@ -111,13 +112,24 @@ Selection by_time(const Profile& profile, const Filter& filter) {
     return start >= from && start < to;
   });
   if (!work.empty()) return work;
+  // A time within a long kernel asks for that kernel.
+  work = work_where(profile, [&](WorkRef item) {
+    const auto& row = item.in(profile);
+    const auto& run = run_of(profile, row);
+    return row.timed() && run.has_timeline &&
+           static_cast<double>(
+               row.start_ns -
+               run.clock_origin_ns)<to&& static_cast<double>(row.end_ns - run.clock_origin_ns)>
+               from;
+  });
+  if (!work.empty()) return work;
   if (!last_start) {
     throw UserError(
         "--from and --to need a timeline, and the input has none. Select launches with --dispatch "
         "or --kernel.");
   }
   throw UserError(fmt::format(
-      "no work starts in the time that --from and --to give. Times count from the first work on "
+      "no work runs in the time that --from and --to give. Times count from the first work on "
       "the GPU, and the last starts at {}.",
       support::format_time(*last_start)));
 }
@@ -161,7 +173,16 @@ Selection select(const Profile& profile, const IssuedWork& issued, const Filter&
     throw UserError(fmt::format("{} each select some work, but none together. Leave one out.",
                                 fmt::join(conditions, " and ")));
   }
-  return work;
+  const ProfilerCalls calls(profile);
+  if (filter.whole_run || calls.stretches() == 0) return work;
+  Selection profiled = work_where(
+      profile, [&](WorkRef item) { return work.holds(item) && calls.cover(item.in(profile)); });
+  // A filter that names only other work is taken at its word.
+  if (profiled.empty()) return work;
+  if (profiled.launches != work.launches || profiled.transfers != work.transfers)
+    profiled.profiled_stretches = calls.stretches();
+  profiled.started_by_program = calls.any_start();
+  return profiled;
 }
 
 }  // namespace memroof::analysis::scope

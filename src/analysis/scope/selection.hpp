@@ -14,6 +14,10 @@ namespace memroof::analysis::scope {
 struct Selection {
   std::vector<bool> launches;
   std::vector<bool> transfers;
+  // How many stretches between cudaProfilerStart and cudaProfilerStop it was narrowed to.
+  std::size_t profiled_stretches = 0;
+  bool started_by_program =
+      false;  // it called cudaProfilerStart, whether or not that left work out
 
   [[nodiscard]] bool holds(WorkRef work) const {
     return (work.transfer ? transfers : launches)[work.row];
@@ -22,7 +26,8 @@ struct Selection {
   [[nodiscard]] WorkSet in_time_order(const profile::Profile& profile) const;
 };
 
-// The work that passes the filter. If that is none, the UserError names the condition that failed
+// The work that passes the filter, within the stretches that the program asked to have profiled.
+// If that is none, the UserError names the condition that failed
 // and what the profile does hold.
 Selection select(const profile::Profile& profile, const IssuedWork& issued, const Filter& filter);
 

@@ -87,6 +87,22 @@ std::vector<WorkSet> work_by_device(const profile::Profile& profile) {
   return by_device;
 }
 
+std::vector<profile::Id> free_running(const profile::Profile& profile,
+                                      std::span<const profile::Id> launches) {
+  std::vector<profile::Id> rows;
+  rows.reserve(launches.size());
+  for (const profile::Id row : launches) {
+    const profile::Launch& launch = profile.launches[row];
+    if (has_span(launch) && !launch.replayed && run_of(profile, launch).has_timeline)
+      rows.push_back(row);
+  }
+  const auto order = [&](profile::Id row) {
+    return std::pair(profile.launches[row].start_ns, profile.launches[row].end_ns);
+  };
+  if (!std::ranges::is_sorted(rows, {}, order)) std::ranges::sort(rows, {}, order);
+  return rows;
+}
+
 const profile::Run& run_of(const profile::Profile& profile, const profile::Work& work) {
   return profile.runs.at(profile.processes.at(work.process).run);
 }

@@ -81,6 +81,10 @@ inline bool has_span(const profile::Work& work) {
   return work.timed() && work.end_ns >= work.start_ns;
 }
 
+// The launches whose start and end are those of a run at full speed, in order of start.
+std::vector<profile::Id> free_running(const profile::Profile& profile,
+                                      std::span<const profile::Id> launches);
+
 const profile::Run& run_of(const profile::Profile& profile, const profile::Work& work);
 
 // A gap up to this long is the host being late with the next launch, not a pause in the program.

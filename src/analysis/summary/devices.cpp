@@ -11,8 +11,9 @@ using measure::LevelMeasure;
 using measure::with_hbm_rates;
 
 // A filter by time keeps all the work of its stretch; the others leave gaps that hold other work.
-bool selects_a_whole_stretch(const Filter& filter) {
-  return !filter.names_kernels() && filter.range.empty();
+bool selects_a_whole_stretch(const Subject& subject) {
+  return !subject.filter.names_kernels() && subject.filter.range.empty() &&
+         subject.work.profiled_stretches <= 1;
 }
 
 void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
@@ -58,7 +59,7 @@ LevelMeasure unattributed_in(const Subject& subject, scope::WorkView work,
   auto rest = series.unattributed(&attribution::Unattributed::during_work);
   const auto traced = series.split().estimate(work);
   for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (subject.filter.has_window()) {
+    if (subject.filter.has_window() || subject.work.profiled_stretches > 0) {
       rest[i].total = std::max(0.0, window.estimates[i].total - traced[i].total);
     }
     rest[i].error = traced[i].error;
@@ -113,7 +114,7 @@ LevelMeasure traced_hbm(const Subject& subject, scope::WorkView work, const Devi
 
 // With nothing traced, the samples still say what the device moved.
 std::optional<scope::Extent> sampled_extent(const Subject& subject, profile::Id device) {
-  if (subject.filter.active()) return std::nullopt;
+  if (subject.filter.active() || subject.work.profiled_stretches > 0) return std::nullopt;
   for (const auto& series : subject.profile.sample_series) {
     if (series.device != device || series.size() == 0) continue;
     return scope::Extent{.first_ns = series.start_ns.front(), .last_ns = series.end_ns.back()};
@@ -144,7 +145,7 @@ DeviceResult summarise_device(const Subject& subject, profile::Id id, scope::Wor
   if (extent) device.launch_gaps_ns = extent->launch_gaps_ns;
   add_idle_time(device);
 
-  const bool whole = selects_a_whole_stretch(subject.filter);
+  const bool whole = selects_a_whole_stretch(subject);
   const auto window =
       extent && whole ? meter.sample(extent->first_ns, extent->last_ns) : std::nullopt;
   if (!window) {

@@ -7,12 +7,14 @@
 #include <utility>
 
 #include "analysis/findings/findings.hpp"
+#include "analysis/kernel_kind.hpp"
 #include "analysis/measure/rates.hpp"
 #include "analysis/needs/efficiency.hpp"
 #include "analysis/roofline/roofline.hpp"
+#include "analysis/summary/phases.hpp"
+#include "analysis/summary/sizes.hpp"
 #include "analysis/summary/summaries.hpp"
 #include "support/messages.hpp"
-#include "support/pattern.hpp"
 
 namespace memroof::analysis::summary {
 namespace {
@@ -20,90 +22,62 @@ namespace {
 using profile::Id;
 using Launches = std::span<const Id>;
 
-bool is_collective(std::string_view name) {
-  // In the function's own name, not in its template or parameter types.
-  static const support::Pattern collective(
-      R"((?i)^(?:[^<(]|\(anonymous namespace\))*\b(nccl|rccl|msccl|cross_device_reduce))");
-  return collective.found_in(name);
+// The selected launches of each kernel name and device.
+std::vector<std::vector<Id>> launches_by_kernel(const Subject& subject) {
+  const auto& profile = subject.profile;
+  std::map<std::string_view, Id> first_with_name;
+  std::vector<Id> same_name(profile.kernels.size());
+  for (Id id = 0; id < same_name.size(); ++id) {
+    same_name[id] = first_with_name.emplace(profile.kernels[id].name, id).first->second;
+  }
+  const auto key_of = [&](Id row) {
+    return std::pair(same_name.at(profile.launches[row].kernel), profile.launches[row].device);
+  };
+  // First the counts, then the kernel's place.
+  std::map<std::pair<Id, Id>, std::size_t> places;
+  for (Id row = 0; row < profile.launches.size(); ++row) {
+    if (subject.work.launches[row]) ++places[key_of(row)];
+  }
+  std::vector<std::vector<Id>> kernels;
+  for (auto& [key, place] : places) {
+    const std::size_t count = std::exchange(place, kernels.size());
+    kernels.emplace_back().reserve(count);
+  }
+  for (Id row = 0; row < profile.launches.size(); ++row) {
+    if (subject.work.launches[row]) kernels[places[key_of(row)]].push_back(row);
+  }
+  return kernels;
 }
 
-// The selected launches, ordered so that those of one kernel name and device lie together, and
-// within them those of one shape.
-class KernelLaunches {
- public:
-  struct Kernel {
-    Launches all;
-    std::vector<Launches> by_shape;
-  };
-
-  explicit KernelLaunches(const Subject& subject) {
-    const auto& profile = subject.profile;
-    std::map<std::string_view, Id> first_with_name;
-    std::vector<Id> same_name(profile.kernels.size());
-    for (Id id = 0; id < same_name.size(); ++id) {
-      same_name[id] = first_with_name.emplace(profile.kernels[id].name, id).first->second;
-    }
-    const auto key_of = [&](Id row) {
-      const auto& launch = profile.launches[row];
-      return std::pair(std::pair(same_name.at(launch.kernel), launch.device), launch.shape);
-    };
-    // First the counts, then where the next launch goes.
-    std::map<decltype(key_of(0)), std::size_t> places;
-    for (Id row = 0; row < profile.launches.size(); ++row) {
-      if (subject.work.launches[row]) ++places[key_of(row)];
-    }
-    rows_.resize(static_cast<std::size_t>(std::ranges::count(subject.work.launches, true)));
-    std::size_t next = 0;
-    std::optional<std::pair<Id, Id>> last_kernel;
-    for (auto& [key, place] : places) {
-      const Launches shape = Launches(rows_).subspan(next, place);
-      if (std::exchange(last_kernel, key.first) != key.first) kernels_.push_back({shape.first(0)});
-      kernels_.back().all = {kernels_.back().all.begin(), shape.end()};
-      kernels_.back().by_shape.push_back(shape);
-      place = std::exchange(next, next + shape.size());
-    }
-    for (Id row = 0; row < profile.launches.size(); ++row) {
-      if (subject.work.launches[row]) rows_[places[key_of(row)]++] = row;
-    }
-  }
-  KernelLaunches(const KernelLaunches&) = delete;
-  KernelLaunches& operator=(const KernelLaunches&) = delete;
-
-  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
-
- private:
-  std::vector<Id> rows_;
-  std::vector<Kernel> kernels_;
-};
-
-measure::Evidence add_launch_totals(const Subject& subject, Launches launches,
-                                    LaunchTotals& totals) {
+measure::Measurement add_launch_totals(const Subject& subject, Launches launches,
+                                       LaunchTotals& totals) {
   const auto& meter = subject.meters.device(subject.profile.launches[launches.front()].device);
   totals.calls = launches.size();
   totals.time_ns = subject.meters.time_ns(launches);
   explain_if_missing(totals.time_ns, totals.unknown, "time_ns", measure::no_times);
 
-  auto [levels, evidence] = meter.measure(launches, totals.time_ns);
-  for (const auto level : all_levels) {
-    auto limits = limits_of(meter, level, levels[level], static_cast<double>(totals.calls));
-    if (level != Level::hbm && levels[level].traffic) {
-      limits.peak = evidence.peak(measure::level_metrics[level].total);  // at the counted clock
-    }
-    totals.traffic[level] = with_rates(std::move(levels[level]), totals.time_ns, limits)
-                                .publish(fmt::format("traffic.{}", name_of(level)), totals.unknown);
-  }
-  return evidence;
+  measure::Measurement measurement = meter.measure(launches, totals.time_ns);
+  add_traffic(meter, measurement, static_cast<double>(totals.calls), totals);
+  return measurement;
 }
 
-void add_shapes(const Subject& subject, const std::vector<Launches>& by_shape,
+// A size needs only the times of its shapes, to tell which is the longest.
+void add_shapes(const Subject& subject, Launches launches, bool with_traffic,
                 KernelResult& kernel) {
-  for (const Launches rows : by_shape) {
+  std::map<Id, std::vector<Id>> by_shape;
+  scope::for_each_prefetched(subject.profile, launches, [&](Id row) {
+    by_shape[subject.profile.launches[row].shape].push_back(row);
+  });
+  for (const auto& [id, rows] : by_shape) {
     ShapeResult shape;
-    shape.shape = subject.profile.shapes.at(subject.profile.launches[rows.front()].shape);
+    shape.shape = subject.profile.shapes.at(id);
     if (by_shape.size() == 1) {
       static_cast<LaunchTotals&>(shape) = kernel;
-    } else {
+    } else if (with_traffic) {
       add_launch_totals(subject, rows, shape);
+    } else {
+      shape.calls = rows.size();
+      shape.time_ns = subject.meters.time_ns(rows);
     }
     kernel.shapes.push_back(std::move(shape));
   }
@@ -137,8 +111,21 @@ void show_capped_writes(const measure::Evidence& evidence, KernelResult& kernel)
   }
 }
 
-KernelResult summarise_kernel(const Subject& subject, const KernelLaunches::Kernel& launches) {
-  const auto& first = subject.profile.launches[launches.all.front()];
+// The formulas' own reasons would advise the very mode that the run was recorded in.
+void blame_missing_counts(const std::string& why, KernelResult& kernel) {
+  if (why.empty()) return;
+  for (auto& [key, reason] : kernel.unknown) {
+    if (key.starts_with("flops.") || key.starts_with("pipes.") ||
+        (!kernel.communication && (key == "bound" || key == "saving_ns") && !kernel.bound)) {
+      reason = why;
+    }
+  }
+}
+
+enum class Role : std::uint8_t { whole, size, both };
+
+KernelResult summarise(const Subject& subject, Launches launches, Role role) {
+  const auto& first = subject.profile.launches[launches.front()];
   const auto& meter = subject.meters.device(first.device);
   KernelResult kernel;
   kernel.name = subject.profile.kernels[first.kernel].name;
@@ -146,9 +133,12 @@ KernelResult summarise_kernel(const Subject& subject, const KernelLaunches::Kern
   kernel.device = first.device;
   kernel.vendor = meter.hardware().vendor;
   kernel.communication = is_collective(kernel.name);
+  kernel.author = author_of(kernel.name);
+  kernel.company = subject.crowding.company_of(launches);
 
-  const measure::Evidence evidence = add_launch_totals(subject, launches.all, kernel);
-  add_shapes(subject, launches.by_shape, kernel);
+  const measure::Measurement measurement = add_launch_totals(subject, launches, kernel);
+  const measure::Evidence& evidence = measurement.evidence;
+  add_shapes(subject, launches, role != Role::size, kernel);
   explain_if_missing(!kernel.mangled_name.empty(), kernel.unknown, "mangled_name",
                      "the input does not give it");
   kernel.speed_of_light = speed_of_light(evidence.main());
@@ -159,11 +149,54 @@ KernelResult summarise_kernel(const Subject& subject, const KernelLaunches::Kern
   }
   roofline::add_flops(evidence, kernel);
   roofline::add_roofs(evidence, meter, kernel);
-  const needs::KernelNeeds needed(subject.needs, subject.meters, launches.all);
+  const needs::KernelNeeds needed(subject.needs, subject.meters, launches);
   needed.add_compute_roof(evidence, kernel);
+  if (role != Role::whole) kernel.phases = phases_of(subject, launches, kernel);
   roofline::add_bound(kernel);
+  blame_missing_counts(measurement.why_uncounted, kernel);
   findings::add_findings(evidence, meter.hardware(), kernel);
   needed.add_efficiency(evidence, kernel);
+  findings::discount_overlap(kernel);
+  return kernel;
+}
+
+BudgetPart budget_part_of(const KernelResult& size) {
+  if (size.communication) return BudgetPart::communication;
+  if (!size.bound) return BudgetPart::unknown;
+  switch (*size.bound) {
+    case Bound::compute:
+      return BudgetPart::compute;
+    case Bound::latency:
+      return BudgetPart::below_roof;
+    case Bound::launch:
+      return BudgetPart::short_kernels;
+    case Bound::migration:
+      return BudgetPart::transfers;
+    default:
+      return BudgetPart::memory;
+  }
+}
+
+KernelResult summarise_kernel(const Subject& subject, Launches launches,
+                              std::vector<BudgetPart>& parts) {
+  std::vector<KernelResult> sizes;
+  for (const bool set_up : {false, true}) {
+    std::vector<Id> rows;
+    std::ranges::copy_if(launches, std::back_inserter(rows),
+                         [&](Id row) { return subject.focus.work.launches[row] != set_up; });
+    if (rows.empty()) continue;
+    for (const std::vector<Id>& like : split_by_size(subject, std::move(rows))) {
+      sizes.push_back(
+          summarise(subject, like, like.size() == launches.size() ? Role::both : Role::size));
+      sizes.back().set_up = set_up;
+      for (const Id row : like) parts[row] = budget_part_of(sizes.back());
+    }
+  }
+  std::ranges::stable_sort(sizes, std::greater{}, &KernelResult::time_ns);
+  KernelResult kernel =
+      sizes.size() == 1 ? sizes.front() : summarise(subject, launches, Role::whole);
+  kernel.sizes = std::move(sizes);
+  findings::sum_up_sizes(kernel);
   return kernel;
 }
 
@@ -192,18 +225,22 @@ void report_counter_problems(Result& result) {
 
 }  // namespace
 
-void add_kernels(const Subject& subject, Result& result) {
+std::vector<BudgetPart> add_kernels(const Subject& subject, Result& result) {
   support::Progress progress("analysing kernels");
-  const KernelLaunches index(subject);
-  const auto& groups = index.kernels();
-  for (const auto& launches : groups) {
+  std::vector<BudgetPart> parts(subject.profile.launches.size(), BudgetPart::unknown);
+  std::vector<std::vector<Id>> groups = launches_by_kernel(subject);
+  for (std::vector<Id>& launches : groups) {
     progress.update(static_cast<double>(result.kernels.size()) /
                     static_cast<double>(groups.size()));
-    result.kernels.push_back(summarise_kernel(subject, launches));
+    result.kernels.push_back(summarise_kernel(subject, std::exchange(launches, {}), parts));
   }
   std::ranges::stable_sort(result.kernels, std::greater{}, &KernelResult::time_ns);
-  for (Id id = 0; id < result.kernels.size(); ++id) result.kernels[id].id = id;
+  for (Id id = 0; id < result.kernels.size(); ++id) {
+    result.kernels[id].id = id;
+    for (KernelResult& size : result.kernels[id].sizes) size.id = id;
+  }
   report_counter_problems(result);
+  return parts;
 }
 
 }  // namespace memroof::analysis::summary

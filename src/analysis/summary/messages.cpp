@@ -150,6 +150,18 @@ void report_foreign_ceilings(const measure::DeviceMeter& meter, Result& result) 
                        support::format_rate(peak->value)));
 }
 
+// CUPTI has no record of those kernels. A graph must be uploaded before a device can launch it.
+void report_device_graphs(const profile::Profile& profile, Result& result) {
+  const auto uploads = [](const std::string& name) {
+    return name.starts_with("cudaGraphUpload") || name.starts_with("cuGraphUpload");
+  };
+  if (std::ranges::none_of(profile.names, uploads)) return;
+  say_once(result.warnings, "device-graphs",
+           "The program uploads a graph, as it must to launch it from the device. Kernels that a "
+           "device launches so are not traced: their time shows as idle, and their bytes as "
+           "unattributed or as those of the kernels beside them.");
+}
+
 }  // namespace
 
 void add_messages(const Subject& subject, Result& result) {
@@ -159,6 +171,7 @@ void add_messages(const Subject& subject, Result& result) {
   for (const auto& note : subject.profile.notes) {
     say_once(note.warning ? result.warnings : result.notes, note.id, note.text);
   }
+  report_device_graphs(subject.profile, result);
   const auto work = scope::work_by_device(subject.profile);
   const bool anything_traced = !subject.work.empty();
   for (const auto& device : result.devices) {

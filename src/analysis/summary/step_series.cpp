@@ -48,7 +48,7 @@ void StepIndex::add_step(bool graph, profile::Id name, scope::Stretch stretch) {
         positions_.try_emplace({graph, name, device, process}, series_.size());
     if (is_new) {
       series_.push_back({.name = graph ? fmt::format("graph {}", name) : profile_->names.at(name),
-                         .graph = graph,
+                         .kind = graph ? StepKind::graph : StepKind::range,
                          .device = device,
                          .process = process});
     }

@@ -12,7 +12,7 @@ namespace memroof::analysis::summary {
 // The launches of one graph, or the ranges of one name, on one device for one process.
 struct StepSeries {
   std::string name;
-  bool graph = false;
+  StepKind kind = StepKind::range;
   profile::Id device = 0;
   profile::Id process = 0;
   // One entry for each step: its time on the device, or nothing where the timeline is at fault.
@@ -21,6 +21,8 @@ struct StepSeries {
   // Where each step's work lies in one of StepIndex's lists.
   std::vector<scope::Stretch> stretches;
 };
+
+StepResult summarise_steps(const Subject& subject, const StepSeries& series);
 
 // Finds the steps whose work is all selected. A filter cuts no step short: it keeps it or drops it.
 class StepIndex {

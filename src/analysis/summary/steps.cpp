@@ -55,7 +55,7 @@ std::vector<std::size_t> all_steps_of(const StepSeries& series) {
 // Steps whose time is distorted, as by replay, count as the mean of the others.
 StepResult step_times(const StepSeries& series) {
   StepResult step{.name = series.name,
-                  .graph = series.graph,
+                  .kind = series.kind,
                   .device = series.device,
                   .process = series.process,
                   .count = series.extents.size()};
@@ -147,6 +147,12 @@ void add_step_traffic(const Subject& subject, const StepSeries& series, StepResu
 
 }  // namespace
 
+StepResult summarise_steps(const Subject& subject, const StepSeries& series) {
+  StepResult step = step_times(series);
+  add_step_traffic(subject, series, step);
+  return step;
+}
+
 void add_steps(const Subject& subject, Result& result) {
   const StepIndex index(subject);
   std::vector<std::pair<std::optional<double>, const StepSeries*>> ranked;
@@ -162,8 +168,7 @@ void add_steps(const Subject& subject, Result& result) {
     ranked.resize(most_step_names);
   }
   for (const auto& [time_ns, series] : ranked) {
-    result.steps.push_back(step_times(*series));
-    add_step_traffic(subject, *series, result.steps.back());
+    result.steps.push_back(summarise_steps(subject, *series));
   }
 }
 

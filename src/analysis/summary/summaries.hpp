@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "analysis/loops/loops.hpp"
+#include "analysis/measure/crowding.hpp"
 #include "analysis/measure/meters.hpp"
 #include "analysis/needs/assignment.hpp"
 #include "analysis/result.hpp"
@@ -19,6 +21,9 @@ struct Subject {
         filter(options.filter),
         issued(source),
         work(scope::select(source, issued, filter)),
+        loops(loops::find_loops(source, issued, work)),
+        focus(loops::focus_on(source, work, loops, filter)),
+        crowding(source),
         meters(source, options, catalog),
         needs(source, issued, options.needs.get()) {}
 
@@ -26,6 +31,10 @@ struct Subject {
   const Filter& filter;
   const scope::IssuedWork issued;
   const scope::Selection work;
+  // These three need room for a while, and so come before the meters, which keep theirs.
+  const std::vector<loops::Loop> loops;
+  const loops::Focus focus;
+  const measure::Crowding crowding;
   const measure::Meters meters;
   const needs::Assignment needs;
 };
@@ -34,9 +43,15 @@ void add_devices(const Subject& subject, Result& result);
 void add_processes(const Subject& subject, Result& result);
 // Call it after add_processes.
 void add_imbalance(Result& result);
-void add_kernels(const Subject& subject, Result& result);
+// Returns, for each launch, the part of a budget that its time goes into.
+std::vector<BudgetPart> add_kernels(const Subject& subject, Result& result);
 void add_transfers(const Subject& subject, Result& result);
 void add_steps(const Subject& subject, Result& result);
+// After the steps, whose entries some loops are. It tells each device of its main loop.
+void add_loops(const Subject& subject, const std::vector<BudgetPart>& parts, Result& result);
+void add_verdicts(const Subject& subject, Result& result);
+// After the verdicts.
+void add_transfer_findings(const Subject& subject, Result& result);
 // Losses, warnings and notes. Call it after add_devices.
 void add_messages(const Subject& subject, Result& result);
 

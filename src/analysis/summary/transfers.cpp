@@ -10,32 +10,70 @@
 
 namespace memroof::analysis::summary {
 
-void add_transfers(const Subject& subject, Result& result) {
+namespace {
+
+template <typename Visit>
+void for_each_device(const Subject& subject, const scope::Selection& chosen, Visit visit) {
   std::map<profile::Id, std::vector<profile::Id>> by_device;
-  for (profile::Id row = 0; row < subject.work.transfers.size(); ++row) {
-    if (subject.work.transfers[row])
-      by_device[subject.profile.transfers[row].device].push_back(row);
+  for (profile::Id row = 0; row < chosen.transfers.size(); ++row) {
+    if (chosen.transfers[row]) by_device[subject.profile.transfers[row].device].push_back(row);
   }
   if (by_device.empty()) return;
   const profile::CorrelationIndex queue_times(subject.profile.queue_times);
   const auto work = scope::work_by_device(subject.profile);
   for (const auto& [id, rows] : by_device) {
-    const transfers::DeviceTransfers device{subject.profile,
-                                            subject.meters,
-                                            subject.issued,
-                                            queue_times,
-                                            subject.meters.device(id),
-                                            rows,
-                                            {subject.profile, work[id].launches, rows}};
-    std::ranges::move(totals_of(device), std::back_inserter(result.transfers));
-    const DeviceResult& summary = result.devices.at(id);
-    for (Finding& finding : findings_of(device, summary, result.transfers)) {
-      if (result.devices.size() > 1)
-        finding.evidence = fmt::format("GPU {}: {}", id, finding.evidence);
-      result.findings.push_back({std::move(finding)});
-    }
+    visit(id, transfers::DeviceTransfers{subject.profile,
+                                         subject.meters,
+                                         subject.issued,
+                                         queue_times,
+                                         subject.meters.device(id),
+                                         rows,
+                                         {subject.profile, work[id].launches, rows}});
   }
+}
+
+transfers::Setting setting_of(const Result& result, profile::Id id) {
+  const DeviceResult& device = result.devices.at(id);
+  const LoopResult* loop = result.main_loop(id);
+  if (loop == nullptr) return {device.window_ns, device.busy_ns, device.kernel_ns};
+  const auto steps = static_cast<double>(loop->steps);
+  const double busy_ns = loop->time_ns() - (*loop)[BudgetPart::idle] * steps;
+  return {loop->time_ns(), busy_ns, busy_ns - (*loop)[BudgetPart::transfers] * steps};
+}
+
+std::vector<profile::Id> stalled_kernels(const Result& result, profile::Id device) {
+  std::vector<profile::Id> ids;
+  for (const KernelResult* size : result.ranking()) {
+    if (size->device == device && size->bound == Bound::migration &&
+        std::ranges::count(ids, size->id) == 0)
+      ids.push_back(size->id);
+  }
+  return ids;
+}
+
+}  // namespace
+
+void add_transfers(const Subject& subject, Result& result) {
+  for_each_device(subject, subject.work,
+                  [&](profile::Id, const transfers::DeviceTransfers& device) {
+                    std::ranges::move(totals_of(device), std::back_inserter(result.transfers));
+                  });
   std::ranges::stable_sort(result.transfers, std::greater{}, &TransferResult::device_ns);
+}
+
+void add_transfer_findings(const Subject& subject, Result& result) {
+  for_each_device(
+      subject, subject.focus.work, [&](profile::Id id, const transfers::DeviceTransfers& device) {
+        for (Finding& finding : findings_of(device, setting_of(result, id), result.transfers)) {
+          if (result.devices.size() > 1)
+            finding.evidence = fmt::format("GPU {}: {}", id, finding.evidence);
+          const bool paging = finding.id == transfers::page_migration_id;
+          result.findings.push_back(
+              {finding, std::nullopt, id,
+               paging ? stalled_kernels(result, id) : std::vector<profile::Id>(),
+               finding.saving_ns.value_or(0)});
+        }
+      });
 }
 
 }  // namespace memroof::analysis::summary

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/transfers/link.hpp"
+#include "analysis/transfers/paging.hpp"
 #include "analysis/transfers/transfers.hpp"
 #include "support/units.hpp"
 
@@ -120,8 +121,7 @@ std::optional<Finding> many_small_copies(const DeviceTransfers& device, double b
 }
 
 // Copies before the first kernel and after the last have nothing to run beside.
-std::optional<Finding> copies_block_compute(const DeviceTransfers& device,
-                                            const DeviceResult& summary) {
+std::optional<Finding> copies_block_compute(const DeviceTransfers& device, const Setting& summary) {
   constexpr double least_share_of_busy_time = 0.05;
   constexpr double least_share_of_window = 0.01;
   if (!device.kernels.fault().empty() || !summary.kernel_ns || !summary.busy_ns)
@@ -132,8 +132,8 @@ std::optional<Finding> copies_block_compute(const DeviceTransfers& device,
     const Interval stretch{copy.start_ns, copy.end_ns};
     const bool leaves_the_device =
         crosses_host_link(copy.direction) || copy.direction == Direction::p2p;
-    if (leaves_the_device && copy.timed() && device.kernels.lies_among_kernels(stretch) &&
-        !moves_nothing(copy, device.meter.hardware()))
+    if (leaves_the_device && !copy.is_paging() && copy.timed() &&
+        device.kernels.lies_among_kernels(stretch) && !moves_nothing(copy, device.meter.hardware()))
       moving.push_back(stretch);
   }
   double alone_ns = 0;
@@ -156,16 +156,51 @@ std::optional<Finding> copies_block_compute(const DeviceTransfers& device,
       std::min(alone_ns, *summary.kernel_ns)};
 }
 
+std::optional<Finding> page_migration(const DeviceTransfers& device, double busy_ns) {
+  constexpr double least_share_of_busy_time = 0.01;
+  const double paging_ns = length_ns(paging_times(device.profile, device.rows));
+  if (paging_ns <= least_share_of_busy_time * busy_ns) return std::nullopt;
+  double in_bytes = 0;
+  double out_bytes = 0;
+  std::uint64_t faults = 0;
+  for (const auto row : device.rows) {
+    const Transfer& transfer = device.profile.transfers[row];
+    faults += transfer.kind == profile::TransferKind::fault ? 1 : 0;
+    if (transfer.kind != profile::TransferKind::migration) continue;
+    (transfer.direction == Direction::h2d ? in_bytes : out_bytes) +=
+        static_cast<double>(transfer.bytes.value_or(0));
+  }
+  return Finding{
+      page_migration_id,
+      fmt::format("Managed memory moves on demand, and kernels stand still on its page faults. {}",
+                  out_bytes > in_bytes / 2
+                      ? "The same pages go back and forth: keep the host from touching them, or "
+                        "copy only what it needs."
+                      : "Move it ahead with cudaMemPrefetchAsync, or allocate it on the device."),
+      fmt::format("{} batches of faults brought in {} and {} went out, in {} (which tracing them "
+                  "lengthens)",
+                  format_count(faults), format_bytes(in_bytes), format_bytes(out_bytes),
+                  format_time(paging_ns)),
+      paging_ns};
+}
+
 }  // namespace
 
-std::vector<Finding> findings_of(const DeviceTransfers& device, const DeviceResult& summary,
+std::vector<Finding> findings_of(const DeviceTransfers& device, const Setting& summary,
                                  std::span<const TransferResult> totals) {
   std::vector<Finding> findings;
   for (const auto& finding :
        {pageable_transfer(device, totals), many_small_copies(device, summary.busy_ns.value_or(0)),
         copies_block_compute(device, summary)}) {
-    if (finding) findings.push_back(*finding);
+    if (!finding) continue;
+    findings.push_back(*finding);
+    // What ran beside kernels cost no time.
+    if (!summary.window_ns || !summary.kernel_ns) continue;
+    findings.back().saving_ns =
+        std::min(*finding->saving_ns, std::max(0.0, *summary.window_ns - *summary.kernel_ns));
   }
+  if (auto finding = page_migration(device, summary.busy_ns.value_or(0)))
+    findings.push_back(*finding);
   return findings;
 }
 

@@ -66,6 +66,7 @@ std::optional<double> measured_pinned_rate(Direction direction, double bytes,
 bool moves_nothing(const profile::Transfer& transfer, const devices::Hardware& hardware) {
   constexpr std::int64_t shortest_copy_ns = 1000;
   constexpr double beyond_any_host_link_bytes_per_s = 1e12;
+  if (transfer.kind == TransferKind::fault) return true;
   if (transfer.kind != TransferKind::map && transfer.kind != TransferKind::unmap) return false;
   if (transfer.bytes == 0U || transfer.direction == Direction::h2h) return true;
   if (!transfer.timed()) return false;

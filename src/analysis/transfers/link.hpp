@@ -24,7 +24,7 @@ std::optional<double> measured_pinned_rate(profile::Direction direction, double 
 
 bool crosses_host_link(profile::Direction direction);
 
-// True for a map or unmap that only hands over a pointer.
+// True for a map or unmap that only hands over a pointer, and for page faults.
 bool moves_nothing(const profile::Transfer& transfer, const devices::Hardware& hardware);
 
 }  // namespace memroof::analysis::transfers

@@ -101,6 +101,8 @@ void explain_gaps(const DeviceTransfers& device, TransferResult& group) {
   constexpr std::string_view no_queue = "only OpenCL tells when a command was queued and submitted";
   std::string_view no_rate = group.bytes ? measure::no_times : unsized;
   if (group.moves_nothing) no_rate = "these calls only handed over a pointer, and moved no bytes";
+  if (group.kind == profile::TransferKind::fault)
+    no_rate = "the migrations hold the bytes of page faults";
   const std::string_view no_link =
       group.link.empty()
           ? "the direction is unknown"

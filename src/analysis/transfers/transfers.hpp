@@ -26,8 +26,17 @@ struct DeviceTransfers {
 // One for each kind, direction, host memory and process. Maps that move nothing stand apart.
 std::vector<TransferResult> totals_of(const DeviceTransfers& device);
 
+// The time that the transfers lie in: a device's main loop, or its span.
+struct Setting {
+  std::optional<double> window_ns;
+  std::optional<double> busy_ns;
+  std::optional<double> kernel_ns;
+};
+
+inline constexpr const char* page_migration_id = "page-migration";
+
 // `totals` must include those of this device.
-std::vector<Finding> findings_of(const DeviceTransfers& device, const DeviceResult& summary,
+std::vector<Finding> findings_of(const DeviceTransfers& device, const Setting& summary,
                                  std::span<const TransferResult> totals);
 
 }  // namespace memroof::analysis::transfers

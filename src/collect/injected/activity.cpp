@@ -11,6 +11,8 @@
 #include "collect/injected/api_calls.hpp"
 #include "collect/injected/buffer_sizer.hpp"
 #include "collect/injected/cupti_clock.hpp"
+#include "collect/injected/managed_memory.hpp"
+#include "collect/injected/used_gpus.hpp"
 
 namespace memroof::collect::injected {
 namespace {
@@ -109,6 +111,7 @@ void start_tracing(Session& session) {
   MEMROOF_CUPTI_FUNCTION(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
   MEMROOF_CUPTI(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer_back);
   for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI(cuptiActivityEnable, kind);
+  trace_managed_memory();
   set_kernel_tracing(true);
   start_tracing_calls(session);
   tracing = true;
@@ -124,6 +127,7 @@ void collect_activity(Session& session, bool all) {
   if (result == CUPTI_ERROR_INVALID_OPERATION && !std::exchange(said, true)) {
     warn_of_other_tool(session);
   }
+  report_used_gpus(session);
   std::size_t dropped = 0;
   MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
   session.lose("records-dropped", dropped, "CUPTI dropped trace records.");
@@ -134,6 +138,7 @@ void stop_tracing(Session& session) {
   window_is_closing = true;
   stop_tracing_calls();
   for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(kind);
+  MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   constexpr std::chrono::milliseconds for_work_in_flight(200);
   std::this_thread::sleep_for(for_work_in_flight);

@@ -1,6 +1,7 @@
 #include "collect/injected/activity_records.hpp"
 
 #include "collect/injected/api_calls.hpp"
+#include "collect/injected/used_gpus.hpp"
 #include "spool/uuid.hpp"
 
 // CUPTI's records grow at their ends. The versions named here are those of CUDA 12, whose fields
@@ -11,6 +12,7 @@ namespace {
 
 template <typename Record, typename Activity>
 Record device_work(const Activity& activity) {
+  note_work_on(activity.deviceId);
   Record record{};
   record.start_ns = static_cast<std::int64_t>(activity.start);
   record.end_ns = static_cast<std::int64_t>(activity.end);
@@ -107,6 +109,32 @@ spool::Transfer fill_record(const CUpti_ActivityMemset4& activity) {
   return fill;
 }
 
+void add_paging(const CUpti_ActivityUnifiedMemoryCounter2& event, spool::Buffer& out) {
+  spool::Paging paging{.start_ns = static_cast<std::int64_t>(event.start),
+                       .end_ns = static_cast<std::int64_t>(event.end),
+                       .bytes = event.value,
+                       .device = event.srcId};
+  switch (event.counterKind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+      paging.movement = spool::Movement::h2d;
+      paging.device = event.dstId;
+      break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+      paging.movement = spool::Movement::d2h;
+      break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+      paging.movement = spool::Movement::p2p;
+      paging.peer_device = event.dstId;
+      break;
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
+      paging.bytes = 0;
+      break;
+    default:
+      return;
+  }
+  add_if_timed(paging, out);
+}
+
 void add_api_call(const CUpti_ActivityAPI& call, spool::Buffer& out) {
   const std::string_view name = call_name(call);
   if (name.empty()) return;
@@ -151,6 +179,9 @@ bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out) {
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
       add_api_call(as<CUpti_ActivityAPI>(activity), out);
+      return true;
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      add_paging(as<CUpti_ActivityUnifiedMemoryCounter2>(activity), out);
       return true;
     case CUPTI_ACTIVITY_KIND_DEVICE:
       add_device(as<CUpti_ActivityDevice4>(activity), out);

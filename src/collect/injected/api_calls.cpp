@@ -24,7 +24,8 @@ bool launches_kernel(std::string_view name) {
 
 bool is_always_traced(std::string_view name) {
   return has_part(name, "GraphLaunch") || has_part(name, "Memcpy") || has_part(name, "Memset") ||
-         has_part(name, "Synchronize");
+         has_part(name, "Synchronize") || has_part(name, "ProfilerStart") ||
+         has_part(name, "ProfilerStop") || has_part(name, "GraphUpload");
 }
 
 void learn_names(CUpti_CallbackDomain domain, CallNames& names) {

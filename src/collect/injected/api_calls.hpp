@@ -9,7 +9,8 @@
 
 namespace memroof::collect::injected {
 
-// Starts with copies, fills, waits and graph launches. Throws cupti::Error.
+// Starts with copies, fills, waits, graph launches and cudaProfilerStart and Stop. Throws
+// cupti::Error.
 void start_tracing_calls(const Session& session);
 void stop_tracing_calls();
 // Leaves CUPTI as it is, for another tool.

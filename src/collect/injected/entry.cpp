@@ -2,6 +2,7 @@
 #include "collect/injected/activity.hpp"
 #include "collect/injected/api_calls.hpp"
 #include "collect/injected/exact.hpp"
+#include "collect/injected/profiler_windows.hpp"
 #include "collect/injected/session.hpp"
 #include "spool/folder.hpp"
 
@@ -11,10 +12,14 @@ namespace {
 // The session for which CUPTI traces. It is not a flag, which would carry over to a forked child.
 const Session* traced_session = nullptr;
 
+// Two copies of CUPTI cannot both attach to the driver, so the program's own copy comes first.
+std::string cupti_library(const Session& session) {
+  const std::string own = cupti::path_in_process();
+  return own.empty() ? session.settings().at(spool::setting::cupti) : own;
+}
+
 void attach(Session& session) {
-  // Two copies of CUPTI cannot both attach to the driver, so the program's own copy comes first.
-  std::string library = cupti::path_in_process();
-  if (library.empty()) library = session.settings().at(spool::setting::cupti);
+  const std::string library = cupti_library(session);
   try {
     cupti::load(library);
     cupti::require_known_records();
@@ -44,6 +49,10 @@ void follow_session(Session& session, Moment moment) {
 void start(Session& session) {
   if (session.settings().contains(spool::setting::api_calls)) trace_launch_calls(session);
   session.collect_with(follow_session);
+  if (session.settings().contains(spool::setting::profiler_windows)) {
+    cupti::load(cupti_library(session));
+    follow_profiler_calls();
+  }
   const bool counts = session.settings().at(spool::setting::mode) == "exact";
   if (counts && traced_session == &session && is_tracing()) start_counting(session);
 }

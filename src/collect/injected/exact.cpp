@@ -43,6 +43,7 @@ class LaunchCounter {
   // Held from a counted launch's start to its end, which keeps other threads' launches out.
   std::mutex turn_mutex_;
   LaunchPicker picker_;
+  SizeSignatures signatures_;
   std::map<std::uint32_t, std::unique_ptr<RangeProfiler>> profilers_;  // null where refused
   static thread_local inline Counting* counting = nullptr;
 };
@@ -50,7 +51,7 @@ class LaunchCounter {
 void LaunchCounter::before_launch(Session& session, const LaunchCall& call) {
   std::unique_lock turn(turn_mutex_);
   if (talks_to_peers(call.identity().mangled_name) || call.is_captured() ||
-      !picker_.pick(call.identity())) {
+      !picker_.pick(call.identity(), [&] { return signatures_.of(call.arguments()); })) {
     return;
   }
   try {
@@ -73,13 +74,18 @@ void LaunchCounter::after_launch(Session& session) {
   const auto& identity = counted->call.identity();
   spool::CountedLaunch launch{counted->call.record()};
   std::span<const double> counts;
+  double duration_ns = 0;
   try {
     counts = counted->profiler->end();
+    const auto& names = counted->profiler->counters().names();
+    const auto duration = std::ranges::find(names, spool::duration_counter) - names.begin();
+    if (duration < std::ssize(counts)) duration_ns = counts[duration];
     set_kernel_tracing(true);
   } catch (const cupti::Error& error) {
     counts = {};
     give_up_on(session, identity.device, error);
   }
+  picker_.note_counted(duration_ns);
   launch.kernel.start_ns = counted->start_ns;
   launch.kernel.end_ns = now_ns();
   session.record([&](spool::Buffer& out) {

@@ -1,20 +1,10 @@
 #include "collect/injected/launch_call.hpp"
 
-#include <dlfcn.h>
-
 #include <string_view>
 
+#include "collect/injected/driver_call.hpp"
+
 namespace memroof::collect::injected {
-namespace {
-
-template <typename... Arguments>
-bool call_driver(const char* name, Arguments... arguments) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  auto* function = reinterpret_cast<CUresult (*)(Arguments...)>(dlsym(driver, name));
-  return function != nullptr && function(arguments...) == CUDA_SUCCESS;
-}
-
-}  // namespace
 
 LaunchCall::LaunchCall(CUpti_CallbackId callback, const CUpti_CallbackData& data)
     : context_(data.context), correlation_(data.correlationId) {
@@ -23,12 +13,17 @@ LaunchCall::LaunchCall(CUpti_CallbackId callback, const CUpti_CallbackData& data
   if (callback == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx ||
       callback == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz) {
     const auto& params = *static_cast<const cuLaunchKernelEx_params*>(data.functionParams);
-    function_ = params.f;
+    arguments_ = {params.f, params.kernelParams, params.extra};
     if (params.config != nullptr) read_shape(*params.config);
   } else {
     // The other calls' parameters all begin like these.
     const auto& params = *static_cast<const cuLaunchCooperativeKernel_params*>(data.functionParams);
-    function_ = params.f;
+    const bool cooperative = callback == CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel ||
+                             callback == CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz;
+    arguments_ = {params.f, params.kernelParams,
+                  cooperative
+                      ? nullptr
+                      : static_cast<const cuLaunchKernel_params*>(data.functionParams)->extra};
     read_shape(params);
   }
   if (stream_ == nullptr && std::string_view(data.functionName).ends_with("_ptsz")) {
@@ -63,8 +58,9 @@ spool::Kernel LaunchCall::record() const {
   // A launch may name its code by either kind of handle.
   const auto attribute = [&](CUfunction_attribute which) {
     int value = 0;
-    if (!call_driver("cuFuncGetAttribute", &value, which, function_)) {
-      call_driver("cuKernelGetAttribute", &value, which, reinterpret_cast<CUkernel>(function_),
+    if (!call_driver("cuFuncGetAttribute", &value, which, arguments_.function)) {
+      call_driver("cuKernelGetAttribute", &value, which,
+                  reinterpret_cast<CUkernel>(arguments_.function),
                   static_cast<CUdevice>(identity_.device));
     }
     return static_cast<std::uint32_t>(value);

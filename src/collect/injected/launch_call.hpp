@@ -4,6 +4,7 @@
 
 #include "collect/cupti/api.hpp"
 #include "collect/injected/launch_picker.hpp"
+#include "collect/injected/size_signature.hpp"
 #include "spool/records.hpp"
 
 namespace memroof::collect::injected {
@@ -23,6 +24,7 @@ class LaunchCall {
   LaunchCall(CUpti_CallbackId callback, const CUpti_CallbackData& data);
 
   [[nodiscard]] const LaunchPicker::Identity& identity() const { return identity_; }
+  [[nodiscard]] const KernelArguments& arguments() const { return arguments_; }
   [[nodiscard]] CUcontext context() const { return context_; }
   [[nodiscard]] std::string arch() const;
 
@@ -40,7 +42,7 @@ class LaunchCall {
 
   LaunchPicker::Identity identity_;
   CUcontext context_;
-  CUfunction function_ = nullptr;
+  KernelArguments arguments_;
   CUstream stream_ = nullptr;
   std::uint32_t correlation_;
 };

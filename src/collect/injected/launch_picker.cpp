@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <memory>
 
@@ -36,13 +38,36 @@ LaunchPicker::LaunchPicker(const spool::Settings& settings)
   }
 }
 
-bool LaunchPicker::pick(const Identity& launch) {
+bool LaunchPicker::pick(const Identity& launch, const std::function<std::uint64_t()>& signature) {
+  // Seeds and step numbers make every signature new, so those are counted ever more rarely.
+  constexpr std::uint64_t patience = 4;
   if (needs_range_ && !inside_chosen_range()) return false;
   const auto [entry, is_new] = histories_.try_emplace(launch);
   History& history = entry->second;
   if (is_new) history.name_matches = !name_pattern_ || matches(*name_pattern_, launch.mangled_name);
-  const std::uint64_t position = history.launches++;
-  return history.name_matches && position >= skip_ && position - skip_ < count_;
+  if (history.launches++ < skip_ || !history.name_matches) return false;
+  picked_ = &history;
+  picked_signature_ = signature();
+  const auto known = history.size_of_signature.find(picked_signature_);
+  if (known != history.size_of_signature.end())
+    return history.sizes[known->second].counted < count_;
+  return ++history.futile_signatures <= patience || std::has_single_bit(history.futile_signatures);
+}
+
+void LaunchPicker::note_counted(double duration_ns) {
+  constexpr double same_size_ratio = 1.15;
+  constexpr double jitter_ns = 2000;
+  std::vector<Size>& sizes = picked_->sizes;
+  const auto [place, is_new] = picked_->size_of_signature.try_emplace(picked_signature_);
+  if (is_new) {
+    const auto like = std::ranges::find_if(sizes, [&](const Size& size) {
+      const auto [least, most] = std::minmax(size.duration_ns, duration_ns);
+      return most <= same_size_ratio * least + jitter_ns;
+    });
+    place->second = static_cast<std::size_t>(like - sizes.begin());
+    if (like == sizes.end()) sizes.push_back({duration_ns});
+  }
+  if (sizes[place->second].counted++ < count_) picked_->futile_signatures = 0;
 }
 
 }  // namespace memroof::collect::injected

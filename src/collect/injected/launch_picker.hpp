@@ -4,16 +4,19 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "spool/reader.hpp"
 
 namespace memroof::collect::injected {
 
-// Decides which launches exact mode counts: of each distinct kernel and shape that the filters let
-// through, `count` launches after the first `skip`.
+// Decides which launches exact mode counts: of each kernel and shape that the filters let through,
+// after the first `skip`, `count` launches of each size of work. A new size signature may be a new
+// size, and the time of its counted launch settles that.
 class LaunchPicker {
  public:
   struct Identity {
@@ -28,12 +31,22 @@ class LaunchPicker {
 
   explicit LaunchPicker(const spool::Settings& settings);
 
-  bool pick(const Identity& launch);
+  // `signature` is called only for a launch that the filters let through.
+  bool pick(const Identity& launch, const std::function<std::uint64_t()>& signature);
+  // For the launch that was picked last. Zero if its time is unknown.
+  void note_counted(double duration_ns);
 
  private:
+  struct Size {
+    double duration_ns = 0;
+    std::uint64_t counted = 0;
+  };
   struct History {
     bool name_matches = false;
     std::uint64_t launches = 0;
+    std::vector<Size> sizes;
+    std::map<std::uint64_t, std::size_t> size_of_signature;
+    std::uint64_t futile_signatures = 0;  // new ones since the last that showed a new size
   };
 
   std::optional<regex_t> name_pattern_;  // POSIX, so that the tracer brings no library with it
@@ -41,6 +54,8 @@ class LaunchPicker {
   std::uint64_t skip_;
   std::uint64_t count_;
   std::map<Identity, History> histories_;
+  History* picked_ = nullptr;
+  std::uint64_t picked_signature_ = 0;
 };
 
 }  // namespace memroof::collect::injected

@@ -15,6 +15,7 @@
 
 #include "collect/injected/per_process.hpp"
 #include "spool/folder.hpp"
+#include "spool/marks.hpp"
 #include "spool/rank.hpp"
 
 namespace memroof::collect::injected {
@@ -114,6 +115,34 @@ void Session::note_unrecorded_work() noexcept {
   });
 }
 
+void Session::note_use_of(const std::string& gpu_uuid) {
+  record([&](spool::Buffer&) { used_gpus_.insert(gpu_uuid); });
+}
+
+void Session::mark_used_gpus() {
+  std::set<std::string> gpus;
+  record([&](spool::Buffer&) {
+    if (used_gpus_.size() > marked_gpus_) gpus = used_gpus_;
+  });
+  if (gpus.empty()) return;
+  marked_gpus_ = gpus.size();
+  files_.run([&] {
+    for (const auto& uuid : gpus) spool::set_mark(spool::use_mark(folder_, uuid));
+  });
+}
+
+void Session::ask_for_window(bool open) {
+  // The launcher may still be writing the last window's profile, or be dead.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(open ? 30 : 5);
+  {
+    const std::scoped_lock lock(write_mutex_);
+    files_.run([&] { spool::set_mark(spool::window_mark(given_folder_), open); });
+  }
+  while (recording() != open && !exited_ && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(write_period / 10);
+  }
+}
+
 void Session::collect_with(Collector collector) {
   const std::scoped_lock lock(write_mutex_);
   collector_ = collector;
@@ -175,6 +204,7 @@ std::string Session::wanted_folder() {
 
 void Session::start_recording(const std::string& folder) {
   folder_ = folder;
+  marked_gpus_ = 0;
   if (folder.empty()) return;
   std::string command;
   files_.run([&] {
@@ -197,6 +227,7 @@ void Session::write_out(Moment moment) {
   const bool last = moment != Moment::periodic;
   if (last) recording_ = false;
   if (file_ && collector_ != nullptr) collector_(*this, moment);
+  if (file_) mark_used_gpus();
   if (last) record([](spool::Buffer& buffer) { buffer.add(spool::End{}); });
   const bool written = write_buffer();
   if (moment == Moment::window_closed) file_.reset();

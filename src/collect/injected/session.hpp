@@ -9,6 +9,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "collect/injected/threads.hpp"
@@ -48,6 +49,12 @@ class Session {
   // exit handler that runs after ours, the profile says so.
   void note_unrecorded_work() noexcept;
 
+  // Has the launcher decode that GPU's samples, from the next write on.
+  void note_use_of(const std::string& gpu_uuid);
+
+  // Asks the launcher to open or to close a window, and waits for that, but not for ever.
+  void ask_for_window(bool open);
+
   // `collector` fetches records held elsewhere. If recording has started, it is told so at once.
   using Collector = void (*)(Session&, Moment);
   void collect_with(Collector collector);
@@ -63,6 +70,7 @@ class Session {
   void start_recording(const std::string& folder);
   void start_collector();
   void write_out(Moment moment);
+  void mark_used_gpus();
   bool write_buffer();
 
   std::string given_folder_;
@@ -71,6 +79,7 @@ class Session {
   std::int64_t rank_;  // read once: the program may change its environment while our thread runs
   std::mutex buffer_mutex_;
   spool::Buffer buffer_;
+  std::set<std::string> used_gpus_;  // under the same lock
   std::atomic<bool> recording_ = false;
   std::atomic<bool> exit_wanted_ = false;
   std::atomic<bool> exited_ = false;
@@ -79,6 +88,7 @@ class Session {
   std::mutex write_mutex_;  // taken before the buffer's; guards what follows
   std::string folder_;      // where records go; empty outside a window
   std::optional<spool::File> file_;
+  std::size_t marked_gpus_ = 0;  // in that folder
   Collector collector_ = nullptr;
 };
 

@@ -11,8 +11,7 @@ constexpr const char* built_without_cupti =
 }  // namespace
 
 std::unique_ptr<CounterSource> start_pm_sampling(const std::filesystem::path&, const Gpu&,
-                                                 const std::vector<std::string>&,
-                                                 std::chrono::nanoseconds) {
+                                                 const SamplingPlan&) {
   throw CountersRefused(built_without_cupti);
 }
 

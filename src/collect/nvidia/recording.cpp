@@ -7,6 +7,7 @@
 #include "collect/nvidia/counters.hpp"
 #include "collect/nvidia/gpm_counters.hpp"
 #include "spool/folder.hpp"
+#include "spool/marks.hpp"
 
 namespace memroof::collect::nvidia {
 namespace {
@@ -15,7 +16,6 @@ void log_plan(const Plan& plan, RunLog& log) {
   namespace setting = spool::setting;
   if (plan.mode == Mode::sample) {
     log.set(setting::mode, "sample");
-    log.set(setting::interval_ns, std::to_string(plan.interval.count()));
     return;
   }
   log.set(setting::mode, "exact");
@@ -63,6 +63,9 @@ Recording::Recording(const Driver& driver, const Plan& plan, RunLog& log) {
                   {"NVTX_INJECTION64_PATH", tools.tracer}};
   if (plan.mode == Mode::trace) return;
 
+  // A lone GPU is sampled from the start, which also shows work that cannot be traced.
+  if (driver.gpus.size() == 1)
+    spool::set_mark(spool::use_mark(log.folder(), driver.gpus.front().uuid));
   bool counting = false;
   for (const Gpu& gpu : driver.gpus) counting |= start_counters(gpu, tools, plan, log);
   if (counting) log_plan(plan, log);
@@ -79,16 +82,23 @@ bool Recording::start_counters(const Gpu& gpu, const Tools& tools, const Plan& p
   }
   try {
     const auto counters = plan.counters_for(gpu);
+    if (plan.mode == Mode::sample) {
+      const auto interval = plan.interval.value_or(usual_interval(counters));
+      log.set(spool::setting::interval_ns, std::to_string(interval.count()));
+    }
     if (plan.mode == Mode::sample && plan.shares_samplers) {
-      subscriptions_.push_back(std::make_unique<shared_sampler::Subscription>(
-          shared_sampler::Request{log.folder(),
-                                  gpu.facts.id,
-                                  tools.cupti,
-                                  {gpu.uuid, plan.interval.count(), counters}}));
+      subscriptions_.push_back(
+          std::make_unique<shared_sampler::Subscription>(shared_sampler::Request{
+              log.folder(),
+              gpu.facts.id,
+              tools.cupti,
+              {gpu.uuid, plan.interval.value_or(std::chrono::nanoseconds(0)).count(), counters}}));
     } else if (plan.mode == Mode::sample) {
-      samplers_.push_back(
-          std::make_unique<Sampler>(start_pm_sampling(tools.cupti, gpu, counters, plan.interval),
-                                    log.folder(), gpu.facts.id));
+      samplers_.push_back(std::make_unique<Sampler>(
+          start_pm_sampling(
+              tools.cupti, gpu,
+              {counters, plan.interval, !spool::has_mark(spool::use_mark(log.folder(), gpu.uuid))}),
+          log.folder(), gpu.facts.id, gpu.uuid));
     } else {
       require_counter_access(tools.cupti, gpu);
       log.set(spool::setting::exact_counters_for + gpu.arch(),
@@ -113,7 +123,7 @@ bool Recording::start_counters(const Gpu& gpu, const Tools& tools, const Plan& p
 std::string Recording::start_gpm(const Gpu& gpu, RunLog& log) {
   try {
     samplers_.push_back(
-        std::make_unique<Sampler>(start_gpm_sampling(gpu), log.folder(), gpu.facts.id));
+        std::make_unique<Sampler>(start_gpm_sampling(gpu), log.folder(), gpu.facts.id, gpu.uuid));
     log.set(spool::setting::mode, "sample");
     return "";
   } catch (const CountersRefused& refusal) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,7 @@ struct LaunchChoice {
 struct Plan {
   Mode mode = Mode::trace;
   std::function<std::vector<std::string>(const Gpu&)> counters_for;
-  std::chrono::nanoseconds interval{};  // between samples
+  std::optional<std::chrono::nanoseconds> interval;  // between samples; none for the usual one
   LaunchChoice launches;
   Counters counters = Counters::automatic;
   bool api_calls = false;        // trace launch calls even before a range opens

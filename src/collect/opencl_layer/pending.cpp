@@ -56,6 +56,7 @@ void describe_device(Session& session, cl_device_id device, std::uint32_t number
   const std::string texts = spool::texts(
       {uuid == Uuid{} ? "" : spool::gpu_uuid_text(uuid), text_info(query, device, CL_DEVICE_NAME)});
   session.record([&](spool::Buffer& out) { out.add(facts, texts); });
+  if (uuid != Uuid{}) session.note_use_of(spool::gpu_uuid_text(uuid));
 }
 
 std::uint32_t device_number(Session& session, cl_device_id device) {

@@ -21,7 +21,7 @@ inline constexpr const char* accepted = "ok";
 // What is sampled, on which all ranks must agree.
 struct Setup {
   std::string gpu_uuid;
-  std::int64_t interval_ns = 0;
+  std::int64_t interval_ns = 0;  // 0 for the usual one
   std::vector<std::string> counters;
 
   bool operator==(const Setup&) const = default;

@@ -13,6 +13,7 @@
 #include "collect/nvidia/counters.hpp"
 #include "collect/sample_log.hpp"
 #include "collect/shared_sampler/protocol.hpp"
+#include "spool/marks.hpp"
 #include "spool/reader.hpp"
 #include "support/error.hpp"
 
@@ -28,12 +29,18 @@ Request parse_request(const std::string& message) {
           {parts[3], std::stoll(parts[4]), {parts.begin() + fixed_parts, parts.end()}}};
 }
 
+std::filesystem::path use_mark_of(const Request& request) {
+  return spool::use_mark(request.folder, request.setup.gpu_uuid);
+}
+
 std::unique_ptr<CounterSource> start_source(const Request& request) {
   const auto gpus = nvidia::query_driver().gpus;
   const auto gpu = std::ranges::find(gpus, request.setup.gpu_uuid, &nvidia::Gpu::uuid);
   if (gpu == gpus.end()) throw nvidia::CountersRefused("the ranks' sampler cannot see it.");
-  return nvidia::start_pm_sampling(request.cupti, *gpu, request.setup.counters,
-                                   std::chrono::nanoseconds(request.setup.interval_ns));
+  nvidia::SamplingPlan plan{.counters = request.setup.counters,
+                            .may_go_unused = !spool::has_mark(use_mark_of(request))};
+  if (request.setup.interval_ns > 0) plan.interval.emplace(request.setup.interval_ns);
+  return nvidia::start_pm_sampling(request.cupti, *gpu, plan);
 }
 
 class Server {
@@ -55,6 +62,7 @@ class Server {
   struct Rank {
     Descriptor socket;
     SampleLog log;
+    std::filesystem::path use_mark;
     bool leaving = false;
   };
 
@@ -70,6 +78,8 @@ class Server {
   }
 
   void drain() {
+    in_use_ = in_use_ || std::ranges::any_of(ranks_, spool::has_mark, &Rank::use_mark);
+    if (!in_use_ && source_->can_wait()) return;
     const auto previous = std::exchange(drained_at_, Clock::now());
     try {
       source_->drain(drained_at_ - previous, [this](auto... sample) {
@@ -112,7 +122,7 @@ class Server {
       close_idle_stretches();
       SampleLog log(request.folder, request.ordinal, source_->counters());
       send_message(socket.get(), accepted);
-      ranks_.push_back({std::move(socket), std::move(log)});
+      ranks_.push_back({std::move(socket), std::move(log), use_mark_of(request)});
     } catch (const std::exception& refusal) {
       send_message(socket.get(), refusal.what());
     }
@@ -133,6 +143,7 @@ class Server {
   int listener_;
   Setup setup_;
   std::unique_ptr<CounterSource> source_;
+  bool in_use_ = false;
   Clock::time_point drained_at_;
   std::list<Rank> ranks_;
 };

@@ -72,10 +72,15 @@ class ActivityReader {
       read_transfer(profile::TransferKind::map);
     } else if (is_kind("unmap")) {
       read_transfer(profile::TransferKind::unmap);
+    } else if (is_kind("migration")) {
+      read_transfer(profile::TransferKind::migration);
+    } else if (is_kind("fault")) {
+      read_transfer(profile::TransferKind::fault);
     } else {
-      table_.fail(fmt::format(
-          "the kind '{:.60}' is not kernel, copy, fill, map or unmap. Mend or delete the row.",
-          table_.text(kind_)));
+      table_.fail(
+          fmt::format("the kind '{:.60}' is not kernel, copy, fill, map, unmap, migration or "
+                      "fault. Mend or delete the row.",
+                      table_.text(kind_)));
     }
     text::note_if_unterminated(table_, recording_->builder.profile);
   }

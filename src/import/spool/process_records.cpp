@@ -11,8 +11,6 @@
 namespace memroof::import::spools {
 namespace {
 
-constexpr std::string_view duration_counter = "gpu__time_duration.sum";
-
 profile::Direction direction_of(const spool::Transfer& transfer) {
   switch (transfer.movement) {
     case spool::Movement::fill:
@@ -101,6 +99,9 @@ void ProcessRecords::add(const spool::Entry& entry) {
       break;
     case spool::Type::transfer:
       add_transfer(entry.head<spool::Transfer>());
+      break;
+    case spool::Type::paging:
+      add_paging(entry.head<spool::Paging>());
       break;
     case spool::Type::api_call:
       add_api_call(entry.head<spool::ApiCall>());
@@ -212,7 +213,7 @@ void ProcessRecords::add_counted_launch(const spool::Kernel& kernel, std::string
   }
   profile::CounterTable& table = profile_.counter_tables[found->second];
   spool::append_numbers(counts, table.values);
-  const auto duration = std::ranges::find(table.counters, duration_counter);
+  const auto duration = std::ranges::find(table.counters, spool::duration_counter);
   table.duration_ns.push_back(
       duration == table.counters.end()
           ? std::numeric_limits<double>::quiet_NaN()
@@ -234,6 +235,16 @@ void ProcessRecords::add_transfer(const spool::Transfer& transfer) {
                                 fill ? profile::TransferKind::fill : profile::TransferKind::copy,
                                 direction_of(transfer), host_memory_of(transfer),
                                 to_peer ? transfer.peer_device : profile::no_id, transfer.bytes});
+}
+
+void ProcessRecords::add_paging(const spool::Paging& paging) {
+  const bool fault = paging.movement == spool::Movement::unknown;
+  const bool to_peer = paging.movement == spool::Movement::p2p;
+  profile_.transfers.push_back(
+      {work(spool::Transfer{paging.start_ns, paging.end_ns, paging.device, profile::no_stream}),
+       fault ? profile::TransferKind::fault : profile::TransferKind::migration,
+       direction_of({.movement = paging.movement}), profile::HostMemory::managed,
+       to_peer ? paging.peer_device : profile::no_id, paging.bytes});
 }
 
 void ProcessRecords::add_opencl_commands() {

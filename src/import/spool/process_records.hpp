@@ -37,6 +37,7 @@ class ProcessRecords {
   void add_counted_launch(const spool::Kernel& kernel, std::string_view counts);
   void add_api_call(const spool::ApiCall& call);
   void add_transfer(const spool::Transfer& transfer);
+  void add_paging(const spool::Paging& paging);
   void add_opencl_commands();
   void add_opencl_command(const spool::OpenclCommand& command);
   void start_range(const spool::RangeStart& start);

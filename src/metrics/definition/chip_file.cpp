@@ -150,8 +150,8 @@ void read_counter_rules(Chip& chip, const toml::table& own) {
 
 // [plan.<goal>] holds named groups, so that a chip can replace one and keep the rest.
 void read_plan(Chip& chip, const std::string& goal, const toml::table& plans) {
-  if (goal != "hbm" && goal != "levels" && goal != "exact") {
-    fields::refuse(*plans.get(goal), "a plan is for hbm, levels or exact");
+  if (goal != "hbm" && goal != "bounds" && goal != "levels" && goal != "exact") {
+    fields::refuse(*plans.get(goal), "a plan is for hbm, bounds, levels or exact");
   }
   std::vector<CounterGroup>& groups = chip.plans[goal];
   fields::each_entry(plans, goal, [&](const std::string& name, const toml::node& node) {

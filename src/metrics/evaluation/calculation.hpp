@@ -57,6 +57,7 @@ class Calculation {
   [[nodiscard]] const Machine& machine() const { return *machine_; }
   [[nodiscard]] const Chip& chip() const { return *machine_->chip; }
   [[nodiscard]] bool counted() const { return !totals_.passes.empty(); }
+  [[nodiscard]] double left_out_pct() const { return totals_.left_out_pct; }
   [[nodiscard]] const std::vector<CounterProblem>& problems() const { return problems_; }
 
  private:

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <unordered_set>
 
 #include "metrics/definition/counter_names.hpp"
 #include "metrics/evaluation/scaled_sum.hpp"
@@ -16,30 +15,51 @@ double best_coverage(const PassTotals& pass) {
   return std::ranges::max(pass.counters, {}, &CounterTotal::coverage_pct).coverage_pct;
 }
 
+void weigh(std::vector<LaunchGroup>& groups) {
+  const bool by_time =
+      std::ranges::all_of(groups, [](const auto& group) { return group.time_ns > 0; });
+  double sum = 0;
+  for (LaunchGroup& group : groups) {
+    group.weight = by_time ? group.time_ns : group.calls;
+    sum += group.weight;
+  }
+  for (LaunchGroup& group : groups) group.weight /= sum;
+}
+
 }  // namespace
 
 // The rows of one set of launches.
 class CounterRows::Gathering {
  public:
   Gathering(const CounterRows& index, std::span<const profile::Id> launches) : index_(index) {
-    std::vector<double> counted_ns(launches.size(), no_value);
-    for (std::size_t i = 0; i < launches.size(); ++i) {
-      const auto rows = rows_of(launches[i]);
-      if (!rows.empty()) counted_ns[i] = duration_of(rows.front());
+    std::map<std::uint32_t, Tally> tallies;
+    for (const profile::Id launch : launches) {
+      Tally& tally = tallies[index.group_of_[launch]];
+      const profile::Launch& row = index.profile_.launches[launch];
+      ++tally.calls;
+      if (row.timed() && !row.replayed)
+        tally.free_running.add(static_cast<double>(row.duration_ns()));
+      if (index.rows_of(launch).empty()) continue;
+      tally.counted.push_back(launch);
+      if (row.replayed) tally.replayed.add(index.duration_of(index.rows_of(launch).front()));
     }
-    LaunchGroups sorted = group_launches(index.profile_, launches, counted_ns);
-    groups_ = std::move(sorted.groups);
-    for (std::size_t i = 0; i < launches.size(); ++i) {
-      for (const Row& row : rows_of(launches[i])) {
-        entries_.push_back({index.tables_[row.table].pass, sorted.group_of[i], row});
-      }
+    for (const auto& [group, tally] : tallies) add_group(index.groups_[group], tally);
+    weigh(groups_);
+    // One kernel's counters say nothing of another's, nor one size's of another size.
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      if (at > 0 && entries_[at].group == entries_[at - 1].group) continue;
+      ++scope_.groups;
+      scope_.weight += groups_[entries_[at].group].weight;
+      scope_.time_ns += groups_[entries_[at].group].time_ns;
     }
-    leave_out_uncounted_kernels();
     std::ranges::stable_sort(entries_, {},
                              [](const Entry& e) { return std::pair(e.pass, e.group); });
   }
 
   [[nodiscard]] double time_ns() const { return scope_.time_ns; }
+  [[nodiscard]] double left_out_pct() const {
+    return scope_.groups == groups_.size() ? 0 : 100 * (1 - scope_.weight);
+  }
 
   [[nodiscard]] std::vector<PassTotals> passes() const {
     std::vector<PassTotals> all;
@@ -60,32 +80,46 @@ class CounterRows::Gathering {
     Row row;
   };
 
-  [[nodiscard]] std::span<const Row> rows_of(profile::Id launch) const {
-    const std::uint32_t first = index_.first_row_[launch];
-    return std::span(index_.rows_).subspan(first, index_.first_row_[launch + 1] - first);
-  }
-
-  // 0 if unknown.
-  [[nodiscard]] double duration_of(const Row& row) const {
-    const std::vector<double>& durations = index_.profile_.counter_tables[row.table].duration_ns;
-    return row.row < durations.size() && durations[row.row] > 0 ? durations[row.row] : 0;
-  }
-
-  // One kernel's counters say nothing of another's.
-  void leave_out_uncounted_kernels() {
-    std::unordered_set<profile::Id> counted;
-    for (const Entry& entry : entries_) counted.insert(groups_[entry.group].kernel);
-    for (const LaunchGroup& group : groups_) {
-      if (!counted.contains(group.kernel)) continue;
-      ++scope_.groups;
-      scope_.weight += group.weight;
-      scope_.time_ns += group.time_ns;
+  class MeanTime {
+   public:
+    void add(double ns) {
+      if (!(ns > 0)) return;
+      sum_ += ns;
+      ++count_;
     }
+    // NaN if no time is known.
+    [[nodiscard]] double over(double calls) const {
+      return calls == count_ ? sum_ : sum_ / count_ * calls;
+    }
+
+   private:
+    double sum_ = 0;
+    double count_ = 0;
+  };
+
+  struct Tally {
+    double calls = 0;
+    MeanTime free_running;
+    MeanTime replayed;
+    std::vector<profile::Id> counted;
+  };
+
+  // Launches that were not counted, such as those after the warm-up, borrow from their like.
+  void add_group(const Group& whole, const Tally& tally) {
+    LaunchGroup group{.calls = tally.calls, .time_ns = tally.free_running.over(tally.calls)};
+    if (std::isnan(group.time_ns)) group.time_ns = tally.replayed.over(tally.calls);
+    if (tally.counted.empty())
+      group.borrowed_coverage = static_cast<double>(whole.counted.size()) / whole.calls;
+    for (const profile::Id launch : tally.counted.empty() ? whole.counted : tally.counted) {
+      for (const Row& row : index_.rows_of(launch))
+        entries_.push_back({index_.tables_[row.table].pass, groups_.size(), row});
+    }
+    groups_.push_back(group);
   }
 
   void add_row(const Row& row, std::vector<ScaledSum>& sums, ScaledSum& time) const {
     const profile::CounterTable& table = index_.profile_.counter_tables[row.table];
-    const double duration_ns = duration_of(row);
+    const double duration_ns = index_.duration_of(row);
     if (duration_ns > 0) time.add(duration_ns, 1);
     const std::vector<Column>& columns = index_.tables_[row.table].columns;
     for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -154,12 +188,38 @@ CounterRows::CounterRows(const Chip& chip, const profile::Profile& profile)
     ++first_row_[launch + 1];
   }
   std::partial_sum(first_row_.begin(), first_row_.end(), first_row_.begin());
+  find_groups();
+}
+
+std::span<const CounterRows::Row> CounterRows::rows_of(profile::Id launch) const {
+  return std::span(rows_).subspan(first_row_[launch], first_row_[launch + 1] - first_row_[launch]);
+}
+
+double CounterRows::duration_of(const Row& row) const {
+  const std::vector<double>& durations = profile_.counter_tables[row.table].duration_ns;
+  return row.row < durations.size() && durations[row.row] > 0 ? durations[row.row] : 0;
+}
+
+void CounterRows::find_groups() {
+  std::vector<double> counted_ns(profile_.launches.size(), no_value);
+  for (profile::Id launch = 0; launch < counted_ns.size(); ++launch) {
+    if (!rows_of(launch).empty()) counted_ns[launch] = duration_of(rows_of(launch).front());
+  }
+  group_of_ = group_launches(profile_, counted_ns);
+  groups_.resize(std::ranges::max(group_of_) + 1);
+  for (profile::Id launch = 0; launch < counted_ns.size(); ++launch) {
+    ++groups_[group_of_[launch]].calls;
+    if (rows_of(launch).empty()) continue;
+    groups_[group_of_[launch]].counted.push_back(launch);
+    counted_kernels_.insert(profile_.launches[launch].kernel);
+  }
 }
 
 Totals CounterRows::total(std::span<const profile::Id> launches) const {
   if (rows_.empty()) return {};
   const Gathering gathering(*this, launches);
-  return {gathering.passes(), static_cast<double>(launches.size()), gathering.time_ns()};
+  return {gathering.passes(), static_cast<double>(launches.size()), gathering.time_ns(),
+          gathering.left_out_pct()};
 }
 
 }  // namespace memroof::metrics

@@ -2,129 +2,128 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-
-#include "metrics/evaluation/totals.hpp"
+#include <map>
+#include <tuple>
 
 namespace memroof::metrics {
 namespace {
 
-// Runs of one job differ by less.
-constexpr double different_job_ratio = 1.3;
+using profile::Id;
 
-double own_ns(const profile::Launch& launch) {
-  const bool usable = launch.timed() && !launch.replayed && launch.duration_ns() > 0;
-  return usable ? static_cast<double>(launch.duration_ns()) : no_value;
-}
+// Runs of one job differ by less than this, and by the jitter of a short kernel.
+constexpr double same_job_ratio = 1.15;
+constexpr double jitter_ns = 2000;
+// A counter pass times a launch as up to this much longer than a trace does.
+constexpr double counting_cost_ns = 5000;
+// Under a long load the clock falls, so the same job slows down little by little, by up to this.
+constexpr double throttled_ratio = 1.45;
+constexpr double gradual_ratio = 1.05;
 
-// The time by which launches are told apart.
-double telling_ns(const profile::Launch& launch, double counted_ns) {
-  const double own = own_ns(launch);
-  return own > 0 ? own : counted_ns;
-}
+// The times that launches of one size of work take.
+struct Size {
+  double least_ns = 0;
+  double most_ns = 0;
 
-struct ShapeJobs {
-  profile::Id kernel = 0;
-  std::vector<double> counted_ns;
-  bool any_uncounted = false;
-  bool all_timed = true;
-  std::vector<double> borders_ns;  // between its groups
-  std::size_t first_group = 0;
-
-  void draw_borders() {
-    if (!any_uncounted || !all_timed) return;
-    std::ranges::sort(counted_ns);
-    for (std::size_t i = 1; i < counted_ns.size(); ++i) {
-      if (counted_ns[i] <= different_job_ratio * counted_ns[i - 1]) continue;
-      borders_ns.push_back(std::sqrt(counted_ns[i] * counted_ns[i - 1]));
-    }
-  }
-
-  [[nodiscard]] std::size_t group_for(double ns) const {
-    return first_group + (std::ranges::lower_bound(borders_ns, ns) - borders_ns.begin());
-  }
+  [[nodiscard]] double distance(double ns) const { return std::max(least_ns / ns, ns / most_ns); }
 };
 
-class MeanTime {
- public:
-  void add(double ns) {
-    if (!(ns > 0)) return;
-    sum_ += ns;
-    ++count_;
+std::vector<Size> sizes_among(std::vector<double> counted_ns) {
+  std::ranges::sort(counted_ns);
+  std::vector<Size> sizes;
+  for (const double ns : counted_ns) {
+    if (sizes.empty() || ns > same_job_ratio * sizes.back().least_ns + jitter_ns)
+      sizes.push_back({ns});
+    sizes.back().most_ns = ns;
   }
-  [[nodiscard]] double over(double calls) const {
-    return calls == count_ ? sum_ : sum_ / count_ * calls;
-  }
-
- private:
-  double sum_ = 0;
-  double count_ = 0;
-};
-
-void weigh(std::vector<LaunchGroup>& groups) {
-  const bool by_time =
-      std::ranges::all_of(groups, [](const auto& group) { return group.time_ns > 0; });
-  double sum = 0;
-  for (LaunchGroup& group : groups) {
-    group.weight = by_time ? group.time_ns : group.calls;
-    sum += group.weight;
-  }
-  for (LaunchGroup& group : groups) group.weight /= sum;
+  return sizes;
 }
 
-// Leaves each launch's place in the result in `shape_of`.
-std::vector<ShapeJobs> gather_shapes(const profile::Profile& profile,
-                                     std::span<const profile::Id> launches,
-                                     std::span<const double> counted_ns,
-                                     std::vector<std::uint32_t>& shape_of) {
-  std::vector<ShapeJobs> shapes;
-  std::unordered_map<std::uint64_t, std::uint32_t> places;
-  for (std::size_t i = 0; i < launches.size(); ++i) {
-    const profile::Launch& launch = profile.launches[launches[i]];
-    const std::uint64_t key = std::uint64_t{launch.kernel} << 32 | launch.shape;
-    const auto [place, added] = places.try_emplace(key, static_cast<std::uint32_t>(shapes.size()));
-    if (added) shapes.push_back({launch.kernel});
-    shape_of.push_back(place->second);
-    ShapeJobs& shape = shapes[place->second];
-    if (std::isnan(counted_ns[i])) {
-      shape.any_uncounted = true;
-    } else {
-      shape.counted_ns.push_back(telling_ns(launch, counted_ns[i]));
-      shape.all_timed &= shape.counted_ns.back() > 0;
-    }
+// The times of the free-running launches that a counted size stands for. `free_ns` is sorted.
+Size reach_of(Size counted, const std::vector<double>& free_ns) {
+  Size reach{(counted.least_ns - jitter_ns - counting_cost_ns) / same_job_ratio,
+             counted.most_ns * same_job_ratio + jitter_ns};
+  auto next = std::ranges::upper_bound(free_ns, reach.most_ns);
+  const bool any_within = next != free_ns.begin() && *(next - 1) >= reach.least_ns;
+  for (; next != free_ns.end() && *next <= throttled_ratio * counted.most_ns; ++next) {
+    if (any_within && *next > gradual_ratio * *(next - 1)) break;
+    reach.most_ns = *next;
   }
-  return shapes;
+  return reach;
+}
+
+// A launch that ran beside another took longer than its work does.
+std::vector<bool> overlapping_launches(const profile::Profile& profile) {
+  const auto& launches = profile.launches;
+  std::vector<Id> rows;
+  for (Id row = 0; row < launches.size(); ++row) {
+    if (launches[row].timed() && !launches[row].replayed) rows.push_back(row);
+  }
+  std::ranges::sort(
+      rows, {}, [&](Id row) { return std::pair(launches[row].device, launches[row].start_ns); });
+  std::vector<bool> overlaps(launches.size());
+  Id latest = profile::no_id;
+  for (const Id row : rows) {
+    const bool follows =
+        latest != profile::no_id && launches[latest].device == launches[row].device;
+    if (follows && launches[row].start_ns < launches[latest].end_ns)
+      overlaps[row] = overlaps[latest] = true;
+    if (!follows || launches[row].end_ns > launches[latest].end_ns) latest = row;
+  }
+  return overlaps;
+}
+
+// Numbers the groups of one shape from `first` on, and returns the number after them.
+std::uint32_t group_shape(const profile::Profile& profile, const std::vector<Id>& rows,
+                          std::span<const double> counted_ns, const std::vector<bool>& overlaps,
+                          std::uint32_t first, std::vector<std::uint32_t>& group_of) {
+  const auto is_counted = [&](Id row) { return !std::isnan(counted_ns[row]); };
+  const auto telling_ns = [&](Id row) {
+    const profile::Launch& launch = profile.launches[row];
+    if (launch.timed() && !launch.replayed && launch.duration_ns() > 0)
+      return static_cast<double>(launch.duration_ns());
+    return is_counted(row) ? counted_ns[row] : 0;
+  };
+  std::vector<double> of_counted;
+  std::vector<double> of_others;
+  for (const Id row : rows) {
+    group_of[row] = first;
+    (is_counted(row) ? of_counted : of_others).push_back(telling_ns(row));
+  }
+  if (of_counted.empty() || of_others.empty() || std::ranges::min(of_counted) <= 0)
+    return first + 1;
+
+  const std::vector<Size> sizes = sizes_among(std::move(of_counted));
+  std::ranges::sort(of_others);
+  std::vector<Size> reaches;
+  reaches.reserve(sizes.size());
+  for (const Size size : sizes) reaches.push_back(reach_of(size, of_others));
+  for (const Id row : rows) {
+    const double ns = telling_ns(row);
+    const auto nearest = static_cast<std::size_t>(
+        std::ranges::min_element(sizes, {}, [&](Size size) { return size.distance(ns); }) -
+        sizes.begin());
+    const bool slowed = sizes.size() == 1 && (ns <= 0 || (overlaps[row] && ns > sizes[0].least_ns));
+    const bool alike = ns > 0 && ns >= reaches[nearest].least_ns && ns <= reaches[nearest].most_ns;
+    group_of[row] += is_counted(row) || alike || slowed ? nearest : sizes.size();
+  }
+  return first + static_cast<std::uint32_t>(sizes.size()) + 1;
 }
 
 }  // namespace
 
-LaunchGroups group_launches(const profile::Profile& profile, std::span<const profile::Id> launches,
-                            std::span<const double> counted_ns) {
-  LaunchGroups result;
-  std::vector<ShapeJobs> shapes = gather_shapes(profile, launches, counted_ns, result.group_of);
-  for (ShapeJobs& shape : shapes) {
-    shape.draw_borders();
-    shape.first_group = result.groups.size();
-    result.groups.resize(result.groups.size() + shape.borders_ns.size() + 1, {shape.kernel});
+std::vector<std::uint32_t> group_launches(const profile::Profile& profile,
+                                          std::span<const double> counted_ns) {
+  std::map<std::tuple<Id, Id, Id>, std::vector<Id>> shapes;
+  for (Id row = 0; row < profile.launches.size(); ++row) {
+    const profile::Launch& launch = profile.launches[row];
+    shapes[{launch.device, launch.kernel, launch.shape}].push_back(row);
   }
-  std::vector<MeanTime> free_running(result.groups.size());
-  std::vector<MeanTime> replayed(result.groups.size());
-  for (std::size_t i = 0; i < launches.size(); ++i) {
-    const profile::Launch& launch = profile.launches[launches[i]];
-    const std::size_t group =
-        shapes[result.group_of[i]].group_for(telling_ns(launch, counted_ns[i]));
-    result.group_of[i] = static_cast<std::uint32_t>(group);
-    ++result.groups[group].calls;
-    free_running[group].add(own_ns(launch));
-    if (launch.replayed) replayed[group].add(counted_ns[i]);
-  }
-  for (std::size_t i = 0; i < result.groups.size(); ++i) {
-    LaunchGroup& group = result.groups[i];
-    group.time_ns = free_running[i].over(group.calls);
-    if (std::isnan(group.time_ns)) group.time_ns = replayed[i].over(group.calls);
-  }
-  weigh(result.groups);
-  return result;
+  const std::vector<bool> overlaps = overlapping_launches(profile);
+  std::vector<std::uint32_t> group_of(profile.launches.size());
+  std::uint32_t groups = 0;
+  for (const auto& [shape, rows] : shapes)
+    groups = group_shape(profile, rows, counted_ns, overlaps, groups, group_of);
+  return group_of;
 }
 
 }  // namespace memroof::metrics

@@ -4,6 +4,7 @@
 // group can stand for the rest.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,23 +12,20 @@
 
 namespace memroof::metrics {
 
+// A group is one device, kernel, shape and size of work. A library may give one shape jobs of any
+// size, which only their times tell apart, so a launch joins counted ones only if it takes about as
+// long. `counted_ns` has each launch's time while it was counted: 0 if unknown, NaN if it was not
+// counted. Returns each launch's group; they are numbered from 0.
+std::vector<std::uint32_t> group_launches(const profile::Profile& profile,
+                                          std::span<const double> counted_ns);
+
+// Some launches of one group.
 struct LaunchGroup {
-  profile::Id kernel = 0;
   double calls = 0;
-  double time_ns = 0;  // of all its calls; NaN if unknown
-  double weight = 0;   // its share of all the launches: by time or, if some have none, by calls
+  double time_ns = 0;  // of all those calls; NaN if unknown
+  double weight = 0;   // their share of all the launches: by time or, if some have none, by calls
+  // Where none of them was counted: the share of the whole group that was.
+  std::optional<double> borrowed_coverage;
 };
-
-struct LaunchGroups {
-  std::vector<LaunchGroup> groups;
-  std::vector<std::uint32_t> group_of;  // for each launch asked about
-};
-
-// A group is one kernel and shape. A library may give one shape jobs of different sizes, so where
-// its counted launches differ widely in time, each other launch joins those nearest to its own.
-// `counted_ns` has each launch's time while it was counted: 0 if unknown, NaN if it was not
-// counted.
-LaunchGroups group_launches(const profile::Profile& profile, std::span<const profile::Id> launches,
-                            std::span<const double> counted_ns);
 
 }  // namespace memroof::metrics

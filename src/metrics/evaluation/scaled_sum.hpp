@@ -33,7 +33,7 @@ class ScaledSum {
     sum_ += row_sum_ * scale;
     weight_ += row_weight_ * scale;
     reached_ += group.weight;
-    counted_ += group.weight / std::max(scale, 1.0);
+    counted_ += group.weight * group.borrowed_coverage.value_or(1 / std::max(scale, 1.0));
     ++groups_;
     rows_ = row_sum_ = row_weight_ = 0;
   }

@@ -11,7 +11,7 @@ inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 struct CounterTotal {
   double value = no_value;
   double coverage_pct = 0;
-  bool extrapolated = false;  // some kernel or shape was never counted
+  bool extrapolated = false;  // some group was counted only in other passes
 };
 
 // Counters that were read together.
@@ -24,6 +24,7 @@ struct Totals {
   std::vector<PassTotals> passes;  // those that cover most come first
   double calls = no_value;
   double time_ns = no_value;  // the launches' own, as the rest of a report gives it
+  double left_out_pct = 0;    // see Readings
 };
 
 }  // namespace memroof::metrics

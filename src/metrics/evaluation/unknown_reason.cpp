@@ -108,6 +108,7 @@ class Obstacles {
     if (std::ranges::none_of(counters_, unplanned)) {
       switch (*goal_of(std::ranges::max(counters_, {}, goal_of))) {
         case Goal::hbm:
+        case Goal::bounds:
           return "memroof record -- PROGRAM";
         case Goal::levels:
           return "memroof record --levels all -- PROGRAM";

@@ -52,7 +52,7 @@ std::vector<Transfer> read_transfer_sites(const Database& database, const Profil
   std::vector<Transfer> sites;
   for (IntegerRowReader row(database, "transfer_sites", 9); row.next();) {
     Transfer& site = sites.emplace_back();
-    site.kind = checked_enum(database, row[1], TransferKind::unmap);
+    site.kind = checked_enum(database, row[1], TransferKind::fault);
     site.direction = checked_enum(database, row[2], Direction::h2h);
     site.host_memory = checked_enum(database, row[3], HostMemory::managed);
     if (row[4] != no_id)

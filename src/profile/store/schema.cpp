@@ -68,7 +68,7 @@ CREATE VIEW kernel_times AS
   FROM launches WHERE NOT replayed GROUP BY kernel, device;
 CREATE VIEW transfers AS
   SELECT r.id, CASE s.kind WHEN 0 THEN 'copy' WHEN 1 THEN 'fill' WHEN 2 THEN 'map'
-      WHEN 3 THEN 'unmap' END AS kind,
+      WHEN 3 THEN 'unmap' WHEN 4 THEN 'migration' WHEN 5 THEN 'fault' END AS kind,
     CASE s.direction WHEN 1 THEN 'h2d' WHEN 2 THEN 'd2h' WHEN 3 THEN 'd2d' WHEN 4 THEN 'p2p'
       WHEN 5 THEN 'h2h' END AS direction,
     CASE s.host_memory WHEN 1 THEN 'none' WHEN 2 THEN 'pageable' WHEN 3 THEN 'pinned'

@@ -7,6 +7,7 @@
 #include "report/html/page.hpp"
 #include "report/json/values.hpp"
 #include "report/short_names.hpp"
+#include "report/wording/loop.hpp"
 #include "report/wording/roofline_reading.hpp"
 #include "report/wording/verdict.hpp"
 
@@ -43,6 +44,7 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
                                           {"remark", view.remark},
                                           {"hbm", json::traffic_json(view.hbm)}};
                             })},
+          {"loop", verdict.loop},
           {"why_unknown", verdict.why_unknown},
           {"notes", verdict.notes},
           {"processes", background.processes},
@@ -71,8 +73,8 @@ Json kernel_extras(const analysis::KernelResult& kernel, const std::string& shor
 Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBackground>& devices) {
   constexpr std::size_t longest_name = 92;
   const auto shortened = short_names_of(result.kernels, longest_name);
-  const auto advice_json = [](const analysis::Advice& advice) {
-    return Json{{"saving_ns", json::whole(advice.saving_ns)}, {"findings", advice.findings}};
+  const auto advice_json = [&](const analysis::Advice& advice) {
+    return Json{{"lead", text::advice_lead(result, advice)}, {"findings", advice.findings}};
   };
   return {{"selection", text::selection_sentence(result)},
           {"devices", list_of(result.devices,

@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <numeric>
+
 #include "report/json/values.hpp"
 #include "report/report.hpp"
 #include "report/transfer_words.hpp"
+#include "report/wording/verdict.hpp"
 
 namespace memroof::report::json {
 namespace {
@@ -25,7 +29,26 @@ Json steady_json(const std::optional<analysis::SteadyPart>& steady) {
           {"hbm", traffic_json(steady->hbm)}};
 }
 
-Json device_json(const analysis::DeviceResult& device) {
+Json verdict_json(const analysis::Result& result, const analysis::DeviceResult& device) {
+  const analysis::Verdict& verdict = device.verdict;
+  return {{"device", device.id},
+          {"basis", name_of(verdict.basis)},
+          {"step", or_null(verdict.step)},
+          {"time_ns", whole(verdict.time_ns)},
+          {"hbm", traffic_json(verdict.hbm)},
+          {"pipes", pipes_json(verdict.pipes)},
+          {"text", text::verdict_on(result, device, /*unicode=*/false).answer},
+          {"unknown", verdict.unknown}};
+}
+
+// Of the device that the text opens on.
+Json first_verdict_json(const analysis::Result& result) {
+  auto device = std::ranges::find_if(result.devices, text::has_work);
+  if (device == result.devices.end()) device = result.devices.begin();
+  return device == result.devices.end() ? Json() : verdict_json(result, *device);
+}
+
+Json device_json(const analysis::Result& result, const analysis::DeviceResult& device) {
   return {{"id", device.id},
           {"name", text_or_null(device.name)},
           {"arch", text_or_null(device.arch)},
@@ -43,6 +66,7 @@ Json device_json(const analysis::DeviceResult& device) {
           {"hbm_in_kernels", traffic_json(device.hbm_in_kernels)},
           {"steady", steady_json(device.steady)},
           {"unattributed", traffic_json(device.unattributed)},
+          {"verdict", verdict_json(result, device)},
           {"unknown", device.unknown}};
 }
 
@@ -96,22 +120,57 @@ Json transfers_json(const analysis::Result& result, bool fills) {
   return list;
 }
 
+// The parts are rounded so that they still add up to the rounded period.
+Json budget_json(const analysis::LoopResult& loop) {
+  constexpr std::array<const char*, analysis::budget_parts> keys{
+      "compute_ns", "memory_ns",    "below_roof_ns",    "short_kernels_ns",
+      "unknown_ns", "transfers_ns", "communication_ns", "idle_ns"};
+  Json budget;
+  double sum_ns = 0;
+  for (std::size_t part = 0; part < keys.size(); ++part) {
+    const double before_ns = std::round(sum_ns);
+    sum_ns += loop.budget_ns[part];
+    budget[keys[part]] = whole(std::round(sum_ns) - before_ns);
+  }
+  return budget;
+}
+
+Json loop_json(const std::optional<analysis::LoopResult>& loop) {
+  if (!loop) return {{"period_ns", nullptr}, {"budget", nullptr}};
+  return {
+      {"period_ns", whole(std::accumulate(loop->budget_ns.begin(), loop->budget_ns.end(), 0.0))},
+      {"budget", budget_json(*loop)},
+      {"loop_steps", loop->steps},
+      {"launches", loop->launches},
+      {"from_ns", whole(loop->from_ns)},
+      {"to_ns", whole(loop->to_ns)},
+      {"overlap_ns", whole(loop->overlap_ns)},
+      {"own_idle_ns", whole(loop->own_idle_ns)},
+      {"host_wait_ns", whole(loop->host_wait_ns)},
+      {"host_limited", loop->host_limited},
+      {"loop_hbm", traffic_json(loop->hbm)},
+      {"loop_pipes", pipes_json(loop->pipes)}};
+}
+
 Json step_json(const analysis::StepResult& step) {
-  return {{"name", step.name},
-          {"kind", step.graph ? "graph" : "range"},
-          {"device", step.device},
-          {"process", step.process},
-          {"count", step.count},
-          {"time_ns", whole(step.time_ns)},
-          {"median_ns", whole(step.median_ns)},
-          {"p99_ns", whole(step.p99_ns)},
-          {"idle_ns", whole(step.idle_ns)},
-          {"median_gap_ns", whole(step.median_gap_ns)},
-          {"hbm", traffic_json(step.hbm)},
-          {"steady_count", step.steady_count},
-          {"steady_hbm", traffic_json(step.steady_hbm)},
-          {"efficiency", step.efficiency.needed_bytes ? efficiency_json(step.efficiency) : Json()},
-          {"unknown", step.unknown}};
+  Json json{
+      {"name", step.name},
+      {"kind", name_of(step.kind)},
+      {"device", step.device},
+      {"process", step.process},
+      {"count", step.count},
+      {"time_ns", whole(step.time_ns)},
+      {"median_ns", whole(step.median_ns)},
+      {"p99_ns", whole(step.p99_ns)},
+      {"idle_ns", whole(step.idle_ns)},
+      {"median_gap_ns", whole(step.median_gap_ns)},
+      {"hbm", traffic_json(step.hbm)},
+      {"steady_count", step.steady_count},
+      {"steady_hbm", traffic_json(step.steady_hbm)},
+      {"efficiency", step.efficiency.needed_bytes ? efficiency_json(step.efficiency) : Json()}};
+  json.update(loop_json(step.loop));
+  json["unknown"] = step.unknown;
+  return json;
 }
 
 Json spread_json(const std::optional<analysis::RankSpread>& spread) {
@@ -130,9 +189,17 @@ Json imbalance_json(const std::optional<analysis::Imbalance>& imbalance) {
           {"unknown", imbalance->unknown}};
 }
 
-Json ranked_finding_json(const analysis::RankedFinding& finding) {
+Json ranked_finding_json(const analysis::Result& result, const analysis::RankedFinding& finding) {
   Json json = finding_json(finding);
   if (finding.kernel) json["kernel"] = *finding.kernel;
+  json["kernels"] = finding.kernels;
+  json["device"] = finding.device;
+  json["time_ns"] = whole(finding.time_ns);
+  if (const analysis::LoopResult* loop = result.main_loop(finding.device);
+      loop != nullptr && finding.saving_ns) {
+    json["saving_per_step_ns"] = whole(*finding.saving_ns / static_cast<double>(loop->steps));
+    json["saving_pct_of_step"] = 100 * *finding.saving_ns / loop->time_ns();
+  }
   return json;
 }
 
@@ -147,15 +214,19 @@ Json loss_json(const profile::Loss& loss) {
 
 Json result_json(const analysis::Result& result) {
   return {{"schema", schema_version},
+          {"verdict", first_verdict_json(result)},
           {"runs", list_of(result.runs, run_json)},
-          {"devices", list_of(result.devices, device_json)},
+          {"devices", list_of(result.devices,
+                              [&](const auto& device) { return device_json(result, device); })},
           {"processes", list_of(result.processes, process_json)},
           {"imbalance", imbalance_json(result.imbalance)},
           {"kernels", list_of(result.kernels, kernel_json)},
           {"transfers", transfers_json(result, /*fills=*/false)},
           {"fills", transfers_json(result, /*fills=*/true)},
           {"steps", list_of(result.steps, step_json)},
-          {"findings", list_of(result.findings, ranked_finding_json)},
+          {"findings",
+           list_of(result.findings,
+                   [&](const auto& finding) { return ranked_finding_json(result, finding); })},
           {"losses", list_of(result.losses, loss_json)},
           {"warnings", list_of(result.warnings, message_json)},
           {"notes", list_of(result.notes, message_json)}};

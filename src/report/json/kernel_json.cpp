@@ -75,6 +75,37 @@ Json chart_node_json(const analysis::ChartNode& node) {
           {"latency_cycles", or_null(node.latency_cycles)}};
 }
 
+Json bound_json(std::optional<analysis::Bound> bound) {
+  return bound ? Json(name_of(*bound)) : Json();
+}
+
+Json phase_json(const analysis::Phase& phase) {
+  return {{"from_ns", whole(phase.from_ns)},  {"to_ns", whole(phase.to_ns)},
+          {"hbm", traffic_json(phase.hbm)},   {"pipes", pipes_json(phase.pipes)},
+          {"bound", bound_json(phase.bound)}, {"unknown", phase.unknown}};
+}
+
+Json size_json(const analysis::KernelResult& size, const analysis::Unknowns& said_of_kernel) {
+  analysis::Unknowns unknown = size.unknown;
+  std::erase_if(unknown, [&](const auto& reason) {
+    const auto& [key, why] = reason;
+    const bool shown = key.starts_with("traffic.") || key.starts_with("pipes.") ||
+                       key == "time_ns" || key == "bound" || key == "saving_ns";
+    const auto said = said_of_kernel.find(key);
+    return !shown || (said != said_of_kernel.end() && said->second == why);
+  });
+  return {{"set_up", size.set_up},
+          {"calls", size.calls},
+          {"time_ns", whole(size.time_ns)},
+          {"traffic", per_level(size.traffic, traffic_json)},
+          {"pipes", pipes_json(size.pipes)},
+          {"bound", bound_json(size.bound)},
+          {"saving_ns", whole(size.saving_ns)},
+          {"deferred_saving_ns", whole(size.deferred_saving_ns.value_or(0))},
+          {"phases", list_of(size.phases, phase_json)},
+          {"unknown", unknown}};
+}
+
 }  // namespace
 
 Json efficiency_json(const analysis::Efficiency& efficiency) {
@@ -110,13 +141,17 @@ Json kernel_json(const analysis::KernelResult& kernel) {
           {"flops", flops_json(kernel.flops)},
           {"intensity", per_level(kernel.roofline.intensity, or_null<double>)},
           {"intensity_note", kernel.roofline.order_note},
-          {"bound", kernel.bound ? Json(name_of(*kernel.bound)) : Json()},
+          {"pipes", pipes_json(kernel.pipes)},
+          {"bound", bound_json(kernel.bound)},
           {"roofs", list_of(kernel.roofline.roofs, roof_json)},
           {"saving_ns", whole(kernel.saving_ns)},
+          {"deferred_saving_ns", whole(kernel.deferred_saving_ns.value_or(0))},
           {"efficiency", efficiency_json(kernel.efficiency)},
           {"findings", list_of(kernel.findings, finding_json)},
           {"shapes", list_of(kernel.shapes,
                              [&](const auto& shape) { return shape_json(shape, kernel.unknown); })},
+          {"sizes", list_of(kernel.sizes,
+                            [&](const auto& size) { return size_json(size, kernel.unknown); })},
           {"speed_of_light", list_of(kernel.speed_of_light, speed_of_light_json)},
           {"memory_chart", list_of(kernel.memory_chart.nodes, chart_node_json)},
           {"counter_problems", list_of(kernel.counter_problems, message_json)},

@@ -71,7 +71,16 @@ inline Json finding_json(const analysis::Finding& finding) {
   return {{"id", finding.id},
           {"text", finding.text},
           {"evidence", finding.evidence},
-          {"saving_ns", whole(finding.saving_ns)}};
+          {"saving_ns", whole(finding.saving_ns)},
+          {"deferred_saving_ns", whole(finding.deferred_saving_ns.value_or(0))},
+          {"may_save_more", finding.may_save_more},
+          {"open_question", finding.open_question}};
+}
+
+inline Json pipes_json(const analysis::Pipes& pipes) {
+  return {{"tensor_pct", or_null(pipes.tensor_pct)},
+          {"issue_pct", or_null(pipes.issue_pct)},
+          {"fp64_pct", or_null(pipes.fp64_pct)}};
 }
 
 // Without needs it has only the five figures that every kernel has.

@@ -53,7 +53,7 @@ std::string steps_section(const Page& page) {
     notes.add_excess(step.hbm);
     if (!step.time_ns) notes.add(sentence("No times: " + step.unknown.at("time_ns")));
   }
-  return heading(page.style, "Steps", "graph launches and ranges, timed on the device") +
+  return heading(page.style, "Steps", "loops, graph launches and ranges, timed on the device") +
          table.draw(page.style) + page.cut_notice(steps.size() - count, "kinds of step") +
          notes.draw(page.style);
 }

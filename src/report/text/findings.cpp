@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
+#include "report/wording/loop.hpp"
 
 namespace memroof::report::text {
 namespace {
@@ -10,14 +13,17 @@ using analysis::Advice;
 using analysis::RankedFinding;
 
 std::string case_lines(const Page& page, const RankedFinding& finding, bool with_saving) {
-  if (!finding.kernel) return prose(finding.evidence, "     - ");
-  const auto device = page.device_cell(page.result.kernels[*finding.kernel].device);
-  return prose(fmt::format("{}{}: {}{}", page.kernel_names[*finding.kernel],
-                           device.empty() ? "" : " on GPU " + device, finding.evidence,
-                           with_saving && finding.saving_ns
-                               ? fmt::format(" (up to {})", time_cell(finding.saving_ns))
-                               : ""),
-               "     - ");
+  if (finding.kernels.empty()) return prose(finding.evidence, "     - ");
+  const auto device = page.device_cell(finding.device);
+  const auto saving_ns = std::max(finding.saving_ns, finding.deferred_saving_ns);
+  return prose(
+      fmt::format("{}{}: {}{}", page.kernel_names[finding.kernels.front()],
+                  device.empty() || !finding.kernel ? "" : " on GPU " + device, finding.evidence,
+                  with_saving && saving_ns
+                      ? fmt::format(" ({}{})", finding.may_save_more ? "" : "up to ",
+                                    time_cell(page.per_step(finding.device, saving_ns)))
+                      : ""),
+      "     - ");
 }
 
 std::string advice_lines(const Page& page, const Advice& advice, std::size_t number) {
@@ -26,8 +32,7 @@ std::string advice_lines(const Page& page, const Advice& advice, std::size_t num
   const auto finding = [&](std::size_t i) -> const RankedFinding& {
     return page.result.findings[advice.findings[i]];
   };
-  const std::string lead =
-      advice.saving_ns ? fmt::format("Save up to {}.", time_cell(advice.saving_ns)) : "";
+  const std::string lead = advice_lead(page.result, advice);
   std::string text = prose(lead + " " + finding(0).text, fmt::format("{:>3}. ", number));
   if (!lead.empty())
     text.replace(text.find(lead), lead.size(), page.style.paint(lead, Tone::strong));

@@ -31,6 +31,10 @@ std::string device_headline(const Page& page, const DeviceResult& device) {
   const std::string title =
       (page.several_devices ? fmt::format("Device {}: ", device.id) : "") + verdict.device_name;
   std::string text = page.style.paint(cut_to(verdict.answer, report_columns), Tone::strong) + "\n";
+  const bool has_loop = device.verdict.step.has_value();
+  for (std::size_t line = 0; has_loop && line < verdict.loop.size(); ++line) {
+    text += prose(verdict.loop[line], line == 0 ? "  " : "    ");
+  }
   if (views.empty()) {
     text += prose(verdict.why_unknown) + prose(title + ": " + verdict.work);
   } else if (views.size() == 1 && !page.style.graphics) {
@@ -42,6 +46,7 @@ std::string device_headline(const Page& page, const DeviceResult& device) {
     text += prose(title) + views_table(page, views);
   }
   Footnotes notes;
+  if (!has_loop && !verdict.loop.empty()) notes.add(verdict.loop.front());
   for (const auto& note : verdict.notes) notes.add(note);
   for (const auto& view : views) notes.add_excess(view.hbm);
   return text + notes.draw(page.style);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "report/text/memory_chart_text.hpp"
 #include "report/text/page.hpp"
 #include "report/text/speed_of_light_text.hpp"
+#include "report/wording/loop.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -58,15 +60,37 @@ std::string shapes_text(const Page& page, const KernelResult& kernel) {
          notes.draw(page.style);
 }
 
+std::string phases_table(const Page& page, const KernelResult& size) {
+  if (size.phases.empty()) return {};
+  Table table({{"from"},
+               {"to"},
+               {"read"},
+               {"written"},
+               {"GB/s"},
+               {"peak"},
+               {"tensor"},
+               {"issue"},
+               {"FP64"},
+               {"bound", Align::left}});
+  const auto pipe_cell = [](std::optional<double> pct) { return pct ? format_pct(pct) : ""; };
+  for (const analysis::Phase& phase : size.phases) {
+    const TrafficCells hbm = traffic_cells(page.style, phase.hbm);
+    table.add({time_cell(phase.from_ns), time_cell(phase.to_ns), hbm.read.value, hbm.written.value,
+               hbm.rate, hbm.share, pipe_cell(phase.pipes.tensor_pct),
+               pipe_cell(phase.pipes.issue_pct), pipe_cell(phase.pipes.fp64_pct),
+               phase.bound ? std::string(name_of(*phase.bound)) : "?"});
+  }
+  return table.draw(page.style);
+}
+
 // With one kernel in the report, its findings have all been given above.
 std::string own_findings_text(const Page& page, const KernelResult& kernel) {
-  if (page.result.kernels.size() == 1) return {};
+  if (page.ranked.size() == 1) return {};
   std::string text;
   for (const auto& finding : kernel.findings) {
-    const std::string saving =
-        finding.saving_ns ? fmt::format("Save up to {}. ", time_cell(finding.saving_ns)) : "";
+    const std::string saving = saving_lead(page.result, kernel.device, finding);
     text +=
-        prose(fmt::format("{}{} Evidence: {}.", saving, finding.text, finding.evidence), "  - ");
+        prose(fmt::format("{} {} Evidence: {}.", saving, finding.text, finding.evidence), "  - ");
   }
   return text;
 }
@@ -86,8 +110,12 @@ std::string kernel_detail_section(const Page& page, const KernelResult& kernel) 
   constexpr std::size_t longest_full_name = 3 * (report_columns - 10);
   const std::string& name = page.kernel_names[kernel.id];
   const std::string device = page.device_cell(kernel.device);
-  std::string text =
-      heading(page.style, "Detail: " + name, device.empty() ? "" : "on GPU " + device);
+  std::string which = device.empty() ? "" : "on GPU " + device;
+  if (kernel.calls < page.result.kernels[kernel.id].calls && kernel.time_ns) {
+    which += fmt::format("{}its {} of {}", which.empty() ? "" : ", ", counted(kernel.calls, "call"),
+                         time_cell(*kernel.time_ns / static_cast<double>(kernel.calls)));
+  }
+  std::string text = heading(page.style, "Detail: " + name, which);
   if (name != kernel.name) {
     Footnotes full_name;
     full_name.add(page.options.all_rows
@@ -95,8 +123,10 @@ std::string kernel_detail_section(const Page& page, const KernelResult& kernel) 
                       : cut_to(support::printable(kernel.name), longest_full_name));
     text += full_name.draw(page.style);
   }
-  return text + shapes_text(page, kernel) +
-         part(page, "Roofline", roofline_text(page.style, kernel)) +
+  text += shapes_text(page, page.result.kernels[kernel.id]);
+  // Its mean rates describe none of its phases.
+  if (!kernel.phases.empty()) return text + part(page, "Phases", phases_table(page, kernel));
+  return text + part(page, "Roofline", roofline_text(page.style, kernel)) +
          part(page, "Findings", own_findings_text(page, kernel)) +
          part(page, "Faults in the counters", counter_problems_text(page, kernel)) +
          part(page, "Memory chart", memory_chart_text(kernel.memory_chart, page.style)) +

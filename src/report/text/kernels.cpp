@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <span>
 
@@ -19,42 +20,96 @@ using Kernels = std::span<const KernelResult* const>;
 
 constexpr std::size_t usual_kernels = 12;
 
+// The first of the ranking, and always the longest, however little they have to gain.
+std::vector<const KernelResult*> rows_to_show(const Page& page) {
+  constexpr std::size_t longest_kept = 6;
+  const std::size_t count = page.shown(page.ranked.size(), usual_kernels);
+  std::vector<const KernelResult*> longest = page.ranked;
+  std::ranges::stable_sort(longest, std::greater{}, &KernelResult::time_ns);
+  longest.resize(std::min(longest_kept, count));
+  std::size_t others = count - longest.size();
+  std::vector<const KernelResult*> rows;
+  for (const KernelResult* size : page.ranked) {
+    const bool is_long = std::ranges::count(longest, size) > 0;
+    if (!is_long && others == 0) continue;
+    others -= is_long ? 0 : 1;
+    rows.push_back(size);
+  }
+  return rows;
+}
+
+// Which of the table's columns have anything to say.
+struct Columns {
+  bool traffic = false;
+  bool saving = false;
+  bool pipes = false;
+};
+
+std::optional<double> busiest_pipe_pct(const KernelResult& kernel) {
+  return std::max({kernel.pipes.tensor_pct, kernel.pipes.issue_pct, kernel.pipes.fp64_pct});
+}
+
+Columns columns_for(const Page& page, Kernels kernels) {
+  Columns columns;
+  for (const KernelResult* size : kernels) {
+    columns.traffic |= size->traffic[Level::hbm].has_value();
+    columns.saving |= size->saving_ns.has_value();
+    columns.pipes |= busiest_pipe_pct(*size) && page.result.main_loop(size->device) != nullptr;
+  }
+  return columns;
+}
+
+std::string saving_cell(const Page& page, const KernelResult& kernel) {
+  if (kernel.deferred_saving_ns > 0)
+    return "(" + time_cell(page.per_step(kernel.device, kernel.deferred_saving_ns)) + ")";
+  return kernel.saving_ns == 0 ? "0" : time_cell(page.per_step(kernel.device, kernel.saving_ns));
+}
+
+std::string calls_cell(const Page& page, const KernelResult& kernel) {
+  const double calls = *page.per_step(kernel.device, static_cast<double>(kernel.calls));
+  const bool whole = calls >= 10 || std::abs(calls - std::round(calls)) < 0.05 * calls;
+  return whole ? support::format_count(static_cast<std::uint64_t>(std::llround(calls)))
+               : fmt::format("{:.2g}", calls);
+}
+
 std::string bound_cell(const KernelResult& kernel) {
   if (kernel.communication) return "comm.";
   return kernel.bound ? std::string(name_of(*kernel.bound)) : "?";
 }
 
-std::vector<std::string> kernel_row(const Page& page, const KernelResult& kernel, bool any_traffic,
-                                    bool any_saving) {
+std::vector<std::string> kernel_row(const Page& page, const KernelResult& kernel, Columns columns) {
   const auto calls = static_cast<double>(kernel.calls);
   TrafficCells hbm = traffic_cells(page.style, kernel.traffic[Level::hbm], calls);
   if (!kernel.traffic[Level::hbm]) {
-    if (any_traffic) hbm = {.read = {"-"}, .written = {"-"}, .rate = "-", .share = "-"};
+    if (columns.traffic) hbm = {.read = {"-"}, .written = {"-"}, .rate = "-", .share = "-"};
     if (const auto* roof = kernel.roofline.roof(analysis::Bound::hbm)) {
       hbm.share = share_cell(page.style, roof->pct);
     }
   }
-  const bool time_a_call = !any_traffic && kernel.time_ns;
+  // The table has a width to keep, and the share says what the rate would.
+  const bool tight = columns.pipes;
+  const bool has_share = !hbm.share.empty() && hbm.share != "-";
   return {"",
           page.device_cell(kernel.device),
-          any_saving ? time_cell(kernel.saving_ns) : "",
-          time_cell(kernel.time_ns),
-          support::format_count(kernel.calls),
-          time_a_call ? time_cell(*kernel.time_ns / calls) : "",
+          columns.saving ? saving_cell(page, kernel) : "",
+          time_cell(page.per_step(kernel.device, kernel.time_ns)),
+          calls_cell(page, kernel),
+          !columns.traffic && kernel.time_ns ? time_cell(*kernel.time_ns / calls) : "",
           hbm.read.value,
           hbm.read.error,
           hbm.written.value,
-          hbm.written.error,
-          hbm.rate,
+          tight ? "" : hbm.written.error,
+          tight && (has_share || hbm.rate == "-") ? "" : hbm.rate,
           hbm.share,
-          hbm.ceiling_share.empty() ? hbm.bar : "",
+          hbm.ceiling_share.empty() && !tight ? hbm.bar : "",
           hbm.ceiling_share,
-          any_saving || kernel.bound || kernel.communication ? bound_cell(kernel) : ""};
+          columns.pipes ? format_pct(busiest_pipe_pct(kernel)) : "",
+          columns.saving || columns.traffic || kernel.bound || kernel.communication
+              ? bound_cell(kernel)
+              : ""};
 }
 
-std::string kernels_table(const Page& page, Kernels kernels, bool any_saving, Footnotes& notes) {
-  const bool any_traffic = std::ranges::any_of(
-      kernels, [](const auto* kernel) { return kernel->traffic[Level::hbm].has_value(); });
+std::string kernels_table(const Page& page, Kernels kernels, Columns columns, Footnotes& notes) {
   Table table({{"kernel", Align::left, true},
                {"GPU"},
                {"saving"},
@@ -69,10 +124,11 @@ std::string kernels_table(const Page& page, Kernels kernels, bool any_saving, Fo
                {.title = "peak", .gap = 1},
                {.gap = 1},
                {.title = "ceil.", .gap = 1},
+               {.title = "pipe", .gap = 1},
                {.title = "bound", .align = Align::left, .gap = 1}});
   std::vector<std::string> names;
   for (const auto* kernel : kernels) {
-    table.add(kernel_row(page, *kernel, any_traffic, any_saving));
+    table.add(kernel_row(page, *kernel, columns));
     names.push_back(page.kernel_names[kernel->id]);
   }
   const NamedTable drawn = draw_named(std::move(table), names, page.options.all_rows, page.style);
@@ -86,7 +142,7 @@ std::string saving_basis(Kernels kernels) {
   bool measured = false;
   bool theoretical = false;
   for (const auto* kernel : kernels) {
-    if (!kernel->saving_ns) continue;
+    if (!kernel->saving_ns || kernel->roofline.roofs.empty()) continue;
     (kernel->roofline.roofs.front().measured() ? measured : theoretical) = true;
   }
   const std::string of_peak = fmt::format("{:.0f}% of its peak", analysis::attainable_pct_of_peak);
@@ -119,16 +175,26 @@ std::string method_sentence(Kernels kernels) {
   return text + ".";
 }
 
-Footnotes kernel_footnotes(const Page& page, Kernels kernels, bool any_saving) {
+Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
   Footnotes notes;
   const std::string method = method_sentence(kernels);
   notes.add(method);
-  if (any_saving) notes.add(saving_basis(kernels));
+  if (columns.saving) notes.add(saving_basis(kernels));
+  if (columns.pipes)
+    notes.add("Pipe: the busiest of the tensor pipe, the FP64 pipe and instruction issue.");
   for (const auto* kernel : kernels) {
+    if (std::ranges::count(page.ranked, kernel->id, &KernelResult::id) > 1)
+      notes.add("A kernel has a row for each size of work that it does.");
+    if (kernel->deferred_saving_ns > 0)
+      notes.add("A saving in brackets comes only once the host keeps up.");
+    if (columns.saving && kernel->bound < analysis::Bound::migration && kernel->bound &&
+        !kernel->saving_ns)
+      notes.add(
+          "No saving is given for a library's kernel, nor for one that is far below every roof.");
     notes.add_excess(kernel->traffic[Level::hbm]);
     const auto* roof = kernel->roofline.roof(analysis::Bound::hbm);
     if (roof != nullptr) notes.add_excess(roof->excess_cause);
-    if (any_saving && !kernel->bound && !kernel->communication) {
+    if ((columns.saving || columns.traffic) && !kernel->bound && !kernel->communication) {
       notes.add("?: these figures do not show the limit; --kernel REGEX says why.");
     }
     if (kernel->communication) {
@@ -149,19 +215,27 @@ Footnotes kernel_footnotes(const Page& page, Kernels kernels, bool any_saving) {
 
 std::string kernels_section(const Page& page) {
   if (page.ranked.empty()) return {};
-  const Kernels all = page.ranked;
-  const Kernels kernels = all.first(page.shown(all.size(), usual_kernels));
-  const bool any_saving = std::ranges::any_of(
-      kernels, [](const auto* kernel) { return kernel->saving_ns.has_value(); });
+  const std::vector<const KernelResult*> kernels = rows_to_show(page);
+  const Columns columns = columns_for(page, kernels);
   double hidden_ns = 0;
-  for (const auto* kernel : all.subspan(kernels.size())) hidden_ns += kernel->time_ns.value_or(0);
-  Footnotes notes = kernel_footnotes(page, kernels, any_saving);
-  const std::string table = kernels_table(page, kernels, any_saving, notes);
-  return heading(page.style, "Kernels",
-                 any_saving ? "by the time that could be saved" : "longest first") +
-         table +
-         page.cut_notice(all.size() - kernels.size(),
-                         hidden_ns > 0 ? "kernels, taking " + time_cell(hidden_ns) : "kernels") +
+  for (const auto* kernel : page.ranked)
+    hidden_ns += page.per_step(kernel->device, kernel->time_ns).value_or(0);
+  for (const auto* kernel : kernels)
+    hidden_ns -= page.per_step(kernel->device, kernel->time_ns).value_or(0);
+  Footnotes notes = kernel_footnotes(page, kernels, columns);
+  const std::string table = kernels_table(page, kernels, columns, notes);
+  const auto in_loop = [&](const KernelResult* kernel) {
+    return page.result.main_loop(kernel->device) != nullptr;
+  };
+  std::string order = columns.saving ? "by the time that could be saved" : "longest first";
+  if (std::ranges::any_of(kernels, in_loop)) {
+    order = fmt::format("in one step{}, {}",
+                        std::ranges::all_of(kernels, in_loop) ? "" : " where a GPU has a main loop",
+                        order);
+  }
+  return heading(page.style, "Kernels", order) + table +
+         page.cut_notice(page.ranked.size() - kernels.size(),
+                         hidden_ns >= 1 ? "kernels, taking " + time_cell(hidden_ns) : "kernels") +
          notes.draw(page.style);
 }
 

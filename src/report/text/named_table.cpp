@@ -17,7 +17,19 @@ std::optional<std::vector<std::string>> names_within(const std::vector<std::stri
   constexpr std::size_t least_room = 18;
   if (std::ranges::all_of(names, [&](const auto& name) { return display_width(name) <= room; }))
     return names;
-  return whole_names || room < least_room ? std::nullopt : abbreviated(names, room);
+  if (whole_names || room < least_room) return std::nullopt;
+  // A name may stand in several rows, and need not be told from itself.
+  std::vector<std::string> distinct;
+  for (const std::string& name : names) {
+    if (std::ranges::count(distinct, name) == 0) distinct.push_back(name);
+  }
+  const auto cut = abbreviated(distinct, room);
+  if (!cut) return std::nullopt;
+  std::vector<std::string> fitted;
+  fitted.reserve(names.size());
+  for (const std::string& name : names)
+    fitted.push_back((*cut)[std::ranges::find(distinct, name) - distinct.begin()]);
+  return fitted;
 }
 
 }  // namespace

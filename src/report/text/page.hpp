@@ -17,7 +17,7 @@ struct Page {
   const TextOptions& options;
   const Style& style;
   std::vector<std::string> kernel_names;              // short and printable, by kernel id
-  std::vector<const analysis::KernelResult*> ranked;  // the largest saving first, else the longest
+  std::vector<const analysis::KernelResult*> ranked;  // Result::ranking
   bool several_devices = false;                       // with selected work
   bool several_processes = false;
 
@@ -25,6 +25,10 @@ struct Page {
   [[nodiscard]] std::size_t shown(std::size_t rows, std::size_t usual) const;
   // "... and 12 more kernels; --all lists them." Empty if nothing was cut.
   [[nodiscard]] std::string cut_notice(std::size_t hidden, std::string_view what) const;
+
+  // A total over the device's main loop, for one step. Where it has none, the total.
+  [[nodiscard]] std::optional<double> per_step(profile::Id device,
+                                               std::optional<double> total) const;
 
   // Cells of columns that appear only where there are several.
   [[nodiscard]] std::string device_cell(profile::Id device) const;

@@ -22,6 +22,11 @@ std::string Page::cut_notice(std::size_t hidden, std::string_view what) const {
   return notice.draw(style);
 }
 
+std::optional<double> Page::per_step(profile::Id device, std::optional<double> total) const {
+  const analysis::LoopResult* loop = result.main_loop(device);
+  return total && loop != nullptr ? *total / static_cast<double>(loop->steps) : total;
+}
+
 std::string Page::device_cell(profile::Id device) const {
   return several_devices ? std::to_string(device) : "";
 }
@@ -36,18 +41,18 @@ Page page_for(const analysis::Result& result, const TextOptions& options) {
   constexpr std::size_t longest_name = report_columns - 8;
   Page page{.result = result, .options = options, .style = options.style};
   page.kernel_names = short_names_of(result.kernels, longest_name);
-  for (const auto& kernel : result.kernels) page.ranked.push_back(&kernel);
-  // A kernel whose saving is unknown could save up to all its time, and must not drop from sight.
-  std::ranges::stable_sort(page.ranked, std::greater{}, [](const analysis::KernelResult* kernel) {
-    return kernel->saving_ns ? kernel->saving_ns : kernel->time_ns;
-  });
+  page.ranked = result.ranking();
   page.several_devices = std::ranges::count_if(result.devices, has_work) > 1;
   page.several_processes = std::ranges::count_if(result.processes, has_work) > 1;
   return page;
 }
 
-// With HBM traffic alone, the detail would only repeat the kernel's row.
+// With sampled counters alone, the detail would say little beyond the kernel's row.
 bool has_more_than_its_row(const analysis::KernelResult& kernel) {
+  if (!kernel.phases.empty()) return true;
+  const auto& hbm = kernel.traffic[analysis::Level::hbm];
+  if (hbm && hbm->method != analysis::Method::counted && !kernel.traffic[analysis::Level::l1])
+    return false;
   const auto not_hbm = [](const auto& roof) { return roof.bound != analysis::Bound::hbm; };
   const auto other_row = [](const auto& row) { return row.value && !row.id.starts_with("hbm_"); };
   return std::ranges::any_of(kernel.roofline.roofs, not_hbm) ||

@@ -20,6 +20,7 @@ using profile::TransferKind;
 std::string transfer_label(const TransferResult& transfer) {
   const std::string_view kind = word_for(transfer.kind);
   if (transfer.kind == TransferKind::fill) return std::string(kind);
+  if (transfer.kind == TransferKind::fault) return "batch of page faults";
   if (transfer.moves_nothing) return fmt::format("{}, nothing moved", kind);
   std::string label(transfer.direction == Direction::unknown ? "unknown direction"
                                                              : phrase_for(transfer.direction));
@@ -47,6 +48,7 @@ std::vector<std::string> transfer_row(const Page& page, const TransferResult& tr
 }
 
 void add_rate_notes(const TransferResult& transfer, Footnotes& notes) {
+  if (transfer.kind == TransferKind::fault) return;
   if (transfer.moves_nothing) {
     notes.add("A map or unmap that only hands over a pointer has no rate.");
     return;

@@ -7,6 +7,7 @@
 
 #include "report/numbers.hpp"
 #include "report/text/cells.hpp"
+#include "report/wording/loop.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -24,69 +25,58 @@ std::string span_and_busy_share(const DeviceResult& device) {
   return fmt::format("{}, busy for {} of it", time_cell(device.window_ns), format_pct(busy_pct));
 }
 
-// The steps that repeat and hold most of the work; failing that, the middle of a long run.
-std::optional<View> steady_view(const analysis::Result& result, const DeviceResult& device) {
-  constexpr std::uint64_t least_steps = 3;
-  constexpr double least_share_of_kernel_time = 0.25;
-  const bool shared = std::ranges::count_if(result.processes, has_work) > 1 &&
-                      std::ranges::count_if(result.devices, has_work) <= 1;
-  for (const auto& step : result.steps) {
-    if (shared) break;  // one process's steps are only a part
-    if (step.device != device.id || step.steady_count < least_steps) continue;
-    if (!has_rate(step.steady_hbm)) continue;
-    if (step.time_ns < least_share_of_kernel_time * device.kernel_ns.value_or(0)) continue;
-    return View{"in steady steps", *step.steady_hbm,
-                fmt::format("{} x {}: {}", support::format_count(step.steady_count),
-                            time_cell(step.median_ns), support::printable(step.name))};
-  }
-  constexpr double most_of_the_span = 0.8;
-  const auto& steady = device.steady;
-  if (!steady || !steady->hbm.bytes_per_s) return std::nullopt;
-  if (steady->to_ns - steady->from_ns > most_of_the_span * *device.window_ns) return std::nullopt;
-  return View{"in the main phase", steady->hbm,
-              fmt::format("{} to {}, the middle 90% of launches", time_cell(steady->from_ns),
-                          time_cell(steady->to_ns))};
-}
-
 std::vector<View> views_of(const analysis::Result& result, const DeviceResult& device) {
+  using Basis = analysis::Verdict::Basis;
   constexpr double same_within = 0.005;
+  const analysis::Verdict& chosen = device.verdict;
   std::vector<View> views;
-  if (auto steady = steady_view(result, device)) views.push_back(std::move(*steady));
+  if (const auto* loop = result.main_loop(device.id); loop != nullptr && has_rate(chosen.hbm)) {
+    views.push_back({"in the main loop", *chosen.hbm,
+                     fmt::format("{} to {}", time_cell(loop->from_ns), time_cell(loop->to_ns))});
+  } else if (chosen.basis == Basis::window && has_rate(chosen.hbm)) {
+    views.push_back({"in the chosen time", *chosen.hbm, time_cell(chosen.time_ns)});
+  }
   if (device.window_ns && has_rate(device.hbm)) {
     views.push_back({"over the whole span", *device.hbm, span_and_busy_share(device)});
   }
   const bool same_again =
-      !views.empty() && has_rate(device.hbm_in_kernels) && has_rate(device.hbm) &&
-      device.window_ns &&
+      device.window_ns && has_rate(device.hbm_in_kernels) && has_rate(device.hbm) &&
       std::abs(*device.hbm_in_kernels->bytes_per_s - *device.hbm->bytes_per_s) <=
           same_within * *device.hbm->bytes_per_s;
-  if (has_rate(device.hbm_in_kernels) && !same_again) {
-    // With the other kernels filtered out, the span is mostly their time.
-    const auto place = result.filter.names_kernels() ? views.begin() : views.end();
-    views.insert(place, {"while kernels ran", *device.hbm_in_kernels,
-                         fmt::format("{} in {}", time_cell(device.kernel_ns),
-                                     counted(device.launches, "launch"))});
+  if (has_rate(device.hbm_in_kernels) && (!same_again || chosen.basis == Basis::kernels)) {
+    views.insert(
+        chosen.basis == Basis::kernels ? views.begin() : views.end(),
+        {"while kernels ran", *device.hbm_in_kernels,
+         fmt::format("{} in {}", time_cell(device.kernel_ns), counted(device.launches, "launch"))});
   }
+  if (same_again && chosen.basis == Basis::kernels) views.pop_back();
   return views;
 }
 
+std::string figure_of(const Traffic& hbm) {
+  return hbm.pct_of_peak ? share_cell({}, hbm.pct_of_peak) : support::format_rate(*hbm.bytes_per_s);
+}
+
 std::string known_answer(const DeviceResult& device, const std::vector<View>& views) {
-  const auto figure = [&](const Traffic& hbm) {
-    return hbm.pct_of_peak ? share_cell({}, hbm.pct_of_peak)
-                           : support::format_rate(*hbm.bytes_per_s);
-  };
   const Traffic& first = views.front().hbm;
-  std::string text = figure(first);
+  std::string text = figure_of(first);
   if (first.pct_of_peak) {
     text += fmt::format(" ({} of {})", gigabytes_per_s_cell(first.bytes_per_s),
                         support::format_rate(*device.hbm_peak_bytes_per_s));
   }
   text += " " + views.front().when;
-  if (views.size() > 1) text += fmt::format(", {} {}", figure(views[1].hbm), views[1].when);
-  return text;
+  if (device.verdict.basis <= analysis::Verdict::Basis::window)
+    return text + pipes_clause(device.verdict.pipes);
+  return views.size() > 1 ? fmt::format("{}, {} {}", text, figure_of(views[1].hbm), views[1].when)
+                          : text;
 }
 
 std::string unknown_answer(const DeviceResult& device) {
+  if (const auto& in_loop = device.verdict.hbm;
+      device.verdict.step && in_loop && in_loop->least_pct_of_peak) {
+    return fmt::format("at least {} in the main loop, from the part that was counted",
+                       format_pct(in_loop->least_pct_of_peak));
+  }
   const auto& hbm = device.hbm_in_kernels;
   if (!hbm || !hbm->least_bytes_per_s) return "unknown";
   return fmt::format(
@@ -140,6 +130,8 @@ std::string peak_sentence(const DeviceResult& device) {
 
 std::string why_no_rate(const DeviceResult& device) {
   for (const char* key : {"hbm", "hbm.bytes_per_s"}) {
+    if (device.verdict.step && device.verdict.unknown.contains(key))
+      return device.verdict.unknown.at(key);
     if (device.unknown.contains(key)) return device.unknown.at(key);
   }
   return "no kernel ran";
@@ -152,10 +144,14 @@ Verdict verdict_on(const analysis::Result& result, const DeviceResult& device, b
                   .work = work_on(device),
                   .views = views_of(result, device)};
   if (!device.arch.empty()) verdict.device_name += " (" + device.arch + ")";
+  // Set-up's share must not pass for that of a loop whose own is unknown.
+  if (device.verdict.step && !has_rate(device.verdict.hbm)) verdict.views.clear();
   const bool known = !verdict.views.empty();
   verdict.answer =
       "HBM bandwidth: " + (known ? known_answer(device, verdict.views) : unknown_answer(device));
+  verdict.loop = loop_lines(result, device);
   if (!known) verdict.why_unknown = sentence(why_no_rate(device));
+  if (!known && device.verdict.step) return verdict;
   if (device.hbm) verdict.notes.push_back(totals_sentence(device, unicode));
   if (known) verdict.notes.push_back(peak_sentence(device));
   if (device.hbm && !device.hbm->note.empty()) verdict.notes.push_back(device.hbm->note);
@@ -164,7 +160,7 @@ Verdict verdict_on(const analysis::Result& result, const DeviceResult& device, b
 
 std::string selection_sentence(const analysis::Result& result) {
   const analysis::Filter& filter = result.filter;
-  if (!filter.active()) return {};
+  if (!filter.active() && result.profiled_stretches == 0) return {};
   std::vector<std::string> conditions;
   if (!filter.kernel.empty())
     conditions.push_back(fmt::format("kernels that match '{}'", filter.kernel));
@@ -174,6 +170,10 @@ std::string selection_sentence(const analysis::Result& result) {
   if (!filter.range.empty()) conditions.push_back(fmt::format("range '{}'", filter.range));
   if (filter.from_ns) conditions.push_back("from " + time_cell(filter.from_ns));
   if (filter.to_ns) conditions.push_back("before " + time_cell(filter.to_ns));
+  if (result.profiled_stretches > 0) {
+    conditions.emplace_back(
+        "between cudaProfilerStart and cudaProfilerStop (--whole-run takes all)");
+  }
   std::uint64_t launches = 0;
   for (const auto& device : result.devices) launches += device.launches;
   return fmt::format("Selected {} of {}: {}.", support::format_count(launches),

@@ -15,16 +15,17 @@ inline constexpr auto has_work = [](const auto& row) { return row.launches + row
 struct Verdict {
   // The device's traffic over one choice of time.
   struct View {
-    std::string when;  // "in steady steps"
+    std::string when;  // "in the main loop"
     analysis::Traffic hbm;
     std::string remark;
   };
 
-  std::string answer;       // "HBM bandwidth: 67% (3,209 of 4,814 GB/s) over the whole span"
-  std::string device_name;  // "NVIDIA H200 SXM (sm_90)"
-  std::string work;         // "10,400 launches in 126 ms, busy for 99% of it"
-  std::vector<View> views;  // the most telling first
-  std::string why_unknown;  // set if there is no view
+  std::string answer;             // "HBM bandwidth: 67% (3,209 of 4,814 GB/s) over the whole span"
+  std::string device_name;        // "NVIDIA H200 SXM (sm_90)"
+  std::string work;               // "10,400 launches in 126 ms, busy for 99% of it"
+  std::vector<View> views;        // the most telling first
+  std::vector<std::string> loop;  // the main loop and its budget, or that there is none
+  std::string why_unknown;        // set if there is no view
   std::vector<std::string> notes;
 };
 

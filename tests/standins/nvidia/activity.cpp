@@ -7,6 +7,8 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -22,6 +24,7 @@ union AnyRecord {
   CUpti_ActivityMemcpy5 copy;
   CUpti_ActivityAPI call;
   CUpti_ActivityDevice4 device;
+  CUpti_ActivityUnifiedMemoryCounter2 paging;
 };
 
 struct Trace {
@@ -38,7 +41,9 @@ struct Trace {
   CUpti_CallbackFunc callback = nullptr;
   void* callback_data = nullptr;
   std::atomic<bool> kernels_enabled = false;
-  std::atomic<bool> launch_calls_enabled = false;
+  std::atomic<bool> paging_enabled = false;
+  std::set<CUpti_CallbackId> traced_calls;
+  std::set<CUpti_CallbackId> called_back;
   std::atomic<std::uint32_t> correlation = 0;
 };
 
@@ -81,6 +86,36 @@ std::uint64_t clock_ns() {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+const std::map<CUpti_CallbackId, const char*> call_names{
+    {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel"},
+    {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, "cuProfilerStart"},
+    {CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, "cuProfilerStop"}};
+
+bool holds(const std::set<CUpti_CallbackId>& calls, CUpti_CallbackId id) {
+  const std::scoped_lock lock(trace.mutex);
+  return calls.contains(id);
+}
+
+// Does `work` as a call of the driver, with the callbacks and the record that were asked for.
+void call(CUpti_CallbackId id, CUpti_CallbackData data,
+          const std::function<void(std::uint64_t start_ns)>& work) {
+  data.functionName = call_names.at(id);
+  data.correlationId = ++trace.correlation;
+  const auto call_back = [&](CUpti_ApiCallbackSite site) {
+    data.callbackSite = site;
+    if (holds(trace.called_back, id))
+      trace.callback(trace.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  };
+  const std::uint64_t start_ns = clock_ns();
+  const bool traced = holds(trace.traced_calls, id);
+  call_back(CUPTI_API_ENTER);
+  work(start_ns);
+  call_back(CUPTI_API_EXIT);
+  if (!traced) return;
+  emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, start_ns, clock_ns(), 0,
+                         static_cast<std::uint32_t>(gettid()), trace.correlation});
+}
+
 }  // namespace
 
 void trace_row(const Row& row) {
@@ -110,29 +145,39 @@ void trace_row(const Row& row) {
   emit(copy);
 }
 
-void launch(const std::string& name, unsigned blocks, int device) {
-  constexpr auto id = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
-  const cuLaunchKernel_params params{nullptr, blocks, 1, 1, 256, 1, 1};
-  CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
-                          .functionName = "cuLaunchKernel",
-                          .functionParams = &params,
-                          .symbolName = name.c_str(),
-                          .context = reinterpret_cast<CUcontext>(&device),
-                          .correlationId = ++trace.correlation};
-  const auto call_back = [&] {
-    if (trace.callback != nullptr)
-      trace.callback(trace.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-  };
+void launch(const std::string& name, unsigned blocks, int device, unsigned rounds) {
+  void* argument = &rounds;
+  const cuLaunchKernel_params params{nullptr, blocks, 1, 1, 256, 1, 1, 0, nullptr, &argument};
+  call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+       {.functionParams = &params,
+        .symbolName = name.c_str(),
+        .context = reinterpret_cast<CUcontext>(&device)},
+       [&](std::uint64_t start_ns) {
+         count_launch(blocks * rounds);
+         emit_kernel(name, start_ns, start_ns + std::uint64_t{1000} * blocks * rounds, blocks,
+                     device);
+         std::this_thread::sleep_for(std::chrono::microseconds(blocks * rounds));
+       });
+}
+
+void call_profiler(bool start) {
+  call(start ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, {},
+       [](std::uint64_t) {});
+}
+
+void launch_paging(const std::string& name, std::uint64_t bytes) {
   const std::uint64_t start_ns = clock_ns();
-  call_back();
-  count_launch(blocks);
-  emit_kernel(name, start_ns, start_ns + std::uint64_t{1000} * blocks, blocks, device);
-  std::this_thread::sleep_for(std::chrono::microseconds(blocks));
-  data.callbackSite = CUPTI_API_EXIT;
-  call_back();
-  if (!trace.launch_calls_enabled) return;
-  emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, start_ns, clock_ns(), 0,
-                         static_cast<std::uint32_t>(gettid()), trace.correlation});
+  emit_kernel(name, start_ns, start_ns + 100'000, 1, 0);
+  for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
+                          CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD}) {
+    if (!trace.paging_enabled) break;
+    emit(CUpti_ActivityUnifiedMemoryCounter2{.kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
+                                             .counterKind = kind,
+                                             .value = bytes,
+                                             .start = start_ns + 5'000,
+                                             .end = start_ns + 95'000});
+  }
+  std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
 void raise_under_lock(int signal) {
@@ -178,6 +223,7 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc c
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) trace.kernels_enabled = true;
+  if (kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) trace.paging_enabled = true;
   for (int id = 0; kind == CUPTI_ACTIVITY_KIND_DEVICE && id < setting("STANDIN_GPUS", 1); ++id) {
     // As under CUDA_VISIBLE_DEVICES, the program numbers the GPUs otherwise than the launcher.
     CUuuid uuid{};
@@ -191,13 +237,21 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind) {
-  trace.kernels_enabled = false;
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) trace.kernels_enabled = false;
+  if (kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) trace.paging_enabled = false;
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t enable) {
-  trace.launch_calls_enabled = enable != 0;
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig*,
+                                                       std::uint32_t) {
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId id, std::uint8_t enable) {
+  const std::scoped_lock lock(trace.mutex);
+  trace.traced_calls.erase(id);
+  if (enable != 0) trace.traced_calls.insert(id);
   return CUPTI_SUCCESS;
 }
 
@@ -229,10 +283,10 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t size,
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
-  *name = "cuLaunchKernel";
-  const bool known =
-      domain == CUPTI_CB_DOMAIN_DRIVER_API && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
-  return known ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+  if (domain != CUPTI_CB_DOMAIN_DRIVER_API || !call_names.contains(id))
+    return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = call_names.at(id);
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {
@@ -260,7 +314,9 @@ CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t*
   return CUPTI_SUCCESS;
 }
 CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain,
-                                CUpti_CallbackId) {
+                                CUpti_CallbackId id) {
+  const std::scoped_lock lock(trace.mutex);
+  trace.called_back.insert(id);
   return CUPTI_SUCCESS;
 }
 }

@@ -1,7 +1,9 @@
 // CUPTI's PM sampling, which replays the recording's samples, and its range profiler.
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <string_view>
 
 #include "collect/cupti/api.hpp"
@@ -35,6 +37,23 @@ CUptiResult availability(std::size_t& image_size) {
   return static_cast<CUptiResult>(setting("STANDIN_REFUSAL", CUPTI_SUCCESS));
 }
 
+// Samples go after those that the image holds.
+void decode(Image& image, std::size_t image_bytes) {
+  const std::size_t room = image_bytes / image_bytes_per_sample - image.samples;
+  const std::size_t samples = std::min(room, sample_rows().size() - next_row);
+  if (image.samples == 0) image.first_row = next_row;
+  image.samples += samples;
+  next_row += samples;
+  if (const char* log = std::getenv("STANDIN_DECODE_LOG")) std::ofstream(log, std::ios::app) << '.';
+}
+
+// A chip whose samples are replayed has only the counters of the recording.
+CUptiResult properties_of(std::string_view counter) {
+  const bool known =
+      sample_rows().empty() || std::ranges::count(sample_rows().front(), counter) > 0;
+  return known ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_METRIC_NAME;
+}
+
 double count_of(std::string_view counter, const Image& image, std::size_t index) {
   if (image.counted_blocks > 0) {
     if (counter == "dram__bytes_read.sum") return bytes_read_per_block * image.counted_blocks;
@@ -64,7 +83,7 @@ void count_launch(unsigned blocks) {
 STANDIN_CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params, {})
 STANDIN_CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, p->pChipName = "GH100")
 STANDIN_CALL(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params, {})
-STANDIN_CALL(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params, {})
+STANDIN_CALL(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params, return properties_of(p->pMetricName))
 STANDIN_CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params, {})
 STANDIN_CALL(cuptiProfilerHostGetConfigImageSize, CUpti_Profiler_Host_GetConfigImageSize_Params, {})
 STANDIN_CALL(cuptiProfilerHostGetConfigImage, CUpti_Profiler_Host_GetConfigImage_Params, {})
@@ -84,10 +103,7 @@ STANDIN_CALL(cuptiPmSamplingGetCounterDataSize, CUpti_PmSampling_GetCounterDataS
 STANDIN_CALL(cuptiPmSamplingCounterDataImageInitialize, CUpti_PmSampling_CounterDataImage_Initialize_Params,
   new (p->pCounterData) Image)
 STANDIN_CALL(cuptiPmSamplingDecodeData, CUpti_PmSampling_DecodeData_Params,
-  const std::size_t room = p->counterDataImageSize / image_bytes_per_sample;
-  const std::size_t samples = std::min(room, sample_rows().size() - next_row);
-  new (p->pCounterDataImage) Image{next_row, samples};
-  if (samples > 0) next_row += samples)
+  decode(*reinterpret_cast<Image*>(p->pCounterDataImage), p->counterDataImageSize))
 STANDIN_CALL(cuptiPmSamplingGetCounterDataInfo, CUpti_PmSampling_GetCounterDataInfo_Params,
   p->numCompletedSamples = image_at(p->pCounterDataImage).samples)
 STANDIN_CALL(cuptiPmSamplingCounterDataGetSampleInfo, CUpti_PmSampling_CounterData_GetSampleInfo_Params,

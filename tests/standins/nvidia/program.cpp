@@ -3,6 +3,9 @@
 //   init                      start CUDA
 //   replay                    run the recording's kernels and copies
 //   launch:NAME:BLOCKS[:GPU]
+//   repeat:NAME:BLOCKS:N      a launch whose argument has it work N times
+//   paging:NAME:BYTES         a launch that waits for managed memory
+//   cuda-profiler-start  cuda-profiler-stop
 //   push:NAME  pop  tidy      NVTX ranges; `tidy` is an empty one
 //   raise-in-driver:SIGNAL    while CUPTI's lock is held
 //   profiler-start  profiler-stop  what torch.profiler does to CUPTI
@@ -68,6 +71,10 @@ steps::Verbs own_verbs() {
           {"replay", replay},
           {"launch",
            [](const Row& w) { launch(w[1], std::stoi(w[2]), w.size() > 3 ? std::stoi(w[3]) : 0); }},
+          {"repeat", [](const Row& w) { launch(w[1], std::stoi(w[2]), 0, std::stoi(w[3])); }},
+          {"paging", [](const Row& w) { launch_paging(w[1], std::stoull(w[2])); }},
+          {"cuda-profiler-start", [](const Row&) { call_profiler(true); }},
+          {"cuda-profiler-stop", [](const Row&) { call_profiler(false); }},
           {"push", [](const Row& w) { nvtxRangePushA(w[1].c_str()); }},
           {"pop", [](const Row&) { nvtxRangePop(); }},
           {"tidy", [](const Row&) { nvtxRangeEnd(nvtxRangeStartA("tidy")); }},

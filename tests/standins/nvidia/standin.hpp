@@ -7,6 +7,7 @@
 //   STANDIN_VERSION    CUPTI's version (130001)
 //   STANDIN_WSL        1 for the clock that CUPTI has under WSL
 //   STANDIN_DROPPED    how many records CUPTI says, once, that it dropped
+//   STANDIN_DECODE_LOG a file that grows whenever samples are decoded
 //   STANDIN_INCOMPLETE 1 for an incomplete record at the end of each buffer
 
 #include <cstdint>
@@ -26,7 +27,14 @@ int setting(const char* variable, int otherwise);
 void trace_row(const Row& row);
 
 // A launch through the driver: callbacks, and the records of the kernel and its call if enabled.
-void launch(const std::string& name, unsigned blocks, int device);
+// The kernel's one argument says how many times each block does its work.
+void launch(const std::string& name, unsigned blocks, int device, unsigned rounds = 1);
+
+// cuProfilerStart or cuProfilerStop.
+void call_profiler(bool start);
+
+// A kernel of 100 us that faults for 90, while these bytes of managed memory come from the host.
+void launch_paging(const std::string& name, std::uint64_t bytes);
 
 void raise_under_lock(int signal);
 

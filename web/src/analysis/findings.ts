@@ -20,7 +20,8 @@ function caseLine(report: Report, finding: Finding, withSaving: boolean): HTMLEl
       document.getElementById('kernel')?.scrollIntoView();
     });
   link?.classList.add('link');
-  const part = withSaving && finding.saving_ns !== null && ` (up to ${time(finding.saving_ns)})`;
+  const ns = finding.saving_per_step_ns ?? finding.saving_ns;
+  const part = withSaving && ns !== null && ` (up to ${time(ns)})`;
   return h('li', link && [link, ': '], finding.evidence, part);
 }
 
@@ -34,11 +35,11 @@ export function findingsView(report: Report): Child {
     );
     element.classList.toggle('marked', concerned);
   };
-  const entry = ({ saving_ns: ns, findings }: Advice): HTMLElement => {
+  const entry = ({ lead, findings }: Advice): HTMLElement => {
     const cases = findings.map((position) => report.json.findings[position]);
     const element = h(
       'li',
-      h('p', saving(ns), cases[0].text),
+      h('p', lead !== '' && [h('strong', lead), ' '], cases[0].text),
       growingList(h('ul.cases'), cases, 1, (each) => caseLine(report, each, cases.length > 1)),
     );
     entries.set(element, cases);

@@ -26,6 +26,7 @@ export const bounds: Record<string, string | undefined> = {
   compute: 'It runs near the rate of its arithmetic units.',
   latency: 'It is far from every roof, so it mostly waits.',
   launch: 'A call is so short that its fixed cost dominates.',
+  migration: 'It stands still on page faults while managed memory moves.',
 };
 
 export const meaning = {

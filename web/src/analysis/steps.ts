@@ -1,4 +1,4 @@
-// Graph launches and ranges.
+// Loops, graph launches and ranges.
 
 import type { Step } from '../schema/analysis';
 import type { Child } from '../ui/dom';
@@ -61,7 +61,7 @@ export function stepsView(report: Report): Child {
     steps.length > 8 && table.search,
     table.element,
     remarks([
-      'Graph launches and ranges, timed on the device.',
+      'Loops, graph launches and ranges, timed on the device.',
       report.severalDevices && "The chosen GPU's rows are marked.",
       ...steps.map((s) => excessNote(s.hbm?.excess_cause)),
     ]),

@@ -18,6 +18,7 @@ const directions: Record<string, string | undefined> = {
 
 function nameOf({ kind, direction, host_memory: memory, moves_nothing: idle }: Transfer): string {
   if (kind === 'fill') return kind;
+  if (kind === 'fault') return 'batch of page faults';
   if (idle) return `${kind}, nothing moved`;
   const way = directions[direction ?? ''] ?? 'unknown direction';
   if (kind !== 'copy') return `${kind}, ${way}`;
@@ -25,6 +26,7 @@ function nameOf({ kind, direction, host_memory: memory, moves_nothing: idle }: T
 }
 
 function notesOn(transfer: Transfer): (string | false)[] {
+  if (transfer.kind === 'fault') return [];
   if (transfer.moves_nothing) return ['A map or unmap that only hands over a pointer has no rate.'];
   const { direction, kind } = transfer;
   return [

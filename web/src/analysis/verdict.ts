@@ -63,6 +63,7 @@ function deviceVerdict(device: Device, extras: DeviceExtras): Child {
   const pct = first?.pct_of_peak;
   return [
     h('div.answer', pct != null && h('span.large', percent(pct)), h('h1', extras.answer)),
+    extras.loop.map((line) => h('p', line)),
     !first && [h('p', withCommands(extras.why_unknown)), h('p.muted', `${extras.work}.`)],
     h('div.gauges', extras.views.map(gauge), timeSplit(device)),
     remarks([...extras.notes, ...extras.views.map(({ hbm }) => excessNote(hbm.excess_cause))]),

@@ -59,6 +59,7 @@ export interface Process {
 export interface Finding extends Message {
   evidence: string;
   saving_ns: Maybe;
+  saving_per_step_ns?: number;
   kernel?: number;
 }
 
@@ -230,6 +231,7 @@ export interface DeviceExtras {
   answer: string;
   work: string;
   views: { when: string; remark: string; hbm: Traffic }[];
+  loop: string[];
   why_unknown: string;
   notes: string[];
   processes: number[];
@@ -251,7 +253,7 @@ export interface KernelExtras {
 }
 
 export interface Advice {
-  saving_ns: Maybe;
+  lead: string;
   findings: number[];
 }
 

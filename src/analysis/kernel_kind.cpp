@@ -1,0 +1,33 @@
+#include "analysis/kernel_kind.hpp"
+
+#include "support/pattern.hpp"
+
+namespace memroof::analysis {
+
+bool is_collective(std::string_view name) {
+  // In the function's own name, not in its template or parameter types.
+  static const support::Pattern collective(
+      R"((?i)^(?:[^<(]|\(anonymous namespace\))*\b(nccl|rccl|msccl|cross_device_reduce))");
+  return collective.found_in(name);
+}
+
+Author author_of(std::string_view name) {
+  static const support::Pattern simple_operator(
+      R"(^(void )?(cupy_|\(anonymous namespace\)::elementwise_kernel_with_index)"
+      R"(|at::native::(\(anonymous namespace\)::)?)"
+      R"((\w*elementwise_kernel|CatArrayBatchedCopy|reduce_kernel|multi_tensor_apply_kernel)))");
+  static const support::Pattern library(
+      // The vendors' libraries, whose kernels begin with a family's name or lie in its namespace.
+      R"(^(void )?(nvjet_|sm\d+_xmma_|(maxwell|volta|turing|ampere|hopper)_\w*(gemm|cudnn)|Cijk_)"
+      R"(|(MIOpen|miopen|igemm_|rocblas_|cudnn|cublas|cusparse|cutlass|fmha_)\w*)"
+      R"(|(gemv2[NT]|gemvNSP|gemmSN_[NT]+|gemmk1|splitKreduce|dot|nrm2|reduce_1Block)_kernel\w*<)"
+      R"(|(at|at_cuda_detail|cub|thrust|rocprim|ck|flash|flashinfer|pytorch_flash|cask\w*)::)"
+      // What torch.compile and XLA generate.
+      R"(|triton_(poi|red|per|tem|for)_|(loop|input|gemm)_\w*fusion|wrapped_[a-z]|fusion_\d))"
+      R"(|^_ZN\d+cutlass_|\bcublas[A-Z]\w+Params|\binternal::gemvx::|\(anonymous namespace\)::softmax_warp_)");
+  const bool fused = name.find("Fused") != name.npos;
+  if (simple_operator.found_in(name) && !fused) return Author::framework;
+  return library.found_in(name) ? Author::library : Author::user;
+}
+
+}  // namespace memroof::analysis

@@ -1,0 +1,14 @@
+#pragma once
+
+// What a kernel's name tells of it.
+
+#include <string_view>
+
+#include "analysis/kernel_result.hpp"
+
+namespace memroof::analysis {
+
+bool is_collective(std::string_view name);
+Author author_of(std::string_view name);
+
+}  // namespace memroof::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/summary/summaries.hpp"
+
+namespace memroof::analysis::summary {
+
+// The whole device in some times, judged as a kernel would be: its traffic, pipes, roofs and bound.
+// Nothing if no sample covers them.
+std::optional<KernelResult> judge_times(const measure::DeviceMeter& meter,
+                                        const std::vector<Interval>& times);
+
+// Its reasons under the keys "hbm", "pipes" and "bound".
+Unknowns reasons_of_device(const KernelResult& judged);
+
+// For times that no sample covers.
+void explain_unsampled_pipes(Unknowns& unknown);
+
+// Those of a typical one among launches of one size. Empty unless it is long, has the device to
+// itself, and does several things in turn.
+std::vector<Phase> phases_of(const Subject& subject, std::span<const profile::Id> launches,
+                             const KernelResult& size);
+
+}  // namespace memroof::analysis::summary
