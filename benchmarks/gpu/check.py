@@ -11,6 +11,7 @@ import traceback
 from pathlib import Path
 from typing import Callable
 
+import answers
 import bench
 import cost
 import exact
@@ -27,6 +28,7 @@ from rig import REPOSITORY, Rig, run
 CHECKS: dict[str, Callable[[Rig], None]] = {
     "doctor": sampling.doctor,
     "accuracy": sampling.accuracy,
+    "answers": answers.answers,
     "scenarios": sampling.scenarios,
     "levels": sampling.levels,
     "opencl": opencl.known_reads,
@@ -44,6 +46,8 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "start-up": cost.start_up,
     "graph-overhead": cost.graph_overhead,
     "eager-overhead": cost.eager_overhead,
+    "training-overhead": answers.training_overhead,
+    "decoder-overhead": answers.decoder_overhead,
     "long-run": cost.long_run,
     "exact-counts": exact.exact_counts,
     "exact-speed": exact.exact_speed,

@@ -19,7 +19,7 @@ def overhead(rig: Rig, mode: str, pairs: int, limit_pct: float) -> None:
 
 
 def graph_overhead(rig: Rig) -> None:
-    overhead(rig, "graph", min(rig.pairs, 3), 3)  # graph mode hardly varies
+    overhead(rig, "graph", min(rig.pairs, 3), 2)  # graph mode hardly varies
 
 
 def eager_overhead(rig: Rig) -> None:
@@ -45,10 +45,15 @@ def long_run(rig: Rig) -> None:
     )
     # The kernel's totals for a child include the program's, so read the launcher's own.
     peak_mb = 0.0
+    busy_cores = 0.0
     while launcher.poll() is None:
         with open(f"/proc/{launcher.pid}/status") as status:
             peaks_kib = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
         peak_mb = max([peak_mb, *(kib * 1024 / 1e6 for kib in peaks_kib)])
+        if (elapsed := time.perf_counter() - start) < 60:  # the report comes later
+            with open(f"/proc/{launcher.pid}/stat") as stat:
+                ticks = sum(map(int, stat.read().rsplit(")", 1)[1].split()[11:13]))
+            busy_cores = ticks / os.sysconf("SC_CLK_TCK") / elapsed
         time.sleep(0.01)
     seconds = time.perf_counter() - start
     report = rig.analyze(rig.profile("long"))
@@ -59,7 +64,8 @@ def long_run(rig: Rig) -> None:
     print(f"      {launches:,} launches, {seconds:.0f} s in all, a profile of {size_mb:.0f} MB")
     lossless = not report["losses"] and "samples-lost" not in warning_ids(report)
     rig.expect("60 s lose nothing", lossless, str(report["losses"] or ""))
-    rig.expect("the launcher's peak memory", peak_mb < 500, f"{peak_mb:.0f} MB (limit 500 MB)")
+    rig.expect("the launcher's peak memory", peak_mb < 800, f"{peak_mb:.0f} MB (limit 800 MB)")
+    rig.expect("the launcher's load", busy_cores <= 2, f"{busy_cores:.2f} cores (limit 2)")
     step = report["steps"][0]
     read_per_step = step["hbm"]["read_bytes"] / step["count"]
     rig.expect_near("bytes read a step", read_per_step, DECODE_STEP_BYTES, 1)

@@ -15,6 +15,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 SOURCES = {
     "known_traffic": REPOSITORY / "examples/known_traffic.cu",
     "scenarios": REPOSITORY / "benchmarks/gpu/scenarios.cu",
+    "solver": REPOSITORY / "benchmarks/gpu/programs/solver.cu",
 }
 DECODE_STEP_BYTES = 4_026_531_840  # that examples/decode.py must read
 
