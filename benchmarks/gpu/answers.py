@@ -121,7 +121,8 @@ def read_errors_pct(report: Json, peer: str) -> list[float]:
     for size, launches in sizes_with_peers(report, peer):
         if launches and (size["traffic"]["hbm"] or {}).get("read_bytes") is not None:
             peer_bytes = size["calls"] * mean(each["dram__bytes_read.sum"] for each in launches)
-            parts = [size["calls"], size["time_ns"], size["traffic"]["hbm"]["read_bytes"], peer_bytes]
+            own_bytes = size["traffic"]["hbm"]["read_bytes"]
+            parts = [size["calls"], size["time_ns"], own_bytes, peer_bytes]
             sums = kernels.setdefault(size["name"], [0.0] * len(parts))
             sums[:] = [total + part for total, part in zip(sums, parts)]
     compared = [
@@ -167,7 +168,7 @@ def nsight_systems() -> Path:
 
 
 def take_turns(runs: dict[str, "subprocess.Popen[str]"], rounds: int) -> dict[str, float]:
-    """The median ms a step. Hosts drift by more than the overhead, so all take turns on one core."""
+    """The median ms a step. Hosts drift by more than the overhead, so all take turns on a core."""
     cores = sorted(os.sched_getaffinity(0))
     times: dict[str, list[float]] = {tool: [] for tool in runs}
     for number in range(rounds):

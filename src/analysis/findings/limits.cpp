@@ -91,7 +91,6 @@ Finding unused_bandwidth(const Case& found) {
     finding.evidence += fmt::format("; each reads {} and writes {}",
                                     support::format_bytes(*hbm.read_bytes / found.calls()),
                                     support::format_bytes(*hbm.write_bytes / found.calls()));
-    finding.may_save_more = true;
   }
   return finding;
 }

@@ -51,7 +51,8 @@ bool LaunchPicker::pick(const Identity& launch, const std::function<std::uint64_
   const auto known = history.size_of_signature.find(picked_signature_);
   if (known != history.size_of_signature.end())
     return history.sizes[known->second].counted < count_;
-  return ++history.futile_signatures <= patience || std::has_single_bit(history.futile_signatures);
+  ++history.futile_signatures;
+  return history.futile_signatures <= patience || std::has_single_bit(history.futile_signatures);
 }
 
 void LaunchPicker::note_counted(double duration_ns) {

@@ -38,11 +38,11 @@ std::uint64_t SizeSignatures::of(const KernelArguments& arguments) {
     mix(packed_arguments(arguments.extra), hash);
     return hash;
   }
-  for (std::size_t index = 0; const auto bytes = argument_bytes(arguments.function, index);
-       ++index) {
+  for (std::size_t index = 0;; ++index) {
+    const std::size_t bytes = argument_bytes(arguments.function, index);
+    if (bytes == 0) return hash;
     mix({static_cast<const char*>(arguments.each[index]), bytes}, hash);
   }
-  return hash;
 }
 
 void SizeSignatures::mix(std::span<const char> bytes, std::uint64_t& hash) {
