@@ -27,6 +27,7 @@ double p99_of_sorted(const std::vector<double>& values) {
 std::vector<scope::Extent> extents_in_time_order(const StepSeries& series,
                                                  const std::vector<std::size_t>& steps) {
   std::vector<scope::Extent> extents;
+  extents.reserve(steps.size());
   for (const auto step : steps) {
     if (series.extents[step]) extents.push_back(*series.extents[step]);
   }
@@ -64,6 +65,8 @@ StepResult step_times(const StepSeries& series) {
 
   std::vector<double> times;
   std::vector<double> gaps;
+  times.reserve(extents.size());
+  gaps.reserve(extents.size());
   double idle_ns = 0;
   for (std::size_t i = 0; i < extents.size(); ++i) {
     times.push_back(extents[i].window_ns());
