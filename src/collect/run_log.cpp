@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "spool/command_line.hpp"
 #include "spool/folder.hpp"
 #include "support/messages.hpp"
 
@@ -19,13 +20,15 @@ std::string new_uuid() {
 
 }  // namespace
 
-RunLog::RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command)
+RunLog::RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command,
+               bool keep_arguments)
     : folder_(std::filesystem::absolute(folder)), file_(folder_ / spool::run_file) {
   utsname system{};
   uname(&system);
   set(spool::setting::run_uuid, new_uuid());
   set(spool::setting::host, system.nodename);
-  set(spool::setting::command, fmt::format("{}", fmt::join(command, " ")));
+  set(spool::setting::command, spool::command_to_record(command, keep_arguments));
+  if (keep_arguments) set(spool::setting::keep_arguments, "1");
 }
 
 void RunLog::set(const std::string& key, const std::string& value) {

@@ -12,7 +12,8 @@ namespace memroof::collect {
 class RunLog {
  public:
   // Starts the file with a new run id, the host and the command.
-  RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command);
+  RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command,
+         bool keep_arguments);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 

@@ -51,6 +51,7 @@ profile::Profile export_timeline(const ExportArguments& arguments, support::Over
 }
 
 int run_export(const ExportArguments& arguments) {
+  support::remove_drafts_on_signal();
   const auto overwrite = arguments.force ? support::Overwrite::replace : support::Overwrite::refuse;
   profile::Profile profile;
   if (arguments.format == "perfetto") {
@@ -95,7 +96,8 @@ Command add_export(CLI::App& app) {
                    "The timeline from this time on: 1.5 (seconds), 200ms")
       ->type_name("TIME");
   command->add_option("--to", arguments->to, "The timeline before this time")->type_name("TIME");
-  command->add_flag("--force", arguments->force, "Replace what is there");
+  command->add_flag("--force", arguments->force,
+                    "Replace the file, or the earlier export in the folder");
   return {command, [arguments] { return run_export(*arguments); }};
 }
 

@@ -18,10 +18,12 @@ void Inputs::add_to(CLI::App& command) {
                   "Take several inputs as reruns of one program (passes), or as work that adds up "
                   "(ranks)")
       ->transform(CLI::IsMember({"passes", "ranks"}, CLI::ignore_case));
+  command.add_flag("--keep-arguments", keep_arguments,
+                   "Keep the arguments of recorded commands, which may hold tokens");
 }
 
 profile::Profile Inputs::read(const import::CounterFilter& wants_counter) const {
-  import::Options options{.wants_counter = wants_counter};
+  import::Options options{.wants_counter = wants_counter, .keep_arguments = keep_arguments};
   if (combine == "passes") options.combine = import::Combine::passes;
   if (combine == "ranks") options.combine = import::Combine::ranks;
   return import::read(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);

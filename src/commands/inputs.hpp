@@ -10,10 +10,12 @@
 
 namespace memroof::commands {
 
-// The arguments INPUT... and --combine, which every command that reads profiles shares.
+// The arguments INPUT..., --combine and --keep-arguments, which every command that reads profiles
+// shares.
 struct Inputs {
   std::vector<std::string> paths;
   std::string combine;  // "passes", "ranks", or empty to decide from the files
+  bool keep_arguments = false;
 
   // The object must stay where it is until the arguments have been parsed.
   void add_to(CLI::App& command);

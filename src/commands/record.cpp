@@ -101,12 +101,15 @@ void print_report(const profile::Profile& profile, const RecordOptions& options)
 // Once the program has run, its exit status stands, whatever becomes of the profile. Returns the
 // profile even if it could not be written.
 std::optional<profile::Profile> save_recording(const RecordOutput& output,
+                                               const RecordOptions& options,
                                                const AmdRecording* amd = nullptr) {
   std::optional<profile::Profile> profile;
   try {
-    profile = amd != nullptr ? amd->read_profile() : import::read(output.spool_folder());
-    output.save(*profile);
-    support::tell(fmt::format("Wrote {}, which 'memroof analyze' reads.", output.path().string()));
+    profile = amd != nullptr
+                  ? amd->read_profile(options.keep_arguments)
+                  : import::read(output.spool_folder(), {.keep_arguments = options.keep_arguments});
+    const auto path = output.save(*profile);
+    support::tell(fmt::format("Wrote {}, which 'memroof analyze' reads.", path.string()));
     tell_if_empty(*profile);
   } catch (const std::exception& error) {
     support::tell(error.what());
@@ -134,7 +137,7 @@ int end_like_the_program(collect::Ending ending) {
 // Signals stay held until the profile is safe. Then one may cut the report short.
 int finish_recording(const RecordOutput& output, const RecordArguments& arguments,
                      collect::Ending ending, const AmdRecording* amd = nullptr) {
-  const auto profile = save_recording(output, amd);
+  const auto profile = save_recording(output, arguments.options, amd);
   collect::exit_on_signal(ending.status);
   report_on(profile, arguments);
   return end_like_the_program(ending);
@@ -150,6 +153,7 @@ void start_afresh(const RecordOutput& output, const RecordArguments& arguments,
                                    "--output=" + output.path().string()};
   if (ending.by_keyboard) command.emplace_back("--ended-by-keyboard");
   if (arguments.force) command.emplace_back("--force");
+  if (options.keep_arguments) command.emplace_back("--keep-arguments");
   if (arguments.quiet) command.emplace_back("--quiet");
   if (!options.kernel.empty()) command.push_back("--kernel=" + options.kernel);
   if (!options.range.empty()) command.push_back("--range=" + options.range);
@@ -169,13 +173,13 @@ int record(RecordArguments& arguments) {
   if (!arguments.interval.empty()) options.interval = sampling_interval(arguments.interval);
   if (options.windowed) settle_window(arguments);
   collect::find_program(options.command.front());
-  const auto output = RecordOutput::claim(arguments.output, options.command.front(), overwrite);
+  const auto output = RecordOutput::claim(arguments.output, options.command, overwrite);
   collect::Ending ending;
   std::optional<AmdRecording> amd;
   try {
     if (options.windowed) {
       return end_like_the_program(record_windows(options, output, [&](const auto& window) {
-        report_on(save_recording(window), arguments);
+        report_on(save_recording(window, options), arguments);
       }));
     }
     if (records_on_amd()) {
@@ -214,7 +218,8 @@ void add_launch_choice(CLI::App& command, RecordOptions& options) {
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 40).description(""))
       ->group(group);
-  command.add_option("--count", options.count, "Count this many of each kernel and shape (3)")
+  command
+      .add_option("--count", options.count, "Count this many of each kernel and size of work (3)")
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
       ->group(group);
@@ -280,6 +285,8 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
       ->type_name("TIME");
   command->add_flag("--api-calls", options.api_calls,
                     "Time CUDA's kernel launch calls from the start, not from the first range");
+  command->add_flag("--keep-arguments", options.keep_arguments,
+                    "Keep the programs' arguments, which may hold tokens, in the profile");
   add_launch_choice(*command, options);
   add_window_options(*command, *arguments);
   command->add_option("--recorded-status", arguments->recorded_status)->group("");

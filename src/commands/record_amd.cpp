@@ -77,7 +77,7 @@ class AmdRecorder {
                 amd_launch_choice(options), folder),
         opencl_folder_(folder / "opencl") {
     std::filesystem::create_directory(opencl_folder_);
-    opencl_log_.emplace(opencl_folder_, options.command);
+    opencl_log_.emplace(opencl_folder_, options.command, options.keep_arguments);
     runner_.add_to_tracing_pass(collect::opencl_environment(opencl_folder_));
   }
 
@@ -177,7 +177,7 @@ bool records_on_amd() {
   return has_amd && collect::nvidia::query_driver().gpus.empty();
 }
 
-profile::Profile AmdRecording::read_profile() const {
+profile::Profile AmdRecording::read_profile(bool keep_arguments) const {
   if (outputs.empty() && ending.status > 128) {
     throw support::UserError(
         "rocprofv3 writes only when the program exits, so there is no profile. With "
@@ -193,8 +193,8 @@ profile::Profile AmdRecording::read_profile() const {
   std::vector<import::Part> passes;
   passes.reserve(outputs.size());
   for (const auto& folder : outputs) {
-    passes.push_back(
-        {folder.filename(), import::read(folder, {.combine = import::Combine::ranks})});
+    passes.push_back({folder.filename(), import::read(folder, {.combine = import::Combine::ranks,
+                                                               .keep_arguments = keep_arguments})});
   }
   prefer_opencl_timeline(passes);
   profile::Profile profile = import::join(std::move(passes), import::Combine::passes);

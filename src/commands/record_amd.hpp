@@ -21,7 +21,7 @@ struct AmdRecording {
   std::vector<profile::Note> notes;
 
   // Throws UserError, and leaves the folders as they are.
-  [[nodiscard]] profile::Profile read_profile() const;
+  [[nodiscard]] profile::Profile read_profile(bool keep_arguments) const;
 };
 
 // Runs the program once a pass, recording into the existing `folder`. Throws only before the

@@ -73,7 +73,7 @@ collect::Ending record_nvidia(const RecordOptions& options,
                               const std::filesystem::path& spool_folder) {
   const auto plan = nvidia_plan(options);
   collect::ChildRunner runner;
-  collect::RunLog log(spool_folder, options.command);
+  collect::RunLog log(spool_folder, options.command, options.keep_arguments);
   const auto ending = [&] {
     const collect::nvidia::Recording recording(collect::nvidia::query_driver(), plan, log);
     return runner.run({options.command, traced_environment(recording, spool_folder),

@@ -28,6 +28,7 @@ struct RecordOptions {
   std::string counters = "auto";  // or "pm" or "gpm"
   std::optional<std::chrono::nanoseconds> interval;
   bool api_calls = false;
+  bool keep_arguments = false;
   bool windowed = false;
   WindowOptions window;
 

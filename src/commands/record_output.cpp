@@ -4,14 +4,17 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 
+#include "collect/child.hpp"
 #include "commands/ceilings_input.hpp"
 #include "profile/store.hpp"
 #include "spool/folder.hpp"
 #include "spool/rank.hpp"
 #include "support/error.hpp"
 #include "support/messages.hpp"
+#include "support/text_file.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -31,12 +34,26 @@ std::string with_placeholders_filled(const std::string& pattern) {
   return name;
 }
 
+// The program itself, or a file that it is given, such as its script.
+void refuse_if_it_runs(const std::filesystem::path& output, std::vector<std::string> command) {
+  command.front() = collect::find_program(command.front());
+  const auto is_output = [&](const std::string& word) {
+    std::error_code absent;
+    return std::filesystem::equivalent(word, output, absent);
+  };
+  if (std::ranges::none_of(command, is_output) ||
+      profile::starts_a_profile(support::head_of(output)))
+    return;
+  throw support::UserError(output, "is part of the command to run. Choose another name with -o.");
+}
+
 }  // namespace
 
-RecordOutput RecordOutput::claim(const std::filesystem::path& pattern, const std::string& program,
+RecordOutput RecordOutput::claim(const std::filesystem::path& pattern,
+                                 const std::vector<std::string>& command,
                                  support::Overwrite overwrite) {
   if (pattern.empty()) {
-    const std::string stem = std::filesystem::path(program).filename();
+    const std::string stem = std::filesystem::path(command.front()).filename();
     const std::string rank =
         spool::is_one_of_several_ranks() ? with_placeholders_filled("-%h-%r") : "";
     RecordOutput output(stem + rank + ".memroof", overwrite);
@@ -44,6 +61,7 @@ RecordOutput RecordOutput::claim(const std::filesystem::path& pattern, const std
     return free ? output : output.claim_next();
   }
   const std::filesystem::path path = with_placeholders_filled(pattern);
+  refuse_if_it_runs(path, command);
   RecordOutput output(path, overwrite);
   const support::PendingFile trial(path, overwrite);
   if (!output.make_spool_folder()) {
@@ -80,7 +98,14 @@ bool RecordOutput::make_spool_folder() const {
   return made;
 }
 
-void RecordOutput::save(profile::Profile& profile) const {
+std::filesystem::path RecordOutput::save(profile::Profile& profile) const {
+  if (overwrite_ == support::Overwrite::replace && profile.launches.empty() &&
+      profile.transfers.empty() && profile::starts_a_profile(support::head_of(path_))) {
+    support::tell(fmt::format("{} is kept, because this run recorded no work.", path_.string()));
+    const auto other_path = claim_next().save(profile);
+    remove_spool_folder();
+    return other_path;
+  }
   for (auto& device : profile.devices) {
     if (const auto fault = add_cached_ceilings(device)) support::tell(*fault);
   }
@@ -91,6 +116,7 @@ void RecordOutput::save(profile::Profile& profile) const {
   std::filesystem::rename(draft, file.temporary());
   file.commit();
   remove_spool_folder();
+  return path_;
 }
 
 void RecordOutput::remove_spool_folder() const {

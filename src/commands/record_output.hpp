@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "profile/profile.hpp"
 #include "support/pending_file.hpp"
@@ -16,8 +17,8 @@ class RecordOutput {
   // With no path, takes the first free of PROGRAM.memroof, PROGRAM-2.memroof and so on. Throws
   // UserError if the profile could not be written, or would replace one unasked. In the path, %h is
   // the host, %r the rank, %p the launcher's pid and %% a percent sign.
-  static RecordOutput claim(const std::filesystem::path& pattern, const std::string& program,
-                            support::Overwrite overwrite);
+  static RecordOutput claim(const std::filesystem::path& pattern,
+                            const std::vector<std::string>& command, support::Overwrite overwrite);
   // One that is already claimed.
   RecordOutput(std::filesystem::path path, support::Overwrite overwrite)
       : path_(std::move(path)), overwrite_(overwrite) {}
@@ -29,7 +30,8 @@ class RecordOutput {
   [[nodiscard]] std::filesystem::path spool_folder() const;
 
   // Writes the profile with its devices' measured ceilings, and only then removes the spool folder.
-  void save(profile::Profile& profile) const;
+  // One without work replaces no profile, and takes the next free name. Returns where it is.
+  [[nodiscard]] std::filesystem::path save(profile::Profile& profile) const;
   void remove_spool_folder() const;
 
  private:

@@ -59,7 +59,7 @@ class WindowSchedule {
 
   collect::Ending run() {
     const WindowOptions& wanted = options_.window;
-    collect::RunLog control_log(control_.path(), options_.command);
+    collect::RunLog control_log(control_.path(), options_.command, options_.keep_arguments);
     control_log.set(spool::setting::windowed, "yes");
     if (wanted.by_profiler_calls) control_log.set(spool::setting::profiler_windows, "yes");
     auto trace_only = plan_;
@@ -131,8 +131,8 @@ class WindowSchedule {
   void open() {
     opens_at_.reset();
     const RecordOutput output = windows_++ == 0 ? first_ : first_.claim_next();
-    window_ =
-        std::make_unique<Window>(output, collect::RunLog(output.spool_folder(), options_.command));
+    window_ = std::make_unique<Window>(
+        output, collect::RunLog(output.spool_folder(), options_.command, options_.keep_arguments));
     window_->sampling.emplace(driver_, plan_, window_->log);
     window_->tracing.emplace(control_.path(), window_->log.folder());
     window_->opened_at = WindowClock::now();

@@ -13,7 +13,9 @@
 #include "commands/inputs.hpp"
 #include "report/html/page.hpp"
 #include "support/error.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
+#include "support/text_file.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -43,6 +45,21 @@ Format chosen_format(const OutputArguments& arguments) {
       return format;
   }
   return Format::text;
+}
+
+// By how each kind of report begins. An empty file, as from mktemp, has nothing to lose.
+bool holds_no_users_data(const std::filesystem::path& file) {
+  static const support::Pattern report(
+      R"re(^(HBM bandwidth: |(### )?Kernel time(, scaled)?: |.* through (CUDA|OpenCL))re"
+      R"re(|.*  .*\n  (Bandwidth|Most bandwidth)   )re"
+      R"re(|\{\n  "schema": 1,\n  "(verdict|runs|kind|bytes_per_s)": |\{\s*"format": ?"memroof-)re"
+      R"re(|<!doctype html>(?s:.*)<title>memroof</title>)re"
+      R"re(|name,(id,device,calls|kernel,device|kind,device,process),|id,kernel,name,saving_ns,)re"
+      R"re(|id,name,arch,hbm_peak|id,pid,host,rank,command,|kind,direction,host_memory,))re");
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return true;  // PendingFile judges these
+  const std::string head = support::head_of(file);
+  return head.empty() ? std::filesystem::is_empty(file, absent) : report.found_in(head);
 }
 
 void write_all(std::ostream& out, std::string_view destination, const Writer& write) {
@@ -85,6 +102,7 @@ void OutputArguments::add_to(CLI::App& command, std::vector<Format> formats) {
       ->transform(CLI::IsMember(names, CLI::ignore_case))
       ->transform(spell_out);  // the last one added runs first
   command.add_option("-o,--output", path, "Write the report to this file")->type_name("FILE");
+  command.add_flag("--force", force, "Replace that file even if it is not an earlier report");
 }
 
 ReportOutput::ReportOutput(const OutputArguments& arguments, std::span<const std::string> inputs,
@@ -93,6 +111,12 @@ ReportOutput::ReportOutput(const OutputArguments& arguments, std::span<const std
   if (format_ == Format::html) report::html::require_page();
   if (arguments.path.empty() || arguments.path == "-") return;
   Inputs{.paths = {inputs.begin(), inputs.end()}}.refuse_as_output(arguments.path, other_inputs);
+  if (!arguments.force && !holds_no_users_data(arguments.path)) {
+    throw support::UserError(arguments.path,
+                             "exists, and is not a report of memroof's. Choose another name, or "
+                             "pass --force to replace it.");
+  }
+  support::remove_drafts_on_signal();
   file_.emplace(arguments.path, support::Overwrite::replace);
 }
 

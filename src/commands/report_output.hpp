@@ -33,6 +33,7 @@ struct OutputArguments {
   std::vector<Format> offered;
   std::string format;  // empty to go by the ending of the file's name
   std::string path;    // empty or "-" for standard output
+  bool force = false;  // replace even a file that is not a report
 
   // The object must stay where it is until the arguments have been parsed.
   void add_to(CLI::App& command, std::vector<Format> formats);
@@ -42,7 +43,8 @@ struct OutputArguments {
 class ReportOutput {
  public:
   // `inputs` are profiles, profiler files or folders; `other_inputs` any other file that is read.
-  // Throws UserError if -o would replace one of them, or cannot be written.
+  // Throws UserError if -o would replace one of them or, without --force, a file that is not an
+  // earlier report; or if it cannot be written.
   ReportOutput(const OutputArguments& arguments, std::span<const std::string> inputs,
                const std::vector<std::optional<std::string>>& other_inputs = {});
 

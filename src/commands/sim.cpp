@@ -140,7 +140,7 @@ int run_trace(const TraceArguments& arguments) {
                       : arguments.format == "dramsim3" ? report::TraceFormat::dramsim3
                                                        : report::TraceFormat::ramulator;
   warn_of_the_driver(format, pattern, gap_cycles);
-  ReportOutput output({.path = arguments.output}, {});
+  ReportOutput output({.path = arguments.output, .force = true}, {});
   output.write([&](std::ostream& out) { report::write_trace(out, pattern, format, gap_cycles); });
   return 0;
 }

@@ -7,6 +7,7 @@
 #include "import/finding.hpp"
 #include "import/timeline/possible_times.hpp"
 #include "profile/store.hpp"
+#include "spool/command_line.hpp"
 #include "support/error.hpp"
 
 namespace memroof::import {
@@ -42,6 +43,11 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
   }
   for (Part& part : parts) timeline::keep_possible_times(part);
   auto profile = join(std::move(parts), options.combine);
+  if (!options.keep_arguments) {
+    for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
+    for (auto& process : profile.processes)
+      process.command = spool::program_and_script(process.command);
+  }
   std::ranges::move(found.notes, std::back_inserter(profile.notes));
   return profile;
 }

@@ -12,6 +12,7 @@ namespace memroof::import {
 struct Options {
   Combine combine = Combine::automatic;
   CounterFilter wants_counter;  // empty keeps every counter
+  bool keep_arguments = false;  // of commands, which may hold tokens
 };
 
 // Reads files and folders of any supported format into one profile. Throws UserError.

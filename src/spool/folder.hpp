@@ -21,6 +21,7 @@ namespace setting {
 inline constexpr const char* run_uuid = "run_uuid";
 inline constexpr const char* host = "host";
 inline constexpr const char* command = "command";
+inline constexpr const char* keep_arguments = "keep_arguments";  // present if commands are whole
 inline constexpr const char* exit_status = "exit_status";
 inline constexpr const char* mode = "mode";
 inline constexpr const char* cupti = "cupti";  // the library's path

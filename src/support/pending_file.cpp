@@ -2,9 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <random>
 
@@ -35,7 +39,42 @@ int rename_unless_taken(const std::filesystem::path& from, const std::filesystem
   return std::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
 }
 
+// The paths of the drafts, where a signal handler can read them. An export has a draft for each
+// GPU.
+std::array<std::atomic<const char*>, 4096> drafts;
+
+void exchange_draft(const char* from, const char* to) {
+  for (auto& draft : drafts) {
+    const char* expected = from;
+    if (draft.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+void remove_drafts_and_die(int signal) {
+  for (const auto& draft : drafts) {
+    if (const char* path = draft.load()) unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// Returns an errno value, or 0. Where the group cannot be kept, it loses its access.
+int take_permissions(int file, const std::filesystem::path& from) {
+  struct stat earlier{};
+  if (stat(from.c_str(), &earlier) != 0) return 0;
+  const bool same_group = fchown(file, static_cast<uid_t>(-1), earlier.st_gid) == 0;
+  const bool done = fchmod(file, earlier.st_mode & (same_group ? 0777 : 0707)) == 0;
+  return done || errno == EPERM || errno == ENOTSUP ? 0 : errno;  // some file systems have no modes
+}
+
 }  // namespace
+
+void remove_drafts_on_signal() {
+  for (const int signal :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ}) {
+    if (std::signal(signal, remove_drafts_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
 
 PendingFile::PendingFile(std::filesystem::path destination, Overwrite overwrite)
     : destination_(std::move(destination)), overwrite_(overwrite) {
@@ -54,19 +93,27 @@ PendingFile::PendingFile(std::filesystem::path destination, Overwrite overwrite)
   std::random_device random;
   temporary_ =
       destination_.parent_path() / fmt::format(".memroof-{:08x}{:08x}.tmp", random(), random());
-  const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) fail_to_write(destination_, errno);
+  exchange_draft(nullptr, temporary_.c_str());
+  // The draft of a private file is private too.
+  const mode_t mode = std::filesystem::exists(status) ? 0600 : 0666;
+  const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (file < 0) {
+    exchange_draft(temporary_.c_str(), nullptr);
+    fail_to_write(destination_, errno);
+  }
   close(file);
 }
 
 PendingFile::~PendingFile() {
   if (!committed_) unlink(temporary_.c_str());
+  exchange_draft(temporary_.c_str(), nullptr);
 }
 
 void PendingFile::commit() {
   const int file = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) fail_to_write(destination_, errno);
   int error_number = fsync(file) == 0 || errno == EINVAL ? 0 : errno;
+  if (error_number == 0) error_number = take_permissions(file, destination_);
   close(file);
   if (error_number == 0 && overwrite_ == Overwrite::refuse) {
     error_number = rename_unless_taken(temporary_, destination_);

@@ -20,7 +20,7 @@ class PendingFile {
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
   [[nodiscard]] const std::filesystem::path& destination() const { return destination_; }
 
-  // Flushes the file to disk and gives it its name.
+  // Flushes the file to disk and gives it its name, and the permissions of the file it replaces.
   void commit();
 
  private:
@@ -29,5 +29,9 @@ class PendingFile {
   Overwrite overwrite_;
   bool committed_ = false;
 };
+
+// From now on, a signal that ends this process first removes the drafts. Not for a process that
+// handles signals itself.
+void remove_drafts_on_signal();
 
 }  // namespace memroof::support

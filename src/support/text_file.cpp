@@ -46,6 +46,14 @@ std::string read_toml_file(const std::filesystem::path& file, std::string_view k
   return text;
 }
 
+std::string head_of(const std::filesystem::path& file) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) return {};
+  std::string head(1024, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  head.resize(static_cast<std::size_t>(stream.read(head.data(), std::ssize(head)).gcount()));
+  return head;
+}
+
 std::string_view why_not_plain_text(std::string_view head) {
   if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
     return "the text is UTF-16, which memroof does not read. Save it as UTF-8.";

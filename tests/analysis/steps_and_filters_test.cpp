@@ -51,6 +51,18 @@ TEST(Steps, AFilterKeepsOrDropsThemWhole) {
   EXPECT_TRUE(graph_launches(10).analyse({.kernel = "first"}).steps.empty());
 }
 
+TEST(Steps, ARangeWithinItsNamesakeIsNoFurtherStep) {
+  made::Run run;
+  run.issue(run.launch("first", 10 * us, 100 * us), 2 * us);
+  run.issue(run.launch("last", 910 * us, 100 * us), 900 * us);
+  run.range("forward", 0, 1000 * us);
+  run.range("forward", us, 999 * us);
+  const StepResult step = run.analyse().steps.at(0);
+  EXPECT_EQ(step.count, 1);
+  EXPECT_EQ(step.time_ns, 1000 * us);
+  EXPECT_EQ(step.idle_ns, 800 * us);
+}
+
 TEST(Steps, OneWithAReplayedLaunchIsCountedButNotTimed) {
   made::Run run = graph_launches(5);
   run.tables().launches.back().replayed = true;

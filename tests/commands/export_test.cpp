@@ -59,10 +59,11 @@ TEST_F(Export, AProfileWithEveryFieldComesBackThroughCsv) {
 }
 
 TEST_F(Export, ReplacesNothingWithoutForceAndNeverAnInput) {
-  folder.write("out/samples-2.csv", "stale");
+  ASSERT_EQ(convert("in", "csv", "out").status, 0);
+  folder.write("out/samples-2.csv", read_file(folder / "out/samples.csv"));
   folder.write("out/notes.txt", "mine");
   folder.write("a.memroof", "mine");
-  expect_refusal(convert("in", "csv", "out"), "samples-2.csv: already exists");
+  expect_refusal(convert("in", "csv", "out"), "activity.csv: already exists");
   expect_refusal(convert("in", "profile", "a.memroof"), "already exists");
   EXPECT_EQ(read_file(folder / "a.memroof"), "mine");
 

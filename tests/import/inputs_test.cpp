@@ -97,7 +97,8 @@ TEST_F(Inputs, ACutOffOrDamagedGzipFileIsAnError) {
 }
 
 TEST_F(Inputs, TheFirstProfileFormatStaysReadable) {
-  const auto stored = read(harness::source_path("tests/fixtures/format-1.memroof.gz"));
+  const auto stored =
+      read(harness::source_path("tests/fixtures/format-1.memroof.gz"), {.keep_arguments = true});
   EXPECT_EQ(harness::dump(stored), harness::dump(harness::profile_with_every_field()));
 }
 

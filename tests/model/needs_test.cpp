@@ -49,6 +49,14 @@ class Needs : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Needs, ADirectionThatIsLeftOutIsUnknownAndNotWasted) {
+  const Words words = with("[[kernel]]\nmatch = \"laplacian\"\nwrite_bytes = 532e6\n");
+  const json efficiency = json_of("analyze --device mi250x", words)["kernels"][0]["efficiency"];
+  EXPECT_TRUE(efficiency["needed_read_bytes"].is_null());
+  EXPECT_NEAR(efficiency["write_efficiency_pct"], 50, 0.01);
+  EXPECT_NEAR(efficiency["traffic_reduction_pct"], 100.0 * 532 / (2014 + 1064), 0.01);
+}
+
 TEST_F(Needs, KeepsTheTwoGapsApart) {
   const json kernel = json_of("analyze --device mi250x", with(laplacian_rule))["kernels"][0];
   const json& efficiency = kernel["efficiency"];

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 CORPUS = Path(os.environ["MEMROOF_CORPUS"]) if os.environ.get("MEMROOF_CORPUS") else None
 
-TABLES = "kernels shapes speed_of_light findings steps transfers devices processes".split()
+TABLES = "kernels shapes sizes speed_of_light findings steps transfers devices processes".split()
 ORIGIN_NS = 1_798_219_702_000_000_001
 US = 1_000
 MB = 1_000_000

@@ -103,6 +103,7 @@ TEST_F(Store, IsNeverOverwrittenUnaskedAndLeavesNoOtherFile) {
 }
 
 TEST_F(Store, HonoursTheUmask) {
+  std::filesystem::remove(path);
   const mode_t before = umask(027);
   save(original, path, Overwrite::replace);
   umask(before);

@@ -43,7 +43,8 @@ TEST(Export, ToAProfileAndBackChangesNothing) {
     const Profile original = reordered(any_profile());
     const harness::TempFolder folder;
     profile::save(original, folder / "run.memroof", refuse);
-    const std::string read = harness::dump(import::read(folder / "run.memroof"));
+    const std::string read =
+        harness::dump(import::read(folder / "run.memroof", {.keep_arguments = true}));
     require_same_rows(read, harness::dump(original));
     require(read == harness::dump(original), "the rows have changed places");
   });
@@ -106,7 +107,7 @@ TEST(Export, ToCsvKeepsEveryColumn) {
     }
     const harness::TempFolder folder;
     report::write_exchange_csv(original, folder.path(), refuse);
-    const Profile read = import::read(folder.path());
+    const Profile read = import::read(folder.path(), {.keep_arguments = true});
     require_same_rows(harness::dump(in_fixed_order(read)), harness::dump(in_fixed_order(original)));
   });
 }

@@ -11,7 +11,8 @@ using testing::ElementsAre;
 
 // The fixture holds the made-up records of spool_seed() in tests/fuzz/inputs.cpp.
 TEST(FirstSpoolFormat, StaysReadable) {
-  const auto run = import::read(harness::source_path("tests/fixtures/spool-1"));
+  const auto run =
+      import::read(harness::source_path("tests/fixtures/spool-1"), {.keep_arguments = true});
   EXPECT_EQ(run.devices.at(0).name, "NVIDIA H200");
   EXPECT_EQ(run.devices.at(1).name, "Fiji");
   EXPECT_EQ(run.processes.at(0).command, "./app");

@@ -41,7 +41,14 @@ std::string add_traffic_gap(const Total& total, const std::optional<Traffic>& hb
     efficiency.overstated = true;
     return "HBM moved fewer bytes than it is said to need";
   }
-  const model::TrafficGap gap{total.sum.bytes, std::max(total.sum.bytes, *hbm->bytes)};
+  // Nothing is called waste in a direction whose needs were not declared.
+  double kept_bytes = total.sum.bytes;
+  if (total.sum.read_bytes.has_value() != total.sum.write_bytes.has_value()) {
+    const auto undeclared = total.sum.read_bytes ? hbm->write_bytes : hbm->read_bytes;
+    if (!undeclared) return "only one direction was declared, and its traffic is known only in all";
+    kept_bytes += *undeclared;
+  }
+  const model::TrafficGap gap{kept_bytes, std::max(kept_bytes, *hbm->bytes)};
   efficiency.traffic_reduction_pct = gap.reduction_pct();
   efficiency.speedup_from_traffic = gap.speedup();
   if (!efficiency.effective_bytes_per_s) return {};
@@ -62,8 +69,8 @@ void explain_unknowns(const Efficiency& efficiency, const std::string& why_no_ga
   const std::string no_rate = timed ? why_no_gap : std::string(measure::no_times);
   const std::string no_direction =
       why_no_gap.empty() ? "no bytes in this direction were both needed and counted" : why_no_gap;
-  explain("needed_read_bytes", efficiency.needed_read_bytes, "only the total was declared");
-  explain("needed_write_bytes", efficiency.needed_write_bytes, "only the total was declared");
+  explain("needed_read_bytes", efficiency.needed_read_bytes, "the reads were not declared");
+  explain("needed_write_bytes", efficiency.needed_write_bytes, "the writes were not declared");
   explain("effective_bytes_per_s", efficiency.effective_bytes_per_s, no_rate);
   explain("effective_pct_of_peak", efficiency.effective_pct_of_peak,
           timed ? hardware.hbm_peak_unknown : no_rate);

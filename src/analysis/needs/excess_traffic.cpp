@@ -66,15 +66,16 @@ std::optional<Finding> excess_traffic(const Total& total, const std::optional<Tr
                                       const Efficiency& efficiency,
                                       const measure::DeviceMeter& meter) {
   if (!(efficiency.traffic_reduction_pct >= least_reduction_pct)) return std::nullopt;
-  if (*hbm->bytes - hbm->error_bytes.value_or(0) <= total.sum.bytes) return std::nullopt;
+  const double excess_bytes = *hbm->bytes * *efficiency.traffic_reduction_pct / 100;
+  if (excess_bytes <= hbm->error_bytes.value_or(0)) return std::nullopt;
   // A small call is charged with the instructions, arguments and write-backs of others.
   constexpr double least_excess_bytes = 1e6;
   const auto calls = static_cast<double>(total.calls);
-  if ((*hbm->bytes - total.sum.bytes) / calls < least_excess_bytes) return std::nullopt;
+  if (excess_bytes / calls < least_excess_bytes) return std::nullopt;
 
   std::string evidence =
       fmt::format("{} moved and {} needed a call", format_bytes(*hbm->bytes / calls),
-                  format_bytes(total.sum.bytes / calls));
+                  format_bytes((*hbm->bytes - excess_bytes) / calls));
   if (const auto pct = efficiency.fetch_efficiency_pct)
     evidence += fmt::format("; fetch efficiency {:.1f}%", *pct);
   if (const auto pct = efficiency.write_efficiency_pct)

@@ -14,7 +14,7 @@ namespace memroof::analysis::needs {
 
 struct Need {
   double bytes = 0;
-  std::optional<double> read_bytes;  // none where only the total was given
+  std::optional<double> read_bytes;  // none where they were not given
   std::optional<double> write_bytes;
   std::optional<double> flops;
   std::string_view flop_type;  // "fp64"; empty if unknown

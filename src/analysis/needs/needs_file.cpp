@@ -79,6 +79,8 @@ Need need_in(const Fields& rule) {
   if (rule.has("bytes")) need.bytes = *rule.bytes("bytes");
   if (by_direction) {
     need = need_of(rule.bytes("read_bytes").value_or(0), rule.bytes("write_bytes").value_or(0));
+    need.read_bytes = rule.bytes("read_bytes");
+    need.write_bytes = rule.bytes("write_bytes");
   }
   if (given == 1 && need.bytes == 0) rule.fail("a rule's bytes must add up to more than zero.");
   if (rule.has("flops")) need.flops = rule.number("flops");

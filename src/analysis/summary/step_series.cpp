@@ -3,14 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <tuple>
 
 namespace memroof::analysis::summary {
+
+namespace {
+
+// By row: the ranges that lie within another of their name and thread, as recursion makes them.
+std::vector<bool> nested_in_namesakes(const std::vector<profile::Range>& ranges) {
+  const auto series_of = [&](profile::Id row) {
+    return std::tuple(ranges[row].process, ranges[row].thread, ranges[row].name);
+  };
+  std::vector<profile::Id> rows(ranges.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, {}, [&](profile::Id row) {
+    return std::tuple(series_of(row), ranges[row].start_ns, ~ranges[row].end_ns, row);
+  });
+  std::vector<bool> nested(ranges.size());
+  std::optional<profile::Id> outer;
+  for (const profile::Id row : rows) {
+    nested[row] =
+        outer && series_of(*outer) == series_of(row) && ranges[row].end_ns <= ranges[*outer].end_ns;
+    if (!nested[row]) outer = row;
+  }
+  return nested;
+}
+
+}  // namespace
 
 StepIndex::StepIndex(const Subject& subject)
     : profile_(&subject.profile), selection_(&subject.work) {
   add_graph_launches();
-  for (const auto& range : profile_->ranges) {
-    add_step(false, range.name, subject.issued.inside(range));
+  const std::vector<bool> nested = nested_in_namesakes(profile_->ranges);
+  for (std::size_t row = 0; const auto& range : profile_->ranges) {
+    if (!nested[row++]) add_step(false, range.name, subject.issued.inside(range));
   }
 }
 

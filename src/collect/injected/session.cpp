@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "collect/injected/per_process.hpp"
+#include "spool/command_line.hpp"
 #include "spool/folder.hpp"
 #include "spool/marks.hpp"
 #include "spool/rank.hpp"
@@ -35,13 +36,11 @@ const std::string* const launchers_folder = [] {
   return folder != nullptr ? new (std::nothrow) std::string(folder) : nullptr;
 }();
 
-std::string own_command_line() {
-  std::string command;
+std::vector<std::string> own_command_line() {
+  std::vector<std::string> words;
   std::ifstream file("/proc/self/cmdline");
-  for (std::string word; std::getline(file, word, '\0');) {
-    command.append(command.empty() ? "" : " ").append(word);
-  }
-  return command;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
 }
 
 // The time tells apart two programs of one pid, as after an exec.
@@ -209,7 +208,8 @@ void Session::start_recording(const std::string& folder) {
   std::string command;
   files_.run([&] {
     file_.emplace(own_spool_path(folder));
-    command = own_command_line();
+    command = spool::command_to_record(own_command_line(),
+                                       settings_.contains(spool::setting::keep_arguments));
   });
   utsname system{};
   uname(&system);

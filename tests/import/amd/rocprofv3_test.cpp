@@ -117,7 +117,7 @@ TEST_F(Rocprofv3, ReadsJson) {
   const Profile profile = read(write_json());
   expect_the_run(profile, 65536);
   EXPECT_EQ(profile.devices.at(0).properties.at("l2_bytes"), 8 * 4096 * 1024);
-  EXPECT_EQ(profile.runs.at(0).command, "./copy 8");
+  EXPECT_EQ(profile.runs.at(0).command, "copy");
 }
 
 TEST_F(Rocprofv3, ReadsRocpdButNotItsEnvironment) {

@@ -53,7 +53,7 @@ TEST_F(AmdWorkload, DescribesTheGpuAndLeavesOutWhatWasNotFound) {
                                                               {"dies", 8},
                                                               {"l2_bytes", 8 * 4096 * 1024},
                                                               {"memory_partitions", 4}}));
-  EXPECT_EQ(profile.runs.at(0).command, "./copy 8");
+  EXPECT_EQ(profile.runs.at(0).command, "copy");
   EXPECT_FALSE(profile.runs.at(0).has_timeline);
   EXPECT_THAT(profile.shapes.at(0).grid, ElementsAre(4, 1, 1));  // the last one is partly filled
 }
