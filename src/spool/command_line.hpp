@@ -30,7 +30,7 @@ inline std::string program_and_script(std::span<const std::string> words) {
     if (program->find_first_of("\"'`(\\") != std::string::npos) return {};
   }
   if (program == words.end()) return {};
-  const std::string name = name_of(*program);
+  std::string name = name_of(*program);
   for (auto word = program + 1; word != words.end(); ++word) {
     const std::string& before = *(word - 1);
     if (before == "-m" && word == program + 2 && name.starts_with("python"))
