@@ -10,7 +10,7 @@ import unittest
 from runs import FIXTURES, MB, MEMROOF, TABLES, US, MemroofCase, Run
 
 PROFILE = FIXTURES / "h100/known-exact.memroof.gz"
-THESIS = "name,value\nmine,1\n"
+THESIS = "How we moved data through CUDA\nname,value\nmine,1\n"
 
 
 class Safety(MemroofCase):
