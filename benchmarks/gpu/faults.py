@@ -4,6 +4,7 @@ tests/faults runs CASES on PoCL and on the stand-in for CUDA too.
 """
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -80,15 +81,6 @@ CASES = [
     ),
 ]
 
-# Its steps are those of own_profiler.py, for the stand-in.
-OWN_PROFILER = Case(
-    "torch.profiler in the program",
-    "work:50 pause profiler-start sleep:50 work:50 sleep:300 profiler-stop work:50",
-    0,
-    range(50, 200),
-    "tracer-displaced",
-)
-
 
 def other_cupti_cases(library: Path) -> list[Case]:
     """Each is traced whole, or says that it was not."""
@@ -108,10 +100,9 @@ def judge_all(rig: Rig, trials: Sequence[tuple[Stage, Case]]) -> None:
             rig.expect(f"{case.name} (--mode {stage.mode})", not complaints, complaints)
 
 
-def unharmed(rig: Rig, tracing: Stage, profiled_program: Sequence[object]) -> None:
-    profiled = replace(tracing, program=profiled_program, mode="sample")
+def unharmed(rig: Rig, tracing: Stage) -> None:
     cases = CASES + [case for library in rig.other_cuptis for case in other_cupti_cases(library)]
-    judge_all(rig, [(profiled, OWN_PROFILER), *((tracing, case) for case in cases)])
+    judge_all(rig, [(tracing, case) for case in cases])
     caught = next(case for case in CASES if case.name == "SIGTERM, caught")
     for case in (CASES[0], caught):
         judge_all(rig, [(replace(tracing, mode="sample"), case)])
@@ -157,12 +148,29 @@ def counters_taken(rig: Rig) -> None:
     rig.expect("busy counters leave a trace", holds and len(report["kernels"]) == 2)
 
 
+def own_profilers(rig: Rig) -> None:
+    for name, modes in (("torch", ["sample", "exact"]), ("jax", ["sample"])):
+        program = [sys.executable, Path(__file__).with_name("own_profiler.py"), name]
+        alone = run(program)
+        for mode in modes:
+            few = ["--kernel", "reduce"] if mode == "exact" else []
+            recorded = run(rig.recorder(f"own-{name}", program, "--quiet", "--mode", mode, *few))
+            counts = [re.findall(r"saw (\d+)", each.out) for each in (alone, recorded)]
+            same = recorded.out == alone.out and "0" not in counts[0]
+            rig.expect(f"{name}'s profiler under --mode {mode}", same, f"{counts[1]} of {counts[0]}")
+            said = [line for line in recorded.err.splitlines() if not line.startswith("memroof:")]
+            quiet = len(said) == len(alone.err.splitlines())
+            rig.expect("it has no more to say", quiet, "" if quiet else recorded.err)
+            report = rig.analyze(rig.profile(f"own-{name}"))
+            kept = bool(report["kernels"]) and "tracer-displaced" in warning_ids(report)
+            rig.expect("the work before it is recorded", kept)
+
+
 def faults(rig: Rig) -> None:
-    own_profiler = Path(__file__).with_name("own_profiler.py")
     stage = Stage(rig.memroof, rig.folder / "faults", [rig.program("scenarios"), "steps"])
     keep_ignored_signals_to_ourselves()
     shutil.rmtree(stage.folder, ignore_errors=True)
-    unharmed(rig, stage, [sys.executable, own_profiler])
+    unharmed(rig, stage)
     killed_program(rig)
     killed_launcher(rig)
     counters_taken(rig)

@@ -33,6 +33,17 @@ class Cupti(Trials):
     def test_a_profiler_that_came_first_keeps_its_trace(self):
         self.check(self.cuda(), "profiler-start work:50 sleep:300 profiler-stop", 0, 0, DISPLACED)
 
+    def test_a_profiler_that_comes_later_gets_its_own_kernels_and_we_keep_ours(self):
+        for start in ("profiler-start", "tracer-start"):
+            with self.subTest(start):
+                steps = f"work:50 {start} work:30 sleep:300 profiler-stop work:20"
+                self.check(self.cuda(), steps, 0, 50, DISPLACED)
+
+    def test_exact_mode_gives_up_its_subscription(self):
+        stage = replace(self.cuda(), mode="exact")
+        steps = "work:50 profiler-start work:30 profiler-stop"
+        self.check(stage, steps, 0, 50, "callbacks-displaced")
+
     def test_another_tools_buffer_is_not_freed(self):
         self.check(self.cuda(), "lend-buffer work:50", 0, 50)
 

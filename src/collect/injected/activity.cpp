@@ -12,6 +12,7 @@
 #include "collect/injected/buffer_sizer.hpp"
 #include "collect/injected/cupti_clock.hpp"
 #include "collect/injected/managed_memory.hpp"
+#include "collect/injected/other_tools.hpp"
 #include "collect/injected/used_gpus.hpp"
 
 namespace memroof::collect::injected {
@@ -24,6 +25,7 @@ BufferSizer buffer_sizer;
 // Work that has not ended by a window's end lies outside it, and so is no loss.
 std::atomic<bool> window_is_closing = false;
 std::atomic<bool> tracing = false;
+std::atomic<bool> given_away = false;
 
 // CUPTI gives each buffer to whoever registered last, so one may be another tool's, and not ours to
 // free.
@@ -60,6 +62,7 @@ void warn_of_other_tool(Session& session) {
                "analyze'.");
 }
 
+// The clock still gives a tool away where the system allows no hooks.
 bool keeps_tracing(Session& session) {
   if (tracing && cupti_clock_was_replaced()) {
     tracing = false;
@@ -102,7 +105,7 @@ void CUPTIAPI take_buffer_back(CUcontext, std::uint32_t, std::uint8_t* buffer, s
 }  // namespace
 
 void start_tracing(Session& session) {
-  if (!settle_cupti_clock()) {
+  if (given_away || !settle_cupti_clock()) {
     warn_of_other_tool(session);
     return;
   }
@@ -114,6 +117,7 @@ void start_tracing(Session& session) {
   trace_managed_memory();
   set_kernel_tracing(true);
   start_tracing_calls(session);
+  watch_for_other_tracers();
   tracing = true;
 }
 
@@ -144,6 +148,15 @@ void stop_tracing(Session& session) {
   std::this_thread::sleep_for(for_work_in_flight);
   collect_activity(session, true);
   tracing = false;
+}
+
+void give_trace_away(Session& session) {
+  session.between_writes([&] {
+    given_away = true;
+    if (!tracing) return;
+    stop_tracing(session);
+    warn_of_other_tool(session);
+  });
 }
 
 bool is_tracing() { return tracing; }

@@ -13,9 +13,11 @@ void collect_activity(Session& session, bool all);
 // Fetches the last records of a program that runs on.
 void stop_tracing(Session& session);
 
-// False after that, and once another tool in the program has taken CUPTI's trace over. From then on
-// we leave CUPTI alone: a flush would hand that tool its buffers early, and to disable anything
-// would spoil its trace.
+// The same for good, as another tool in the program wants the trace. From then on we leave CUPTI
+// alone: a flush would hand that tool its buffers early, and to disable anything would spoil its
+// trace.
+void give_trace_away(Session& session);
+
 bool is_tracing();
 
 void set_kernel_tracing(bool enabled);

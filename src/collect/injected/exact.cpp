@@ -11,6 +11,7 @@
 
 #include "collect/injected/activity.hpp"
 #include "collect/injected/launch_call.hpp"
+#include "collect/injected/other_tools.hpp"
 #include "collect/injected/range_profiler.hpp"
 #include "spool/folder.hpp"
 
@@ -137,11 +138,7 @@ void CUPTIAPI on_launch(void* counter, CUpti_CallbackDomain, CUpti_CallbackId ca
 void start_counting(Session& session) {
   try {
     static auto* const counter = new LaunchCounter(session.settings());
-    CUpti_SubscriberHandle subscriber = nullptr;
-    MEMROOF_CUPTI(cuptiSubscribe, &subscriber, on_launch, counter);
-    for (const auto callback : launch_callbacks) {
-      MEMROOF_CUPTI(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, callback);
-    }
+    subscribe(on_launch, counter, launch_callbacks, "no launch was counted");
   } catch (const cupti::Error& error) {
     session.warn("counters-unavailable", "No launch was counted: " + cupti::explain_refusal(error));
   }

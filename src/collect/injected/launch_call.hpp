@@ -10,7 +10,7 @@
 namespace memroof::collect::injected {
 
 // The driver's calls that launch one kernel. The runtime's launches go through them too.
-inline constexpr std::array launch_callbacks{
+inline constexpr std::array<CUpti_CallbackId, 6> launch_callbacks{
     CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
     CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
     CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "collect/cupti/api.hpp"
+#include "collect/injected/activity.hpp"
 #include "collect/injected/driver_call.hpp"
 #include "collect/injected/session.hpp"
 
@@ -35,8 +36,11 @@ void trace_managed_memory() {
   // We are called from inside cuInit, and CUPTI takes this only after it. A second call of cuInit
   // returns when the first has.
   start_thread("memroof-paging", [] {
-    shielded([](Session&) {
-      if (call_driver("cuInit", 0U)) enable_paging_records();
+    shielded([](Session& session) {
+      if (!call_driver("cuInit", 0U)) return;
+      session.between_writes([] {
+        if (is_tracing()) enable_paging_records();
+      });
     });
   });
 }

@@ -1,6 +1,8 @@
 #include "collect/injected/profiler_windows.hpp"
 
-#include "collect/cupti/api.hpp"
+#include <array>
+
+#include "collect/injected/other_tools.hpp"
 #include "collect/injected/session.hpp"
 
 namespace memroof::collect::injected {
@@ -28,12 +30,10 @@ void CUPTIAPI on_profiler_call(void*, CUpti_CallbackDomain, CUpti_CallbackId cal
 }  // namespace
 
 void follow_profiler_calls() {
-  CUpti_SubscriberHandle subscriber = nullptr;
-  MEMROOF_CUPTI(cuptiSubscribe, &subscriber, on_profiler_call, nullptr);
-  for (const auto callback :
-       {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop}) {
-    MEMROOF_CUPTI(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, callback);
-  }
+  constexpr std::array<CUpti_CallbackId, 2> calls{CUPTI_DRIVER_TRACE_CBID_cuProfilerStart,
+                                                  CUPTI_DRIVER_TRACE_CBID_cuProfilerStop};
+  subscribe(on_profiler_call, nullptr, calls,
+            "cudaProfilerStart and cudaProfilerStop moved no window");
 }
 
 }  // namespace memroof::collect::injected

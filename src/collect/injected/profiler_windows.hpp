@@ -3,7 +3,7 @@
 namespace memroof::collect::injected {
 
 // From now on, cudaProfilerStart returns once a window is open, and cudaProfilerStop once it is
-// closed. This takes CUPTI's one subscription. Throws cupti::Error.
+// closed. Throws cupti::Error.
 void follow_profiler_calls();
 
 }  // namespace memroof::collect::injected

@@ -59,6 +59,13 @@ class Session {
   using Collector = void (*)(Session&, Moment);
   void collect_with(Collector collector);
 
+  // Runs `work` while no collector does.
+  template <typename Work>
+  void between_writes(Work&& work) {
+    const std::scoped_lock lock(write_mutex_);
+    work();
+  }
+
  private:
   explicit Session(const std::string& folder);
 

@@ -289,9 +289,19 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, 
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback,
+                           void* data) {
+  if (trace.callback != nullptr) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   trace.callback = callback;
   trace.callback_data = data;
+  *handle = reinterpret_cast<CUpti_SubscriberHandle>(&trace);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
+  const std::scoped_lock lock(trace.mutex);
+  trace.called_back.clear();
+  trace.callback = nullptr;
   return CUPTI_SUCCESS;
 }
 

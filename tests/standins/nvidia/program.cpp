@@ -9,6 +9,7 @@
 //   push:NAME  pop  tidy      NVTX ranges; `tidy` is an empty one
 //   raise-in-driver:SIGNAL    while CUPTI's lock is held
 //   profiler-start  profiler-stop  what torch.profiler does to CUPTI
+//   tracer-start              a tool that keeps CUPTI's clock, and enables before it registers
 //   lend-buffer               CUPTI holds a buffer of the program's, from an earlier profiler
 //   finalize                  another tool detaches CUPTI
 
@@ -44,8 +45,7 @@ void replay(const Row&) {
 alignas(8) std::array<std::uint8_t, 1024> own_buffer;
 std::atomic<int> profiled_kernels = 0;
 
-void start_profiler(const Row&) {
-  cuptiActivityRegisterTimestampCallback([] { return std::uint64_t{1'000'000'000'000}; });
+void register_buffers() {
   cuptiActivityRegisterCallbacks(
       [](std::uint8_t** buffer, std::size_t* size, std::size_t*) {
         *buffer = own_buffer.data();
@@ -55,7 +55,20 @@ void start_profiler(const Row&) {
         const auto kind = reinterpret_cast<const CUpti_Activity*>(buffer)->kind;
         if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++profiled_kernels;
       });
+}
+
+void start_profiler(const Row&) {
+  CUpti_SubscriberHandle handle = nullptr;
+  const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
+  if (cuptiSubscribe(&handle, ignore, nullptr) != CUPTI_SUCCESS) return;
+  cuptiActivityRegisterTimestampCallback([] { return std::uint64_t{1'000'000'000'000}; });
+  register_buffers();
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+}
+
+void start_plain_tracer(const Row&) {
+  cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  register_buffers();
 }
 
 void stop_profiler(const Row&) {
@@ -80,6 +93,7 @@ steps::Verbs own_verbs() {
           {"tidy", [](const Row&) { nvtxRangeEnd(nvtxRangeStartA("tidy")); }},
           {"raise-in-driver", [](const Row& w) { raise_under_lock(std::stoi(w[1])); }},
           {"profiler-start", start_profiler},
+          {"tracer-start", start_plain_tracer},
           {"profiler-stop", stop_profiler},
           {"lend-buffer", [](const Row&) { hold_buffer(own_buffer.data()); }},
           {"finalize", [](const Row&) { cuptiFinalize(); }}};
