@@ -16,6 +16,7 @@ import bench
 import cost
 import exact
 import faults
+import gate
 import live
 import models
 import opencl
@@ -39,6 +40,8 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "window-decoder": windows.decoder_cost,
     "window-server": windows.pytorch_server,
     "faults": faults.faults,
+    "own-profilers": faults.own_profilers,
+    "gate": gate.gate,
     "watch": live.decode_share,
     "watch-pcie": live.host_link,
     "watch-processes": live.process_shares,

@@ -22,7 +22,7 @@ Result analyze(const profile::Profile& profile, const Options& options,
   summary::add_processes(subject, result);
   summary::add_imbalance(result);
   const std::vector<BudgetPart> parts = summary::add_kernels(subject, result);
-  summary::add_transfers(subject, result);
+  result.transfers = summary::transfer_totals(subject, subject.work);
   summary::add_steps(subject, result);
   summary::add_loops(subject, parts, result);
   summary::add_verdicts(subject, result);

@@ -213,6 +213,7 @@ struct Result {
   std::vector<Advice> advice;             // the most important first
   std::optional<Imbalance> imbalance;     // of two or more ranks
   std::vector<profile::Loss> losses;
+  std::vector<std::string> shortfalls;  // clauses that say why this is not a whole, good run
   std::vector<Message> warnings;
   std::vector<Message> notes;
 

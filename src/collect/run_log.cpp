@@ -7,6 +7,7 @@
 
 #include "spool/command_line.hpp"
 #include "spool/folder.hpp"
+#include "spool/rank.hpp"
 #include "support/messages.hpp"
 
 namespace memroof::collect {
@@ -29,6 +30,10 @@ RunLog::RunLog(const std::filesystem::path& folder, const std::vector<std::strin
   set(spool::setting::host, system.nodename);
   set(spool::setting::command, spool::command_to_record(command, keep_arguments));
   if (keep_arguments) set(spool::setting::keep_arguments, "1");
+  if (const auto place = spool::own_place(); place && place->ranks > 1) {
+    set("rank", std::to_string(place->rank));
+    set("ranks", std::to_string(place->ranks));
+  }
 }
 
 void RunLog::set(const std::string& key, const std::string& value) {

@@ -38,6 +38,8 @@ struct DiffArguments {
   std::vector<std::string> pairs;
   std::vector<std::string> groups;
   bool totals = false;
+  bool per_step = false;
+  bool ignore_idle = false;
   bool per_device = false;
   std::optional<std::string> noise;
   std::optional<std::string> fail_if_slower;
@@ -75,13 +77,15 @@ analysis::diff::Pairing parse_pairing(const std::string& text, bool group) {
 
 analysis::diff::Settings diff_settings(const DiffArguments& arguments) {
   analysis::diff::Settings settings{.same_work = arguments.totals,
+                                    .lengths_differ = arguments.per_step,
+                                    .ignore_idle = arguments.ignore_idle,
                                     .per_device = arguments.per_device};
   for (const auto& text : arguments.pairs) settings.pairings.push_back(parse_pairing(text, false));
   for (const auto& text : arguments.groups) settings.pairings.push_back(parse_pairing(text, true));
   const auto pct = [](const char* option, const std::optional<std::string>& text) {
     return quantity_option(option, text, parse_percentage);
   };
-  if (const auto noise = pct("--noise", arguments.noise)) settings.noise = {*noise, *noise};
+  if (const auto noise = pct("--noise", arguments.noise)) settings.noise = {*noise, *noise, true};
   settings.slower_limit_pct = pct("--fail-if-slower", arguments.fail_if_slower);
   settings.traffic_limit_pct = pct("--fail-if-more-traffic", arguments.fail_if_more_traffic);
   settings.least_share_pct =
@@ -111,7 +115,7 @@ int status_of(const Comparison& comparison) {
     return std::ranges::count(comparison.gates, status, &analysis::diff::Gate::status) > 0;
   };
   if (any_is(GateStatus::failed)) return exit_gate_failed;
-  return any_is(GateStatus::no_data) ? exit_bad_input : 0;
+  return any_is(GateStatus::no_data) || any_is(GateStatus::within_noise) ? exit_bad_input : 0;
 }
 
 int run_diff(const DiffArguments& arguments) {
@@ -153,20 +157,30 @@ void add_comparing_options(CLI::App& command, DiffArguments& arguments) {
         ->allow_extra_args(false);
   };
   add("--fail-if-slower", arguments.fail_if_slower, "PCT",
-      "Fail if a kernel, a step, a copy or the total is this much slower");
+      "Fail if the job, or a kernel or copy that matters to it, is this much slower");
   add("--fail-if-more-traffic", arguments.fail_if_more_traffic, "PCT",
-      "Fail if a kernel, a step or the total moves this many more HBM bytes");
+      "Fail if the job, or a kernel that matters to it, moves this many more HBM bytes");
   add("--min-share", arguments.min_share, "PCT",
-      "Gate on its own only what holds this much of the run (default 1)");
+      "A kernel or copy matters if its growth adds this much to the job (default 1)");
+  command
+      .add_flag("--ignore-idle", arguments.ignore_idle,
+                "Judge only the time in which the GPU works, as for a host that is not steady")
+      ->group(group);
 
   group = "Comparing";
   add("--pair", arguments.pairs, "OLD=NEW", "Compare a renamed kernel: two names or patterns");
   add("--group", arguments.groups, "OLD=NEW",
       "Compare the totals of all kernels that two patterns match");
+  auto* totals =
+      command
+          .add_flag("--totals", arguments.totals,
+                    "Both runs did the same job: compare their totals, whatever their steps")
+          ->group(group);
   command
-      .add_flag("--totals", arguments.totals,
-                "Both runs did the same work: compare totals, not single calls")
-      ->group(group);
+      .add_flag("--per-step", arguments.per_step,
+                "The runs differ in length: compare one step, or without a loop, one call")
+      ->group(group)
+      ->excludes(totals);
   command
       .add_flag("--per-device", arguments.per_device,
                 "Compare device by device, rather than add devices up")

@@ -50,7 +50,9 @@ Format chosen_format(const OutputArguments& arguments) {
 // By how each kind of report begins. An empty file, as from mktemp, has nothing to lose.
 bool holds_no_users_data(const std::filesystem::path& file) {
   static const support::Pattern report(
-      R"re(^(HBM bandwidth: |(### )?Kernel time(, scaled)?: |.* through (CUDA|OpenCL), HBM peak)re"
+      R"re(^(Incomplete run: |HBM bandwidth: |(### )?(Incomplete run\. )?)re"
+      R"re((Kernel time|GPU time( of a step)?|Step|Span)(, scaled)?: (no change |unknown |[0-9.]+x ))re"
+      R"re(|.* through (CUDA|OpenCL), HBM peak)re"
       R"re(|.*  .*\n  (Bandwidth|Most bandwidth)   )re"
       R"re(|\{\n  "schema": 1,\n  "(verdict|runs|kind|bytes_per_s)": |\{\s*"format": ?"memroof-)re"
       R"re(|<!doctype html>(?s:.*)<title>memroof</title>)re"

@@ -12,8 +12,17 @@ namespace memroof::spool {
 
 struct JobPlace {
   std::int64_t rank;
-  bool alone;  // in a job of one rank
+  std::int64_t ranks;  // in the job, or 0 if the launcher does not say
 };
+
+inline std::optional<std::int64_t> count_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr) return std::nullopt;
+  std::int64_t number = -1;
+  const char* end = value + std::strlen(value);
+  if (std::from_chars(value, end, number).ptr != end || number < 0) return std::nullopt;
+  return number;
+}
 
 // What a parallel job's launcher told this process.
 inline std::optional<JobPlace> own_place() {
@@ -27,12 +36,11 @@ inline std::optional<JobPlace> own_place() {
                                       {"PMIX_RANK", "PMIX_NAMESPACE"},
                                       {"PALS_RANKID", "PALS_APID"},
                                       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
-    const char* value = std::getenv(rank);
-    if (value == nullptr || std::getenv(witness) == nullptr) continue;
-    std::int64_t number = -1;
-    const char* end = value + std::strlen(value);
-    if (std::from_chars(value, end, number).ptr != end || number < 0) continue;
-    return JobPlace{number, number == 0 && std::string_view(std::getenv(witness)) == "1"};
+    const auto number = count_in(rank);
+    if (!number || std::getenv(witness) == nullptr) continue;
+    const std::string_view name = witness;
+    const bool is_size = name.ends_with("_SIZE") || name.ends_with("_TASKS");
+    return JobPlace{*number, is_size ? count_in(witness).value_or(0) : 0};
   }
   return std::nullopt;
 }
@@ -44,7 +52,7 @@ inline std::optional<std::int64_t> own_rank() {
 
 inline bool is_one_of_several_ranks() {
   const auto place = own_place();
-  return place && !place->alone;
+  return place && (place->rank != 0 || place->ranks != 1);
 }
 
 }  // namespace memroof::spool

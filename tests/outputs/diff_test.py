@@ -3,14 +3,9 @@
 import math
 import unittest
 
-from runs import FIXTURES, H100, H200, MB, ROOT, US, MemroofCase, Run, ids_in
+from runs import FIXTURES, H100, H200, MB, ROOT, US, MemroofCase, Run, ids_in, one_kernel
 
 RECORDINGS = FIXTURES / "h200"
-
-
-def one_kernel(time_us, read_mb=None, calls=10, name="stencil", **shape):
-    read = None if read_mb is None else read_mb * MB
-    return Run().kernel(name, [time_us * US] * calls, read, **shape)
 
 
 class Figures(MemroofCase):
@@ -122,38 +117,6 @@ class Figures(MemroofCase):
         self.assertEqual(renamed["warnings"], [])
 
 
-class CallCounts(MemroofCase):
-    def loop(self, steps, b_calls=1):
-        run = Run().kernel("set_up", [5000 * US], 900 * MB)
-        run.kernel("a", [100 * US] * steps, 200 * MB)
-        return run.kernel("b", [50 * US] * steps * b_calls, 50 * MB)
-
-    def test_a_longer_run_is_no_slower(self):
-        gates = "--fail-if-slower", 1, "--fail-if-more-traffic", 1
-        report = self.json("diff", self.loop(20), self.loop(60), *gates)
-        self.assertEqual((report["length_ratio"], report["total"]["verdict"]), (3, "within noise"))
-        self.assertEqual(report["total"]["time_ns"]["before"], (5000 + 60 * 150) * US)
-        self.assertEqual(report["total"]["before"]["time_ns"], (5000 + 20 * 150) * US)
-        self.assertEqual(ids_in(report["warnings"]), ["lengths-differ"])
-
-    def test_set_up_that_only_the_shorter_run_has_is_not_scaled(self):
-        before = self.loop(20).kernel("check", [700 * US] * 3)
-        total = self.json("diff", before, self.loop(60))["total"]
-        self.assertEqual(total["effect_ns"], -2100 * US)
-
-    def test_totals_take_more_calls_for_more_time(self):
-        report = self.json("diff", self.loop(20), self.loop(60), "--totals")
-        self.assertEqual(report["total"]["time_ns"]["change_pct"], 100 * 6000 / 8000)
-        self.assertEqual([row["basis"] for row in report["kernels"]], ["total"] * 3)
-
-    def test_more_calls_of_one_kernel_are_more_work(self):
-        report = self.json("diff", self.loop(20), self.loop(20, 3), "--fail-if-slower", 5, status=1)
-        first = report["kernels"][0]
-        self.assertEqual((first["name"], first["verdict"]), ("b", "more calls"))
-        self.assertEqual(first["effect_ns"], 2000 * US)
-        self.assertEqual([row["kind"] for row in report["gates"][0]["over"]], ["total"])
-
-
 class Matching(MemroofCase):
     def diff(self, before, after, *options, status=0):
         runs = Run(), Run()
@@ -202,6 +165,18 @@ class Matching(MemroofCase):
         report = self.diff(["f(float)", "f(double)"], ["f(float)", "f(int)"])
         self.assertEqual([row["name"] for row in report["kernels"]], ["f(float)"])
 
+    def test_a_renamed_kernel_is_known_by_its_place_and_fused_ones_are_not(self):
+        def loop(*names):
+            run = Run()
+            for name in names * 12:
+                run.kernel(name, [100 * US])
+            return run
+
+        report = self.json("diff", loop("a", "old", "b", "x", "y"), loop("a", "new", "b", "xy"))
+        (row,) = [row for row in report["kernels"] if row["matched_by"] == "place"]
+        self.assertEqual((row["before"]["names"], row["name"]), (["old"], "new"))
+        self.assertCountEqual([row["name"] for row in report["unmatched"]], ["x", "y", "xy"])
+
     def test_a_pair_by_hand_comes_first_and_takes_a_whole_name_before_a_pattern(self):
         report = self.diff(["copy(int)", "copy_2d", "fast"], ["fast"], "--pair", "copy=fast")
         (row,) = report["kernels"]
@@ -237,103 +212,17 @@ class Matching(MemroofCase):
         self.assertIn("BEFORE used 2 and AFTER 1", self.messages)
 
 
-class Gates(MemroofCase):
-    def gate(self, *arguments, status):
-        (gate,) = self.json("diff", *arguments, status=status)["gates"]
-        return gate
-
-    def test_each_gate_holds_its_own_figure_to_its_limit(self):
-        for after, option, limit, status in [
-            (one_kernel(110, 200), "--fail-if-slower", "9.9", 1),
-            (one_kernel(110, 200), "--fail-if-slower", "10%", 0),
-            (one_kernel(110, 200), "--fail-if-more-traffic", "0", 0),
-            (one_kernel(90, 220), "--fail-if-more-traffic", "9.9", 1),
-            (one_kernel(90, 220), "--fail-if-more-traffic", "10", 0),
-            (one_kernel(90, 220), "--fail-if-slower", "0", 0),
-        ]:
-            with self.subTest(option=option, limit=limit):
-                self.memroof("diff", one_kernel(100, 200), after, option, limit, status=status)
-                self.assertEqual("stencil" in self.messages, status == 1)
-
-    def test_a_failed_gate_still_writes_the_report(self):
-        options = "--fail-if-slower", 5, "-o", "diff.md"
-        self.memroof("diff", one_kernel(100), one_kernel(120), *options, status=1)
-        self.assertIn("time a call +20% (100 us to 120 us", self.messages)
-        self.assertRegex((self.folder / "diff.md").read_text(), r"^### Kernel time: 1\.20x slower")
-
-    def test_a_gain_elsewhere_does_not_hide_a_loss(self):
-        before = one_kernel(100).kernel("other", [100 * US] * 10)
-        after = one_kernel(50).kernel("other", [130 * US] * 10)
-        gate = self.gate(before, after, "--fail-if-slower", 5, status=1)
-        self.assertEqual([row["name"] for row in gate["over"]], ["other"])
-
-    def test_a_new_kernel_counts_in_the_total(self):
-        after = one_kernel(100).kernel("new", [30 * US] * 10)
-        gate = self.gate(one_kernel(100), after, "--fail-if-slower", 5, status=1)
-        self.assertEqual([row["kind"] for row in gate["over"]], ["total"])
-
-    def test_minor_kernels_and_collectives_are_named_but_not_judged(self):
-        for name, time_us, strict in [("tiny", 2, 1), ("ncclDevKernel_AllReduce", 20, 0)]:
-            before = one_kernel(1000).kernel(name, [time_us * US] * 10)
-            after = one_kernel(1000).kernel(name, [2 * time_us * US] * 10)
-            gate = self.gate(before, after, "--fail-if-slower", 5, status=0)
-            self.assertRegex(gate["details"][0], f"^{name}: .*not judged")
-            self.gate(before, after, "--fail-if-slower", 5, "--min-share", 0, status=strict)
-
-    def test_a_change_within_noise_does_not_fail_and_is_not_silent(self):
-        before = Run().kernel("k", [90 * US, 100 * US, 110 * US])
-        after = Run().kernel("k", [130 * US, 110 * US, 120 * US])
-        gate = self.gate(before, after, "--fail-if-slower", 5, status=0)
-        self.assertEqual(gate["status"], "within-noise")
-        self.assertIn("no more than the noise", self.messages)
-        self.gate(before, before, "--fail-if-slower", 5, status=0)
-        self.assertIn("too noisy", self.messages)
-
-    def test_a_single_launch_can_fail(self):
-        runs = one_kernel(100, calls=1), one_kernel(110, calls=1)
-        self.gate(*runs, "--fail-if-slower", 5, status=1)
-
-    def test_a_gate_without_the_data_does_not_pass(self):
-        counted, renamed = one_kernel(100, 200), one_kernel(100, 200, name="other")
-        half_counted = one_kernel(100, 200).kernel("uncounted", [100 * US] * 10)
-        set_up_alike = [one_kernel(100, name=name).kernel("init", [US]) for name in "ab"]
-        for runs, option, words in [
-            ([counted, one_kernel(100)], "--fail-if-more-traffic", "HBM bytes are missing"),
-            ([half_counted, half_counted], "--fail-if-more-traffic", "50% of the time"),
-            ([counted, renamed], "--fail-if-slower", "no kernels match"),
-            (set_up_alike, "--fail-if-slower", "99% of the time are unmatched"),
-            ([counted, Run().copy("h2d pinned", [US], 9)], "--fail-if-slower", "no kernel ran"),
-        ]:
-            with self.subTest(words):
-                self.assertEqual(self.gate(*runs, option, 5, status=2)["status"], "no-data")
-                self.assertIn(words, self.messages)
-        self.gate(counted, renamed, "--fail-if-slower", 5, "--totals", status=0)
-
-    def test_bad_arguments_name_the_cause(self):
-        run = self.argument(one_kernel(100))
-        for arguments, words in [
-            ([run, run, "--fail-if-slower", "-5"], "--fail-if-slower: '-5' is not a percentage"),
-            ([run, run, "--fail-if-more-traffic", "nan"], "is not a percentage"),
-            ([run, run, "--kernel", "absent"], f"{run}: --kernel 'absent' matches no kernel"),
-            ([run, run, "-o", f"{run}/activity.csv"], "is one of the inputs"),
-            ([run, "absent.memroof"], "absent.memroof"),
-            ([run], "AFTER"),
-        ]:
-            with self.subTest(words):
-                self.assertEqual(self.memroof("diff", *arguments, status=2), "")
-                self.assertIn(words, self.messages)
-
-
 class Recordings(MemroofCase):
     def test_two_recordings_of_one_program_fail_no_gate(self):
         runs = RECORDINGS / "decode-graph-20us", RECORDINGS / "decode-graph-100us"
-        gates = "--fail-if-slower", 1, "--fail-if-more-traffic", 1
+        gates = "--fail-if-slower", 5, "--fail-if-more-traffic", 1
         report = self.json("diff", *runs, "--device", "h200", *gates)
-        self.assertEqual((report["length_ratio"], report["unmatched"]), (2, []))
+        self.assertEqual((report["unit"], report["unmatched"]), ("step", []))
+        self.assertAlmostEqual(report["length_ratio"], 2, delta=0.03)
         self.assertEqual(report["total"]["verdict"], "within noise")
         self.assertEqual({row["bytes"]["verdict"] for row in report["kernels"]}, {"same"})
-        reads = report["total"]["read_bytes"]["before"]  # of 100 steps, scaled to 200
-        self.assertAlmostEqual(reads / (200 * 4_026_531_840), 1, delta=0.005)
+        reads = report["job"]["read_bytes"]["before"] * 8  # Its step is one of eight like layers.
+        self.assertAlmostEqual(reads / 4_026_531_840, 1, delta=0.005)
 
     def test_a_sampled_step_moves_what_the_program_needs(self):
         example = ROOT / "examples/decode.memroof"

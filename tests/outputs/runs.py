@@ -30,6 +30,8 @@ class Run:
         self.now = ORIGIN_NS
         self.activity, self.spans, self.counters = [], [], []
         self.open_graph = None
+        self.launches = 0
+        self.facts = []
 
     def work(self, kind, name, time_ns, device=0, **columns):
         correlation = len(self.activity) + 1
@@ -50,7 +52,7 @@ class Run:
     def kernel(self, name, times_ns, read=None, write=0, grid=1024, device=0):
         """A launch for each time, each of which reads and writes these bytes."""
         for time_ns in times_ns:
-            launch = sum(row["kind"] == "kernel" for row in self.activity)
+            launch, self.launches = self.launches, self.launches + 1
             shape = {"grid_x": grid, "grid_y": 1, "grid_z": 1}
             shape |= {"block_x": 256, "block_y": 1, "block_z": 1}
             self.work("kernel", name, time_ns, device, launch=launch, **shape)
@@ -80,7 +82,7 @@ class Run:
 
     def save(self, folder):
         facts = [("run", 0, "host", self.host), ("process", 0, "command", self.command)]
-        facts += [("run", 0, "clock_origin_ns", ORIGIN_NS), ("process", 0, "pid", 7)]
+        facts += [("run", 0, "clock_origin_ns", ORIGIN_NS), ("process", 0, "pid", 7), *self.facts]
         for number, device in enumerate(self.devices):
             facts += [("device", number, *fact) for fact in {**device, "ordinal": number}.items()]
         metadata = [dict(zip(["scope", "id", "key", "value"], fact)) for fact in facts]
@@ -95,6 +97,11 @@ class Run:
                 writer.writeheader()
                 writer.writerows(rows)
         return folder
+
+
+def one_kernel(time_us, read_mb=None, calls=10, name="stencil", **shape):
+    read = None if read_mb is None else read_mb * MB
+    return Run().kernel(name, [time_us * US] * calls, read, **shape)
 
 
 class MemroofCase(unittest.TestCase):

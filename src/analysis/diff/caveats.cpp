@@ -19,9 +19,13 @@ void add_kernel_caveats(const Pair& pair, Row& row) {
   const Work& before = pair.before;
   const Work& after = pair.after;
   if (before.communication || after.communication) row.unsteady = "it waits for other GPUs";
+  if (row.recounted) return;
   if (pair.has_like_calls() && !before.geometries.empty() && !after.geometries.empty() &&
       before.geometries != after.geometries) {
     row.notes.emplace_back("Its grid or block changed, so a call may not do the same work.");
+    if (before.geometries.size() + after.geometries.size() > 2) {
+      row.unlike = "its mix of calls changed";
+    }
   }
   if (!before.bound || !after.bound) return;
   if (before.bound != after.bound && row.time_ns.verdict != Verdict::same) {
@@ -54,11 +58,6 @@ void add_transfer_caveats(const Pair& pair, Row& row) {
         fmt::format("Its host memory went from {} to {}.", listed(before), listed(after)));
   }
   row.before.method = row.after.method = std::nullopt;
-}
-
-bool is_partly_idle(const Work& step) {
-  constexpr double most_idle_share = 0.1;
-  return step.idle_ns > most_idle_share * step.known_ns();
 }
 
 template <typename Describe>
@@ -113,8 +112,8 @@ void warn_of_devices(Comparison& comparison) {
 }
 
 void warn_of_vendors(const MeasuredRun& before, const MeasuredRun& after, Comparison& comparison) {
-  if (before.kernels.empty() || after.kernels.empty() || !comparison.total.bytes.verdict) return;
-  const Words vendors{before.kernels.front().vendor, after.kernels.front().vendor};
+  if (!comparison.total.bytes.verdict) return;
+  const Words vendors{before.work.kernels.front().vendor, after.work.kernels.front().vendor};
   if (vendors != Words{"amd", "nvidia"}) return;
   comparison.warnings.push_back(
       {"vendors-differ",
@@ -157,7 +156,7 @@ void warn_of_methods(const MeasuredRun& before, const MeasuredRun& after, Compar
   }
 }
 
-void warn_of_matching(Comparison& comparison) {
+void warn_of_matching(const Readings& readings, Comparison& comparison) {
   const Row& total = comparison.total;
   if (comparison.kernels.empty() && total.before.calls > 0 && total.after.calls > 0) {
     comparison.warnings.push_back(
@@ -165,39 +164,43 @@ void warn_of_matching(Comparison& comparison) {
          "No kernel is in both runs, so the totals compare only if the runs did the same work. "
          "Pair renamed kernels with --pair OLD=NEW, or add several up with --group OLD=NEW."});
   }
-  const auto recounted = std::ranges::count_if(comparison.kernels, [](const Row& row) {
-    return row.per_call && row.before.calls != row.after.calls;
-  });
-  if (comparison.length_ratio != 1) {
+  constexpr double warm_up_share = 0.1;
+  const auto recounted = std::ranges::count_if(comparison.kernels, &Row::recounted);
+  const double ratio = comparison.length_ratio;
+  if (comparison.unit == Unit::step && std::abs(ratio - 1) > warm_up_share) {
     comparison.warnings.push_back(
         {"lengths-differ",
-         fmt::format("Kernels were called {:.3g} times as often after. That is taken for a {} run, "
-                     "and the earlier totals are scaled to match. If both runs did the same work, "
+         fmt::format("The later loop has {:.3g} times the steps. That is taken for a {} run, and "
+                     "one step is compared. If the job needs all its steps, as a solver's does, "
                      "give --totals.",
-                     comparison.length_ratio, comparison.length_ratio > 1 ? "longer" : "shorter")});
-  } else if (recounted > 0) {
+                     ratio, ratio > 1 ? "longer" : "shorter")});
+  } else if (comparison.unit == Unit::run && readings.other) {
+    comparison.warnings.push_back(
+        {"lengths-differ", "The totals are as measured, but " + readings.doubt + "."});
+  } else if (comparison.unit == Unit::run && recounted > 0) {
     comparison.warnings.push_back(
         {"calls-differ",
-         fmt::format("The call counts of {} of {} kernels changed, and not in step, so the totals "
-                     "hold that change. If the runs differ in length, select like parts with "
-                     "--range or --kernel.",
+         fmt::format("The call counts of {} of {} kernels changed, and the totals hold that "
+                     "change. If the runs differ in length, give --per-step.",
                      recounted, comparison.kernels.size())});
   }
 }
 
 }  // namespace
 
-void add_row_caveats(const Pair& pair, Row& row) {
-  if (row.kind == Kind::kernel) return add_kernel_caveats(pair, row);
-  if (row.kind == Kind::transfer) add_transfer_caveats(pair, row);
-  if (row.kind == Kind::step && is_partly_idle(pair.before) && is_partly_idle(pair.after)) {
-    row.unsteady = "the GPU waits for the host in it";
+void add_row_caveats(const Pair& pair, const RunToRun& noise, Row& row) {
+  if (row.kind == Kind::step) return;
+  if (pair.by != MatchedBy::group && pair.is_recounted(noise)) {
+    row.unlike = "its number of calls changed";
   }
+  if (row.kind == Kind::kernel) return add_kernel_caveats(pair, row);
+  add_transfer_caveats(pair, row);
   if (!row.has_spread) row.unsteady = "it does not repeat";
 }
 
-void add_run_caveats(const MeasuredRun& before, const MeasuredRun& after, Comparison& comparison) {
-  warn_of_matching(comparison);
+void add_run_caveats(const MeasuredRun& before, const MeasuredRun& after, const Readings& readings,
+                     Comparison& comparison) {
+  warn_of_matching(readings, comparison);
   warn_of_devices(comparison);
   warn_of_vendors(before, after, comparison);
   warn_of_methods(before, after, comparison);

@@ -7,9 +7,8 @@
 
 #include "analysis/diff/caveats.hpp"
 #include "analysis/diff/gates.hpp"
-#include "analysis/diff/pairs.hpp"
+#include "analysis/diff/job.hpp"
 #include "analysis/diff/row.hpp"
-#include "analysis/diff/total.hpp"
 #include "support/error.hpp"
 
 namespace memroof::analysis::diff {
@@ -49,14 +48,12 @@ std::vector<Row> rows_of(Kind kind, const std::vector<Pair>& pairs, const Settin
     }
     Row row = compare_work(kind, pair.before, pair.after,
                            {.per_call = is_per_call(kind, pair, settings),
-                            .before_weight = pair.weight(comparison.length_ratio),
+                            .before_weight = pair.weight,
                             .noise = settings.noise});
     row.name = pair.after.names.front();
     row.matched_by = pair.by;
-    row.recounted = kind == Kind::kernel && row.per_call &&
-                    std::abs(pair.call_ratio() / pair.weight(comparison.length_ratio) - 1) >
-                        settings.noise.time_pct / 100;
-    add_row_caveats(pair, row);
+    row.recounted = kind == Kind::kernel && row.per_call && pair.is_recounted(settings.noise);
+    add_row_caveats(pair, settings.noise, row);
     rows.push_back(std::move(row));
   }
   // A change within noise is no change, however large its kernel.
@@ -67,36 +64,109 @@ std::vector<Row> rows_of(Kind kind, const std::vector<Pair>& pairs, const Settin
   return rows;
 }
 
+class Comparer {
+ public:
+  Comparer(const MeasuredRun& before, const MeasuredRun& after, const Settings& settings)
+      : before_(before),
+        after_(after),
+        settings_(settings),
+        devices_(device_pairs(before.input, after.input, settings.per_device)),
+        kernels_(match_kernels(before, after, settings.pairings)),
+        transfers_(match_by_name(before.work.transfers, after.work.transfers)) {}
+
+  [[nodiscard]] Readings readings() const {
+    if (settings_.same_work) return {};
+    const std::vector<DevicePair> all(1);
+    return readings_of(before_, after_, paired(false, all),
+                       before_.loop && after_.loop ? paired(true, all) : PairedWork{},
+                       settings_.lengths_differ, settings_.noise);
+  }
+
+  [[nodiscard]] Comparison compare(const Reading& reading) const {
+    const bool by_step = reading.unit == Unit::step;
+    Comparison comparison{.before = before_.input,
+                          .after = after_.input,
+                          .filter = after_.filter,
+                          .unit = reading.unit,
+                          .length_ratio = reading.call_ratio,
+                          .same_work = settings_.same_work,
+                          .per_device = settings_.per_device && devices_.size() > 1};
+    if (by_step) {
+      comparison.later_steps = after_.loop->steps / reading.after_steps;
+      comparison.length_ratio =
+          comparison.later_steps / (before_.loop->steps / reading.before_steps);
+    }
+    PairedWork work = paired(by_step, devices_);
+    for (auto* list : {&work.kernels, &work.transfers}) {
+      for (Pair& pair : *list) {
+        settle_times(pair);
+        pair.weight = weight_of(pair, reading, comparison);
+      }
+    }
+    const auto totals = totals_of(before_.input, after_.input, work.kernels, !by_step);
+    comparison.total = total_row(totals, settings_.noise);
+    add_job(before_, after_, work, totals, reading, settings_, comparison);
+    comparison.kernels = rows_of(Kind::kernel, work.kernels, settings_, comparison);
+    comparison.steps = rows_of(
+        Kind::step,
+        pairs_of(match_steps(before_.steps, after_.steps), before_.steps, after_.steps, devices_),
+        settings_, comparison);
+    comparison.transfers = rows_of(Kind::transfer, work.transfers, settings_, comparison);
+    std::ranges::stable_sort(comparison.unmatched, std::greater{},
+                             [](const Unmatched& lone) { return lone.side.time_ns; });
+    for (const auto& [figure, limit_pct] :
+         {std::pair(Gated::time, settings_.slower_limit_pct),
+          std::pair(Gated::traffic, settings_.traffic_limit_pct)}) {
+      if (!limit_pct) continue;
+      comparison.gates.push_back(
+          apply_gate(comparison, figure, *limit_pct, settings_.least_share_pct));
+    }
+    return comparison;
+  }
+
+ private:
+  [[nodiscard]] PairedWork paired(bool in_loop, const std::vector<DevicePair>& devices) const {
+    const Workload& before = in_loop ? before_.loop->work : before_.work;
+    const Workload& after = in_loop ? after_.loop->work : after_.work;
+    return {pairs_of(kernels_, before.kernels, after.kernels, devices),
+            pairs_of(transfers_, before.transfers, after.transfers, devices)};
+  }
+
+  static double weight_of(const Pair& pair, const Reading& reading, const Comparison& comparison) {
+    if (reading.unit == Unit::run || pair.before.calls == 0) return 1;
+    if (reading.unit == Unit::call) {
+      return pair.has_like_calls() ? pair.call_ratio() : reading.call_ratio;
+    }
+    // Devices differ in how many of their steps are in the loop.
+    const auto jobs = [](const Work& work, double steps_a_job) {
+      return static_cast<double>(work.calls) / work.calls_a_step / steps_a_job;
+    };
+    return (pair.matched() ? jobs(pair.after, reading.after_steps) : comparison.later_steps) /
+           jobs(pair.before, reading.before_steps);
+  }
+
+  const MeasuredRun& before_;
+  const MeasuredRun& after_;
+  const Settings& settings_;
+  std::vector<DevicePair> devices_;
+  Matching kernels_;
+  Matching transfers_;
+};
+
 }  // namespace
 
 Comparison compare(const MeasuredRun& before, const MeasuredRun& after, const Settings& settings) {
-  const auto devices = device_pairs(before.input, after.input, settings.per_device);
-  auto kernels = pairs_of(match_kernels(before.kernels, after.kernels, settings.pairings),
-                          before.kernels, after.kernels, devices);
-  mark_set_up(kernels);
-  const auto steps =
-      pairs_of(match_steps(before.steps, after.steps), before.steps, after.steps, devices);
-  const auto transfers = pairs_of(match_by_name(before.transfers, after.transfers),
-                                  before.transfers, after.transfers, devices);
-
-  Comparison comparison{.before = before.input,
-                        .after = after.input,
-                        .filter = after.filter,
-                        .length_ratio = settings.same_work ? 1 : length_ratio_of(kernels),
-                        .same_work = settings.same_work,
-                        .per_device = settings.per_device && devices.size() > 1};
-  comparison.total = total_row(before, after, kernels, comparison.length_ratio, settings.noise);
-  comparison.kernels = rows_of(Kind::kernel, kernels, settings, comparison);
-  comparison.steps = rows_of(Kind::step, steps, settings, comparison);
-  comparison.transfers = rows_of(Kind::transfer, transfers, settings, comparison);
-  std::ranges::stable_sort(comparison.unmatched, std::greater{},
-                           [](const Unmatched& lone) { return lone.side.time_ns; });
-  add_run_caveats(before, after, comparison);
-  for (const auto& [figure, limit_pct] : {std::pair(Gated::time, settings.slower_limit_pct),
-                                          std::pair(Gated::traffic, settings.traffic_limit_pct)}) {
-    if (!limit_pct) continue;
-    comparison.gates.push_back(
-        apply_gate(comparison, figure, *limit_pct, settings.least_share_pct));
+  const Comparer comparer(before, after, settings);
+  const Readings readings = comparer.readings();
+  Comparison comparison = comparer.compare(readings.likeliest);
+  add_run_caveats(before, after, readings, comparison);
+  if (!readings.other || comparison.gates.empty()) return comparison;
+  const std::vector<Gate> others = comparer.compare(*readings.other).gates;
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    Gate& gate = comparison.gates[i];
+    if (gate.status == others[i].status || gate.status == GateStatus::no_data) continue;
+    gate = {gate.figure, gate.limit_pct, GateStatus::no_data};
+    gate.missing = readings.doubt;
   }
   return comparison;
 }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,11 @@ struct Change {
   [[nodiscard]] std::optional<double> noise_pct() const { return pct_of_before(noise); }
 };
 
-enum class Kind : std::uint8_t { total, kernel, step, transfer };
+enum class Kind : std::uint8_t { total, kernel, step, transfer, job, busy, rest };
+
+// What is taken for the same job in both runs: a step of the main loop, all the work as measured,
+// or as many calls of each kernel.
+enum class Unit : std::uint8_t { step, run, call };
 
 // From the surest to the loosest, and then those that the user asked for.
 enum class MatchedBy : std::uint8_t {
@@ -43,11 +48,12 @@ enum class MatchedBy : std::uint8_t {
   without_namespaces,
   without_template_arguments,
   only_graph,
+  place,
   pair,
   group,
 };
 
-enum class Cause : std::uint8_t { traffic, rate, both };
+enum class Cause : std::uint8_t { traffic, rate, both, idle, transfers };
 
 // A row's work in one run, as measured.
 struct Side {
@@ -86,10 +92,13 @@ struct Row {
   Change lds_bytes;
   bool has_spread = false;          // its launches repeat in both runs
   bool recounted = false;           // its calls changed by more than the run's length explains
+  double before_weight = 1;         // scales the earlier totals to the later run's length
   std::optional<double> effect_ns;  // what the change adds to the later run
   std::optional<Split> split;
   std::optional<Cause> cause;  // of a change in time that is beyond noise
-  std::string unsteady;        // why its time is no fit measure for a gate, if it is not
+  double stall_ns = 0;         // what stalls, which its times leave out, would add to that
+  std::string unlike;          // why no gate judges it on its own, like the next for its time alone
+  std::string unsteady;
   std::vector<std::string> notes;
   Unknowns unknown;
 
@@ -112,6 +121,8 @@ struct Input {
   std::optional<double> window_ns;  // the longest of any device
   std::optional<double> busy_ns;    // of that device
   std::vector<Message> warnings;
+  std::vector<std::string> shortfalls;  // as in Result
+  std::set<std::int64_t> ranks;
 };
 
 enum class Gated : std::uint8_t { time, traffic };
@@ -133,6 +144,7 @@ struct Gate {
   std::vector<Remark> unsure;      // over it, but perhaps by chance
   std::vector<Remark> blind;       // under it, with noise that could hide a change of its size
   std::vector<Remark> not_judged;  // over it, or without the figure
+  bool host_noise = false;         // most of the job's noise is in its idle time
   std::string missing;             // what the runs lack to pass it, and the remedy
 };
 
@@ -140,9 +152,15 @@ struct Comparison {
   Input before;
   Input after;
   Filter filter;
+  Unit unit = Unit::run;
   double length_ratio = 1;  // the later run has this many times the iterations
+  double later_steps = 1;   // how many times the later run does the job
   bool same_work = false;   // the user says that both runs did the same work
   bool per_device = false;
+  Row job;   // kernels, transfers and idle time, without the wait in collectives
+  Row busy;  // the same without the idle time
+  bool job_holds_idle = false;
+  std::optional<Row> rest;   // what follows or interrupts the main loop, and its peers
   Row total;                 // of all kernels, with the earlier run scaled to the later's length
   std::vector<Row> kernels;  // the largest effect first, like the next two
   std::vector<Row> steps;
@@ -154,6 +172,9 @@ struct Comparison {
 
   [[nodiscard]] const Row& row(const Remark& remark) const {
     if (remark.kind == Kind::total) return total;
+    if (remark.kind == Kind::job) return job;
+    if (remark.kind == Kind::busy) return busy;
+    if (remark.kind == Kind::rest) return *rest;
     if (remark.kind == Kind::kernel) return kernels.at(remark.row);
     return (remark.kind == Kind::step ? steps : transfers).at(remark.row);
   }

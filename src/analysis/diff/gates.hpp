@@ -4,7 +4,7 @@
 
 namespace memroof::analysis::diff {
 
-// Holds the run's total, and each row that has `least_share_pct` of the run, to a limit.
+// Holds the job to a limit, and each row whose growth adds `least_share_pct` to the job.
 Gate apply_gate(const Comparison& comparison, Gated figure, double limit_pct,
                 double least_share_pct);
 

@@ -1,6 +1,7 @@
 #include "analysis/diff/matching.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -21,6 +22,8 @@ struct Named {
   bool graph = false;
   bool taken = false;
   bool ambiguous = false;
+  std::size_t match = 0;  // its position among the matches, once it is taken
+  std::string places;     // in the main loop, if it is not
 };
 
 using Chosen = std::vector<Named*>;
@@ -100,6 +103,41 @@ Chosen chosen_by(const Pairing& pairing, bool in_after, std::vector<Named>& name
   return chosen;
 }
 
+// Whether two names of one key may match depends only on these, and a template has thousands.
+Chosen one_of_each_sort(Chosen names) {
+  std::set<std::pair<std::vector<std::string>, bool>> seen;
+  std::erase_if(names, [&](const Named* named) {
+    return named->taken ||
+           !seen.emplace(named->keys.namespaces, named->keys.has_template_arguments()).second;
+  });
+  return names;
+}
+
+// A launch's place is the matched kernels on either side, and where it lies in the gap between
+// them. Kernels that were fused leave a gap of another length, and so take no one's place.
+void note_places(const std::vector<std::string>& order, std::vector<Named>& names) {
+  std::map<std::string_view, Named*> by_name;
+  for (auto& named : names) by_name[named.name] = &named;
+  Chosen step;
+  for (const auto& name : order) step.push_back(by_name.at(name));
+  const auto anchor = std::ranges::find_if(step, &Named::taken);
+  if (anchor == step.end()) {
+    if (step.size() == 1) step.front()->places = "alone";
+    return;
+  }
+  std::rotate(step.begin(), anchor, step.end());
+  step.push_back(step.front());
+  std::map<Named*, std::multiset<std::array<std::size_t, 4>>> places;
+  for (std::size_t from = 0, to = 1; to < step.size(); ++to) {
+    if (!step[to]->taken) continue;
+    for (std::size_t at = from + 1; at < to; ++at) {
+      places[step[at]].insert({step[from]->match, step[to]->match, at - from, to - at});
+    }
+    from = to;
+  }
+  for (const auto& [named, own] : places) named->places = fmt::format("{}", own);
+}
+
 class Matcher {
  public:
   Matcher(const std::vector<Work>& before, const std::vector<Work>& after)
@@ -109,10 +147,11 @@ class Matcher {
   std::vector<Named>& after() { return runs_[1]; }
 
   void take(const Chosen& before, const Chosen& after, MatchedBy by) {
-    const auto taken = [](const Chosen& chosen) {
+    const auto taken = [&](const Chosen& chosen) {
       std::vector<std::string> names;
       for (auto* named : chosen) {
         named->taken = true;
+        named->match = matches_.size();
         names.push_back(named->name);
       }
       return names;
@@ -134,11 +173,13 @@ class Matcher {
         if (fits(before[0], after[0])) take(before, after, by);
         continue;
       }
-      for (auto* a : before) {
-        for (auto* b : after) {
-          if (fits(a, b)) a->ambiguous = b->ambiguous = true;
+      const auto mark = [&](const Chosen& names, const Chosen& others) {
+        for (auto* named : names) {
+          named->ambiguous |= std::ranges::any_of(others, [&](auto* b) { return fits(named, b); });
         }
-      }
+      };
+      mark(before, one_of_each_sort(after));
+      mark(after, one_of_each_sort(before));
     }
   }
 
@@ -184,9 +225,9 @@ std::string own_name(const Named& named) { return named.name; }
 
 }  // namespace
 
-Matching match_kernels(const std::vector<Work>& before, const std::vector<Work>& after,
+Matching match_kernels(const MeasuredRun& before, const MeasuredRun& after,
                        const std::vector<Pairing>& pairings) {
-  Matcher matcher(before, after);
+  Matcher matcher(before.work.kernels, after.work.kernels);
   for (const auto& pairing : pairings) {
     const Chosen earlier = chosen_by(pairing, false, matcher.before());
     matcher.take(earlier, chosen_by(pairing, true, matcher.after()),
@@ -207,6 +248,11 @@ Matching match_kernels(const std::vector<Work>& before, const std::vector<Work>&
       [](const NameKeys& a, const NameKeys& b) {
         return namespaces_agree(a, b) && a.has_template_arguments() != b.has_template_arguments();
       });
+  if (before.loop && after.loop) {
+    note_places(before.loop->order, matcher.before());
+    note_places(after.loop->order, matcher.after());
+    matcher.match(MatchedBy::place, [](const Named& n) { return n.places; });
+  }
   return matcher.finish();
 }
 

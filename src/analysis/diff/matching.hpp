@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/work.hpp"
+#include "analysis/diff/measured_run.hpp"
 
 namespace memroof::analysis::diff {
 
@@ -36,7 +36,7 @@ struct Matching {
 
 // Two names match loosely only if no other name in either run does as well. Throws UserError for a
 // pairing that does not fit the runs.
-Matching match_kernels(const std::vector<Work>& before, const std::vector<Work>& after,
+Matching match_kernels(const MeasuredRun& before, const MeasuredRun& after,
                        const std::vector<Pairing>& pairings);
 Matching match_steps(const std::vector<Work>& before, const std::vector<Work>& after);
 Matching match_by_name(const std::vector<Work>& before, const std::vector<Work>& after);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace memroof::analysis::diff {
 namespace {
@@ -43,6 +44,38 @@ Estimate mean_time(std::span<const float> times_ns) {
   double sum_of_squares = 0;
   for (const double time_ns : times_ns) sum_of_squares += (time_ns - mean) * (time_ns - mean);
   return {mean, error_of_mean(sum_of_squares, times_ns.size())};
+}
+
+Estimate mean_step(std::span<const float> times_ns) {
+  constexpr std::size_t stretches = 8;
+  constexpr std::size_t fewest_in_stretch = 5;
+  Estimate mean = mean_time(times_ns);
+  const std::size_t count = times_ns.size();
+  if (count < stretches * fewest_in_stretch) return mean;
+  std::array<float, stretches> means_ns{};
+  for (std::size_t i = 0; i < stretches; ++i) {
+    const std::size_t first = count * i / stretches;
+    const auto stretch = times_ns.subspan(first, count * (i + 1) / stretches - first);
+    means_ns[i] = static_cast<float>(sum_of(stretch) / static_cast<double>(stretch.size()));
+  }
+  mean.error = mean_time(means_ns).error;
+  return mean;
+}
+
+double cut_stall(std::vector<float>& times_ns) {
+  constexpr std::size_t fewest_times = 5;
+  constexpr float least_factor = 1.2F;
+  constexpr float least_spreads = 3;
+  if (times_ns.size() < fewest_times) return 0;
+  float& longest = *std::ranges::max_element(times_ns);
+  std::vector<float> others = times_ns;
+  others.erase(others.begin() + (&longest - times_ns.data()));
+  const float next = std::ranges::max(others);
+  const auto median = others.begin() + std::ssize(others) / 2;
+  std::ranges::nth_element(others, median);
+  if (longest <= least_factor * next || longest - next <= least_spreads * (next - *median))
+    return 0;
+  return std::exchange(longest, next) - next;
 }
 
 Estimate median_time(std::vector<float> times_ns) {

@@ -13,6 +13,7 @@ namespace memroof::analysis::diff {
 struct RunToRun {
   double time_pct = 3;  // see "Noise" in docs/diff.md
   double bytes_pct = 1;
+  bool given = false;  // by the user, for idle time too
 };
 
 struct Estimate {
@@ -31,6 +32,12 @@ Estimate independent_sum(const Estimate& a, const Estimate& b);
 // The mean time of work that does the same job each time. There must be at least one.
 Estimate mean_time(std::span<const float> times_ns);
 Estimate median_time(std::vector<float> times_ns);
+
+// For steps in order. A host has slow spells, so a long series is judged by its stretches.
+Estimate mean_step(std::span<const float> times_ns);
+
+// Cuts the longest time down to the next if it stands far apart, and returns what it took off.
+double cut_stall(std::vector<float>& times_ns);
 
 // The error of the difference between two totals, from setting each launch against its counterpart.
 // A pattern that both runs share, such as a cold first launch, is then not taken for noise.

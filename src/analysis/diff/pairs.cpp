@@ -19,7 +19,9 @@ class WorkIndex {
                          std::optional<profile::Id> device) const {
     Work total;
     for (const auto& name : names) {
-      for (const auto* work : by_name_.at(name)) {
+      const auto found = by_name_.find(name);
+      if (found == by_name_.end()) continue;
+      for (const auto* work : found->second) {
         if (!device || work->devices.contains(*device)) total.add(*work);
       }
     }
@@ -30,23 +32,7 @@ class WorkIndex {
   std::map<std::string_view, std::vector<const Work*>> by_name_;
 };
 
-// If the runs differ in length, this kernel is in their loop.
-const Pair* longest_recounted(const std::vector<Pair>& kernels) {
-  const Pair* longest = nullptr;
-  for (const auto& pair : kernels) {
-    if (!pair.has_like_calls() || pair.before.calls == pair.after.calls) continue;
-    if (longest == nullptr || pair.before.known_ns() > longest->before.known_ns()) longest = &pair;
-  }
-  return longest;
-}
-
 }  // namespace
-
-// Set-up does not grow with the run, and calls beyond its growth are extra work.
-double Pair::weight(double length_ratio) const {
-  if (!has_like_calls()) return set_up ? 1 : length_ratio;
-  return std::clamp(call_ratio(), std::min(1.0, length_ratio), std::max(1.0, length_ratio));
-}
 
 std::vector<Pair> pairs_of(const Matching& matching, const std::vector<Work>& before,
                            const std::vector<Work>& after, const std::vector<DevicePair>& devices) {
@@ -72,40 +58,25 @@ std::vector<Pair> pairs_of(const Matching& matching, const std::vector<Work>& be
   return pairs;
 }
 
-double length_ratio_of(const std::vector<Pair>& kernels) {
-  constexpr double in_step_within = 0.1;
-  constexpr double least_share_in_step = 0.9;
-  constexpr std::uint64_t set_up_is_rarer_by = 4;
-  const Pair* longest = longest_recounted(kernels);
-  if (longest == nullptr) return 1;
-  const double ratio = longest->call_ratio();
-  const std::uint64_t loop_calls = std::max(longest->before.calls, longest->after.calls);
-  double in_step_ns = 0;
-  double all_ns = 0;
-  for (const auto& pair : kernels) {
-    const bool same_calls = pair.before.calls == pair.after.calls;
-    if (!pair.matched() || (same_calls && pair.before.calls * set_up_is_rarer_by <= loop_calls)) {
-      continue;
+void settle_times(Pair& pair) {
+  constexpr double one_sided_factor = 10;
+  Work& before = pair.before;
+  Work& after = pair.after;
+  if (!before.time_ns || !after.time_ns) return;
+  const auto stall_ns = [](const Work& work) { return work.known_ns() - work.steady_ns.value; };
+  const auto [least_ns, most_ns] = std::minmax({stall_ns(before), stall_ns(after)});
+  if (most_ns > one_sided_factor * least_ns) {
+    for (Work* work : {&before, &after}) {
+      work->left_out_ns = stall_ns(*work);
+      work->time_ns = work->steady_ns;
     }
-    all_ns += pair.before.known_ns();
-    if (!pair.has_like_calls() ||
-        (!same_calls && std::abs(pair.call_ratio() / ratio - 1) <= in_step_within)) {
-      in_step_ns += pair.before.known_ns();
-    }
+    return;
   }
-  return in_step_ns >= least_share_in_step * all_ns ? ratio : 1;
-}
-
-// A kernel of the loop runs among its other kernels, or in a phase with the same repeat count.
-void mark_set_up(std::vector<Pair>& kernels) {
-  const Pair* longest = longest_recounted(kernels);
-  if (longest == nullptr) return;
-  const Work& loop = longest->before;
-  for (auto& pair : kernels) {
-    const Work& work = pair.before;
-    pair.set_up = pair.after.calls == 0 && work.calls % loop.calls != 0 &&
-                  (work.last_launch < loop.first_launch || work.first_launch > loop.last_launch);
-  }
+  if (!before.uneven && !after.uneven) return;
+  const auto paired = paired_error(before.times_ns, after.times_ns);
+  if (!paired || *paired >= std::hypot(before.time_ns->error, after.time_ns->error)) return;
+  before.time_ns->error = 0;
+  after.time_ns->error = *paired;
 }
 
 }  // namespace memroof::analysis::diff

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -14,15 +15,17 @@ struct Pair {
   MatchedBy by = MatchedBy::name;
   bool ambiguous = false;
   std::vector<std::string> candidates;
-  bool set_up = false;  // only the earlier run has it, outside its loop
+  double weight = 1;  // scales the earlier totals to the later run's length
 
   [[nodiscard]] bool matched() const { return before.calls > 0 && after.calls > 0; }
   [[nodiscard]] bool has_like_calls() const { return matched() && by != MatchedBy::group; }
   [[nodiscard]] double call_ratio() const {
     return static_cast<double>(after.calls) / static_cast<double>(before.calls);
   }
-  // What its earlier totals are multiplied by, for a later run `length_ratio` times as long.
-  [[nodiscard]] double weight(double length_ratio) const;
+  // Its calls changed by more than the run's length explains.
+  [[nodiscard]] bool is_recounted(const RunToRun& noise) const {
+    return std::abs(call_ratio() / weight - 1) > noise.time_pct / 100;
+  }
 };
 
 // A device in each run. Without them, all devices are added up.
@@ -34,9 +37,7 @@ struct DevicePair {
 std::vector<Pair> pairs_of(const Matching& matching, const std::vector<Work>& before,
                            const std::vector<Work>& after, const std::vector<DevicePair>& devices);
 
-// How many times the iterations the later run has, if its kernels' call counts tell; otherwise 1.
-double length_ratio_of(const std::vector<Pair>& kernels);
-
-void mark_set_up(std::vector<Pair>& kernels);
+// Leaves out a stall that only one run has, and takes a pattern that both share for no noise.
+void settle_times(Pair& pair);
 
 }  // namespace memroof::analysis::diff

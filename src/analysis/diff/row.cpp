@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/units.hpp"
+
 namespace memroof::analysis::diff {
 namespace {
 
@@ -32,7 +34,8 @@ class RowMaker {
         row_{.kind = kind,
              .per_call = basis.per_call,
              .before = before.side(),
-             .after = after.side()} {}
+             .after = after.side(),
+             .before_weight = basis.before_weight} {}
 
   Row make() {
     add_time();
@@ -79,8 +82,7 @@ class RowMaker {
     }
   }
 
-  Change change_of(const char* key, const Figure& before, const Figure& after, double floor_pct,
-                   std::optional<double> paired = std::nullopt) {
+  Change change_of(const char* key, const Figure& before, const Figure& after, double floor_pct) {
     Change change;
     if (before.estimate) change.before = before.estimate->value;
     if (after.estimate) change.after = after.estimate->value;
@@ -92,8 +94,7 @@ class RowMaker {
     } else if (!change.before || !change.after) {
       refuse(change, key, change.after ? "before, " + before.unknown : "after, " + after.unknown);
     } else {
-      const double error = std::hypot(before.estimate->error, after.estimate->error);
-      judge(change, std::min(error, paired.value_or(error)),
+      judge(change, std::hypot(before.estimate->error, after.estimate->error),
             std::max({before.estimate->assumed, after.estimate->assumed,
                       floor_pct / 100 * *change.before}));
     }
@@ -107,13 +108,8 @@ class RowMaker {
   }
 
   void add_time() {
-    std::optional<double> paired;
-    if (row_.kind == Kind::kernel && (before_.uneven || after_.uneven)) {
-      paired = paired_error(before_.times_ns, after_.times_ns);
-      if (paired) *paired *= after_factor_;
-    }
     row_.time_ns = change_of("time_ns", time_of(before_, before_factor_),
-                             time_of(after_, after_factor_), basis_.noise.time_pct, paired);
+                             time_of(after_, after_factor_), basis_.noise.time_pct);
     if (!row_.time_ns.verdict) return;
     if (row_.kind == Kind::step) {
       row_.has_spread = before_.times_ns.size() > 1 && after_.times_ns.size() > 1;
@@ -122,6 +118,14 @@ class RowMaker {
     } else {
       row_.has_spread = before_.has_spread() && after_.has_spread();
       row_.effect_ns = after_.known_ns() - basis_.before_weight * before_.known_ns();
+    }
+    row_.stall_ns = after_.left_out_ns - before_.left_out_ns;
+    if (row_.kind != Kind::kernel && row_.kind != Kind::transfer) return;
+    for (const Work* work : {&before_, &after_}) {
+      if (work->left_out_ns <= basis_.noise.time_pct / 100 * work->known_ns()) continue;
+      row_.notes.push_back(fmt::format("A stall of {} {} is left out.",
+                                       support::format_time(work->left_out_ns),
+                                       work == &after_ ? "after" : "before"));
     }
   }
 

@@ -23,6 +23,7 @@ void add_total_time(const Weighted& kernels, Work& total) {
     total.calls += work->calls;
     total.vendor = work->vendor;
     total.devices.insert(work->devices.begin(), work->devices.end());
+    total.left_out_ns += work->left_out_ns;
     total.unrepeated_ns += work->unrepeated_ns * weight;
     if (work->time_ns) {
       sum = independent_sum(sum, work->time_ns->times(weight));
@@ -44,6 +45,8 @@ void add_total_traffic(const Weighted& kernels, Level level, Work& total) {
   double left_out = 0;
   double all = 0;
   for (const auto& [work, weight] : kernels) {
+    // Counting a collective could hang it, so tools leave it out.
+    if (work->communication && !work->traffic[level]) continue;
     const double size = total.time_ns ? work->known_ns() : static_cast<double>(work->calls);
     all += size * weight;
     if (!work->traffic[level]) {
@@ -112,17 +115,17 @@ double mean_weight_of(const Weighted& kernels) {
   return plain > 0 ? weighted / plain : 1;
 }
 
-Work total_of(const Input& input, const std::vector<Pair>& pairs, Work Pair::* side,
-              double length_ratio) {
+Work total_of(const Input& input, const std::vector<Pair>& pairs, Work Pair::* side, bool weighted,
+              bool whole) {
   Weighted kernels;
   for (const auto& pair : pairs) {
-    if ((pair.*side).calls > 0) kernels.emplace_back(&(pair.*side), pair.weight(length_ratio));
+    if ((pair.*side).calls > 0) kernels.emplace_back(&(pair.*side), weighted ? pair.weight : 1);
   }
   Work total;
   add_total_time(kernels, total);
   for (const auto level : all_levels) add_total_traffic(kernels, level, total);
   auto& hbm = total.traffic[Level::hbm];
-  if (const auto sampled = sampled_in_kernels(input)) {
+  if (const auto sampled = sampled_in_kernels(input); sampled && whole) {
     hbm = scaled(*sampled, mean_weight_of(kernels));
   }
   if (!hbm) return total;
@@ -136,14 +139,19 @@ Work total_of(const Input& input, const std::vector<Pair>& pairs, Work Pair::* s
 
 }  // namespace
 
-Row total_row(const MeasuredRun& before, const MeasuredRun& after, const std::vector<Pair>& kernels,
-              double length_ratio, const RunToRun& noise) {
-  Row row = compare_work(Kind::total, total_of(before.input, kernels, &Pair::before, length_ratio),
-                         total_of(after.input, kernels, &Pair::after, 1),
-                         {.per_call = false, .noise = noise});
+KernelTotals totals_of(const Input& before, const Input& after, const std::vector<Pair>& kernels,
+                       bool whole) {
+  return {total_of(before, kernels, &Pair::before, true, whole),
+          total_of(after, kernels, &Pair::after, false, whole),
+          total_of(before, kernels, &Pair::before, false, whole).side()};
+}
+
+Row total_row(const KernelTotals& totals, const RunToRun& noise) {
+  Row row =
+      compare_work(Kind::total, totals.before, totals.after, {.per_call = false, .noise = noise});
   row.name = "all kernels";
   const auto scaled_share = row.before.pct_of_peak;  // it goes with the scaled rate
-  row.before = total_of(before.input, kernels, &Pair::before, 1).side();
+  row.before = totals.before_as_measured;
   row.before.pct_of_peak = scaled_share;
   return row;
 }

@@ -7,8 +7,17 @@
 
 namespace memroof::analysis::diff {
 
-// All kernels together, matched or not, with the earlier run scaled to the later one's length.
-Row total_row(const MeasuredRun& before, const MeasuredRun& after, const std::vector<Pair>& kernels,
-              double length_ratio, const RunToRun& noise);
+// All kernels of one run, matched or not. The earlier ones are scaled to the later run's length.
+struct KernelTotals {
+  Work before;
+  Work after;
+  Side before_as_measured;
+};
+
+// `whole` says that they are all the selected kernels, whose sum the samples give.
+KernelTotals totals_of(const Input& before, const Input& after, const std::vector<Pair>& kernels,
+                       bool whole);
+
+Row total_row(const KernelTotals& totals, const RunToRun& noise);
 
 }  // namespace memroof::analysis::diff

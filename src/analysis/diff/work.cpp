@@ -33,7 +33,7 @@ Side Work::side() const {
   return {.names = names,
           .devices = {devices.begin(), devices.end()},
           .calls = calls,
-          .time_ns = time_ns ? std::optional(time_ns->value) : std::nullopt,
+          .time_ns = time_ns ? std::optional(time_ns->value + left_out_ns) : std::nullopt,
           .bytes = bytes(),
           .pct_of_peak = hbm ? hbm->pct_of_peak : std::nullopt,
           .method = hbm ? std::optional(hbm->method) : std::nullopt,
@@ -46,20 +46,18 @@ void Work::add(const Work& more) {
     *this = more;
     return;
   }
-  for (const auto& name : more.names) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
+  // Work of one name is added up before the next name's.
+  if (more.names.back() != names.back()) names.push_back(more.names.back());
   for (const auto level : all_levels) {
     add_level(traffic[level], known_ns(), more.traffic[level], more.known_ns());
   }
   time_ns = time_ns && more.time_ns ? std::optional(independent_sum(*time_ns, *more.time_ns))
                                     : std::nullopt;
   calls += more.calls;
-  first_launch = std::min(first_launch, more.first_launch);
-  last_launch = std::max(last_launch, more.last_launch);
+  calls_a_step += more.calls_a_step;
+  steady_ns = independent_sum(steady_ns, more.steady_ns);
   times_ns.insert(times_ns.end(), more.times_ns.begin(), more.times_ns.end());
   unrepeated_ns += more.unrepeated_ns;
-  idle_ns += more.idle_ns;
   uneven = uneven || more.uneven;
   communication = communication || more.communication;
   if (bound != more.bound) bound.reset();

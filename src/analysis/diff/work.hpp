@@ -23,13 +23,13 @@ struct Work {
   std::set<profile::Id> devices;
   std::string vendor;
   std::uint64_t calls = 0;
-  profile::Id first_launch = profile::no_id;  // positions in the profile
-  profile::Id last_launch = 0;
+  double calls_a_step = 0;  // of the main loop
   std::optional<Estimate> time_ns;
+  Estimate steady_ns;           // that time without the stalls
+  double left_out_ns = 0;       // of the time as measured, once the steady one has taken its place
   std::vector<float> times_ns;  // of each call that has a time of its own, in order
   double unrepeated_ns = 0;     // of the calls that have no like
   bool uneven = false;          // like calls differ so much that they cannot be doing the same
-  double idle_ns = 0;           // within steps
   Levels traffic;               // a transfer's bytes are at Level::hbm
   Unknowns unknown;             // keyed as a kernel's
   std::optional<Bound> bound;
@@ -37,6 +37,7 @@ struct Work {
   std::set<profile::HostMemory> host_memory;
   bool communication = false;
   bool graph = false;
+  double hbm_passes = 0;  // how often a transfer's bytes cross its device's HBM
 
   [[nodiscard]] double known_ns() const { return time_ns ? time_ns->value : 0; }
   [[nodiscard]] std::optional<double> bytes() const {

@@ -7,13 +7,10 @@ namespace {
 
 using profile::Id;
 
-// Loops of one or two kernels are also what initialising and autotuning look like.
-std::size_t richness(const Loop& loop) { return std::min<std::size_t>(loop.kinds, 3); }
-
 // The loop's share of its device's kernel time, in which what may be its set-up counts for little.
 double weight_of(const profile::Profile& profile, std::span<const Id> launches,
                  const std::vector<const Loop*>& loops, const Loop& loop) {
-  const double set_up_weight = richness(loop) > 2 ? 0.02 : 0.25;
+  const double set_up_weight = loop.richness() > 2 ? 0.02 : 0.25;
   const std::int64_t from_ns = loop.steps.front().time.start_ns;
   double all_ns = 0;
   for (const Id row : launches) {
@@ -24,7 +21,7 @@ double weight_of(const profile::Profile& profile, std::span<const Id> launches,
   for (const Loop* other : loops) {
     const bool is_earlier_peer = other->process == loop.process &&
                                  other->steps.back().time.end_ns <= from_ns &&
-                                 richness(*other) >= richness(loop);
+                                 other->richness() >= loop.richness();
     if (is_earlier_peer) all_ns += other->kernel_ns * (1 - set_up_weight);
   }
   return all_ns > 0 ? loop.kernel_ns / all_ns : 0;
@@ -49,7 +46,7 @@ const Loop* main_loop_of(const profile::Profile& profile, std::span<const Id> la
   for (const Loop* loop : loops) {
     if (weight_of(profile, launches, loops, *loop) < least_weight) continue;
     const auto rank = [](const Loop* each) {
-      return std::pair(richness(*each) > 2, each->kernel_ns);
+      return std::pair(each->richness() > 2, each->kernel_ns);
     };
     if (best == nullptr || rank(loop) > rank(best)) best = loop;
   }

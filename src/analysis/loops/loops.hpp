@@ -26,6 +26,8 @@ struct Loop {
   std::optional<profile::Id> range;  // the name of the ranges that are its steps
   double kernel_ns = 0;
 
+  // Loops of one or two kernels are also what initialising and autotuning look like.
+  [[nodiscard]] std::size_t richness() const { return std::min<std::size_t>(kinds, 3); }
   // The time of the steps that have a period, with neighbours joined.
   [[nodiscard]] std::vector<Interval> periods() const;
   // The time of all steps, likewise.

@@ -187,6 +187,7 @@ void add_messages(const Subject& subject, Result& result) {
     for (const auto& [id, text] : meter.hardware().warnings) say_once(result.warnings, id, text);
     report_foreign_ceilings(meter, result);
   }
+  add_shortfalls(subject.profile, result);
 }
 
 }  // namespace memroof::analysis::summary

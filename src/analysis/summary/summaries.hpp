@@ -45,7 +45,7 @@ void add_processes(const Subject& subject, Result& result);
 void add_imbalance(Result& result);
 // Returns, for each launch, the part of a budget that its time goes into.
 std::vector<BudgetPart> add_kernels(const Subject& subject, Result& result);
-void add_transfers(const Subject& subject, Result& result);
+std::vector<TransferResult> transfer_totals(const Subject& subject, const scope::Selection& chosen);
 void add_steps(const Subject& subject, Result& result);
 // After the steps, whose entries some loops are. It tells each device of its main loop.
 void add_loops(const Subject& subject, const std::vector<BudgetPart>& parts, Result& result);
@@ -54,6 +54,8 @@ void add_verdicts(const Subject& subject, Result& result);
 void add_transfer_findings(const Subject& subject, Result& result);
 // Losses, warnings and notes. Call it after add_devices.
 void add_messages(const Subject& subject, Result& result);
+// The last part of add_messages.
+void add_shortfalls(const profile::Profile& profile, Result& result);
 
 // Sets window_ns and busy_ns of a device or a process, or says why not.
 template <typename Whole>

@@ -53,12 +53,14 @@ std::vector<profile::Id> stalled_kernels(const Result& result, profile::Id devic
 
 }  // namespace
 
-void add_transfers(const Subject& subject, Result& result) {
-  for_each_device(subject, subject.work,
-                  [&](profile::Id, const transfers::DeviceTransfers& device) {
-                    std::ranges::move(totals_of(device), std::back_inserter(result.transfers));
-                  });
-  std::ranges::stable_sort(result.transfers, std::greater{}, &TransferResult::device_ns);
+std::vector<TransferResult> transfer_totals(const Subject& subject,
+                                            const scope::Selection& chosen) {
+  std::vector<TransferResult> totals;
+  for_each_device(subject, chosen, [&](profile::Id, const transfers::DeviceTransfers& device) {
+    std::ranges::move(totals_of(device), std::back_inserter(totals));
+  });
+  std::ranges::stable_sort(totals, std::greater{}, &TransferResult::device_ns);
+  return totals;
 }
 
 void add_transfer_findings(const Subject& subject, Result& result) {

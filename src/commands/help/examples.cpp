@@ -31,7 +31,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"memroof analyze", "All ranks together, for a script",
      "memroof analyze run-*.memroof --format json"},
     {"memroof diff", "What changed, and why", "memroof diff before.memroof after.memroof"},
-    {"memroof diff", "In CI: exit with 1 if a kernel is 5% slower",
+    {"memroof diff", "In CI: exit with 1 if the job is 5% slower",
      "memroof diff before.memroof after.memroof --fail-if-slower 5 -o diff.md"},
     {"memroof diff", "Compare a kernel that was renamed",
      "memroof diff before.csv after.csv --pair laplacian_v1=laplacian_v2"},

@@ -249,6 +249,7 @@ class EventReader final : public text::JsonHandler {
     if (scope() == Scope::event && key_ == "pid"sv) return &event_.pid;
     if (scope() == Scope::event && key_ == "tid"sv) return &event_.thread;
     if (scope() == Scope::distributed && key_ == "rank"sv) return &header.rank;
+    if (scope() == Scope::distributed && key_ == "world_size"sv) return &header.ranks;
     return scope() == Scope::root && key_ == "baseTimeNanoseconds"sv ? &header.base_ns : nullptr;
   }
 

@@ -40,7 +40,7 @@ struct DeviceProperties {
 struct Header {
   std::vector<DeviceProperties> devices;
   std::string host;
-  Number rank, base_ns;
+  Number rank, ranks, base_ns;
 };
 
 // Throws UserError on anything but well-formed JSON.

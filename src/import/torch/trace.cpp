@@ -277,6 +277,7 @@ class TraceReader {
     all.runs.front().host = header.host;
     profile::Process& process = all.processes.front();
     process.rank = header.rank;
+    if (header.ranks > 1) all.runs.front().settings["ranks"] = std::to_string(*header.ranks);
     if (!pids_.empty()) {
       process.pid = *pids_.begin();
       process.command = commands_[*process.pid];

@@ -18,8 +18,9 @@ constexpr int diff_schema_version = 1;
 
 // The words for each enumeration, in the order of its values.
 constexpr std::array verdict_words{"lower", "same", "higher"};
-constexpr std::array kind_words{"total", "kernel", "step", "transfer"};
-constexpr std::array cause_words{"traffic", "rate", "both"};
+constexpr std::array kind_words{"total", "kernel", "step", "transfer", "job", "busy", "rest"};
+constexpr std::array unit_words{"step", "run", "call"};
+constexpr std::array cause_words{"traffic", "rate", "both", "idle", "transfers"};
 constexpr std::array gate_words{"slower", "more-traffic"};
 constexpr std::array status_words{"passed", "within-noise", "failed", "no-data"};
 constexpr std::array match_words{"name",
@@ -29,6 +30,7 @@ constexpr std::array match_words{"name",
                                  "without-namespaces",
                                  "without-template-arguments",
                                  "only-graph",
+                                 "place",
                                  "pair",
                                  "group"};
 
@@ -105,6 +107,7 @@ Json input_json(const analysis::diff::Input& input) {
           {"launches", input.launches},
           {"window_ns", whole(input.window_ns)},
           {"busy_ns", whole(input.busy_ns)},
+          {"shortfalls", input.shortfalls},
           {"warnings", list_of(input.warnings, message_json)}};
 }
 
@@ -145,6 +148,10 @@ Json comparison_json(const Comparison& comparison) {
           {"before", input_json(comparison.before)},
           {"after", input_json(comparison.after)},
           {"length_ratio", comparison.length_ratio},
+          {"unit", word_in(unit_words, comparison.unit)},
+          {"job", row(comparison.job)},
+          {"busy", row(comparison.busy)},
+          {"rest", comparison.rest ? row(*comparison.rest) : Json()},
           {"total", row(comparison.total)},
           {"kernels", list_of(comparison.kernels, row)},
           {"steps", list_of(comparison.steps, row)},

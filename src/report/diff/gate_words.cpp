@@ -23,12 +23,12 @@ std::string growth_of(const Gate& gate, const Row& row) {
   const Change& change = gated_change(gate, row);
   const auto amount = time ? support::format_time : support::format_bytes;
   std::string text = time ? "time" : "HBM bytes";
-  if (row.per_call) text += row.kind == Kind::step ? " a step" : " a call";
+  if (row.per_call) text += " a call";
   if (const auto pct = change.change_pct()) text += " " + signed_pct(*pct);
   text += fmt::format(" ({} to {}; noise {}", amount(*change.before), amount(*change.after),
                       change.noise_pct() ? format_pct(change.noise_pct()) : amount(change.noise));
   if (time && !row.has_spread) text += ", assumed for a single launch";
-  if (row.recounted || (row.kind == Kind::total && row.before.calls != row.after.calls)) {
+  if (row.recounted) {
     text += fmt::format("; calls went from {} to {}", support::format_count(row.before.calls),
                         support::format_count(row.after.calls));
   }
@@ -36,8 +36,8 @@ std::string growth_of(const Gate& gate, const Row& row) {
 }
 
 std::string subject_of(const Comparison& comparison, const Names& names, const Row& row) {
-  std::string subject = (row.kind == Kind::step ? "step " : "") + names.of(row);
-  if (comparison.per_device && row.kind != Kind::total) {
+  std::string subject = names.of(row);
+  if (comparison.per_device && row.matched_by) {
     subject += fmt::format(" on GPU {}", row.after.devices.front());
   }
   return subject;
@@ -61,18 +61,16 @@ std::string gate_outcome(const Gate& gate) {
     case GateStatus::no_data:
       return fmt::format("cannot tell: {}.", gate.missing);
     case GateStatus::within_noise:
-      return fmt::format(
-          "did not fail, but {} over the limit by no more than the noise. Record more launches, "
-          "or lower --noise if this machine is steadier.",
-          of_judged(gate.unsure.size()));
+      return fmt::format("cannot tell: {}. Record more steps{}{}.",
+                         gate.unsure.empty() ? "noise could hide a change of that size"
+                                             : "the job is over the limit, but perhaps by chance",
+                         gate.host_noise ? ", judge the GPU's work alone with --ignore-idle" : "",
+                         gate.unsure.empty() ? ", or raise the limit"
+                                             : ", or lower --noise if this machine is steadier");
     case GateStatus::passed:
       break;
   }
-  if (gate.blind.empty()) {
-    return fmt::format("passed: {} within the limit.", of_judged(gate.judged));
-  }
-  return fmt::format("passed, but {} too noisy to show a change of that size.",
-                     of_judged(gate.blind.size()));
+  return fmt::format("passed: {} within the limit.", of_judged(gate.judged));
 }
 
 std::vector<Statement> gate_details(const Comparison& comparison, const Names& names,
@@ -105,10 +103,11 @@ std::vector<std::string> gate_messages(const analysis::diff::Comparison& compari
   const diff::Names names(comparison);
   std::vector<std::string> messages;
   for (const auto& gate : comparison.gates) {
-    if (gate.status == analysis::diff::GateStatus::passed && gate.blind.empty()) continue;
+    if (gate.status == analysis::diff::GateStatus::passed) continue;
     messages.push_back(diff::gate_option(gate) + " " + diff::gate_outcome(gate));
     const auto details = diff::gate_details(comparison, names, gate);
-    for (std::size_t i = 0; i < std::min(details.size(), most_details); ++i) {
+    const std::size_t reasons = gate.over.size() + gate.unsure.size() + gate.blind.size();
+    for (std::size_t i = 0; i < std::min({details.size(), reasons, most_details}); ++i) {
       messages.push_back("  " + details[i].joined());
     }
   }

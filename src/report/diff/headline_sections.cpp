@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/diff/draft.hpp"
 #include "report/numbers.hpp"
@@ -44,20 +45,36 @@ void add_totals(const Draft& draft, Section& section) {
   const auto rate = [](std::optional<double> value) {
     return value ? support::format_rate(*value) : "-";
   };
-  add("kernel time", total.time_ns, time_cell, noise_cell(total.time_ns, !total.has_spread));
-  add("HBM traffic", total.bytes, bytes_cell, noise_cell(total.bytes));
-  if (!total.bytes.verdict) {
-    add("HBM reads", total.read_bytes, bytes_cell, noise_cell(total.read_bytes));
-    add("HBM writes", total.write_bytes, bytes_cell, noise_cell(total.write_bytes));
+  const Comparison& comparison = draft.comparison;
+  const bool by_step = comparison.unit == Unit::step;
+  const auto add_time = [&](const char* label, const Row& row) {
+    add(label, row.time_ns, time_cell, noise_cell(row.time_ns, !row.has_spread));
+  };
+  if (comparison.job_holds_idle) add_time(by_step ? "step" : "span", comparison.job);
+  const bool only_kernels =
+      comparison.busy.bytes.after == total.bytes.after &&
+      time_cell(comparison.busy.time_ns.after) == time_cell(total.time_ns.after) &&
+      time_cell(comparison.busy.time_ns.before) == time_cell(total.time_ns.before);
+  if (by_step || !only_kernels) add_time("GPU busy", comparison.busy);
+  if (!by_step) add_time("kernel time", total);
+  const Row& lead = leading_row(comparison);
+  add("HBM traffic", lead.bytes, bytes_cell, noise_cell(lead.bytes));
+  if (!lead.bytes.verdict) {
+    add("HBM reads", lead.read_bytes, bytes_cell, noise_cell(lead.read_bytes));
+    add("HBM writes", lead.write_bytes, bytes_cell, noise_cell(lead.write_bytes));
   }
-  add("HBM bandwidth", total.bytes_per_s, rate, noise_cell(total.bytes_per_s), Verdict::higher);
+  add("HBM bandwidth", lead.bytes_per_s, rate, noise_cell(lead.bytes_per_s), Verdict::higher);
   const auto plain = [&](const char* label, auto before, auto after, auto spell) {
     if (before || after) section.rows.push_back({{label}, {spell(before)}, {spell(after)}});
   };
-  plain("share of peak", total.before.pct_of_peak, total.after.pct_of_peak, format_pct);
+  plain("share of peak", lead.before.pct_of_peak, lead.after.pct_of_peak, format_pct);
+  if (by_step) plain("steps", lead.before.calls, lead.after.calls, format_count);
   plain("launches", total.before.calls, total.after.calls, format_count);
-  plain("whole span", draft.comparison.before.window_ns, draft.comparison.after.window_ns,
-        time_cell);
+  if (const auto& rest = comparison.rest;
+      rest && std::abs(rest->effect_ns.value_or(0)) >
+                  comparison.job.time_ns.noise * comparison.later_steps) {
+    add_time("beside the loop", *rest);
+  }
 }
 
 std::string tally(const Draft& draft) {
@@ -65,7 +82,7 @@ std::string tally(const Draft& draft) {
     return std::ranges::count_if(draft.comparison.kernels, passes);
   };
   const auto judged = [&](std::optional<Verdict> verdict) {
-    return count([&](const Row& row) { return row.time_ns.verdict == verdict; });
+    return count([&](const Row& row) { return !row.recounted && row.time_ns.verdict == verdict; });
   };
   const auto only = [&](bool in_after) {
     return std::ranges::count_if(draft.comparison.unmatched, [&](const auto& lone) {
@@ -76,8 +93,9 @@ std::string tally(const Draft& draft) {
   for (const auto& [number, words] :
        {std::pair(judged(Verdict::lower), "faster"), std::pair(judged(Verdict::higher), "slower"),
         std::pair(judged(Verdict::same), "within noise"),
-        std::pair(judged(std::nullopt), "without times"), std::pair(only(false), "only before"),
-        std::pair(only(true), "only after")}) {
+        std::pair(judged(std::nullopt), "without times"),
+        std::pair(count(&Row::recounted), "with more or fewer calls"),
+        std::pair(only(false), "only before"), std::pair(only(true), "only after")}) {
     if (number > 0) parts.push_back(fmt::format("{} {}", number, words));
   }
   return fmt::format("Kernels: {}.",
@@ -87,10 +105,16 @@ std::string tally(const Draft& draft) {
 }  // namespace
 
 void add_headline(Draft& draft) {
-  const Row& total = draft.comparison.total;
+  const Row& total = leading_row(draft.comparison);
   Section& section = draft.start(summary_of(draft.comparison));
   section.columns = {{"", Align::left}, {"before"}, {"after"}, {"change"}, {"noise"}};
   add_totals(draft, section);
+  for (const Input* input : {&draft.comparison.before, &draft.comparison.after}) {
+    if (input->shortfalls.empty()) continue;
+    section.statements.push_back(
+        {"", fmt::format("{}, {}.", input == &draft.comparison.after ? "After" : "Before",
+                         fmt::join(input->shortfalls, "; "))});
+  }
   if (const auto why = explanation_of(total); !why.empty()) section.statements.push_back({"", why});
   for (const auto& note : total.notes) section.statements.push_back({"", note});
   section.statements.push_back({"", tally(draft)});
@@ -98,7 +122,9 @@ void add_headline(Draft& draft) {
   draft.footnote("After: " + input_phrase(draft.comparison.after));
   if (draft.comparison.filter.active())
     draft.footnote("Only the selected work of each run is compared.");
-  if (draft.comparison.length_ratio != 1 && total.before.time_ns) {
+  if (draft.comparison.unit == Unit::step) {
+    draft.footnote("The main loops are compared; --whole-run includes the set-up.");
+  } else if (draft.comparison.length_ratio != 1 && total.before.time_ns) {
     draft.footnote(
         fmt::format("The earlier time and traffic are scaled to the later run's length; "
                     "its kernels really took {}.",

@@ -22,6 +22,7 @@ using text::time_cell;
 using Rows = std::span<const Row>;
 
 Cell verdict_cell(const Row& row) {
+  if (row.recounted) return {verdict_of(row), row.effect_ns > 0 ? Tone::poor : Tone::good};
   const Change& leading = row.time_ns.differs() ? row.time_ns : row.bytes;
   return {verdict_of(row), row.changed() ? change_cell(leading).tone : Tone::faint};
 }

@@ -25,6 +25,8 @@ std::string factor(double ratio) {
 
 std::string cause_of(const Row& row) {
   const bool faster = row.time_ns.verdict == Verdict::lower;
+  if (row.cause == Cause::idle) return faster ? "less idle time" : "more idle time";
+  if (row.cause == Cause::transfers) return faster ? "shorter transfers" : "longer transfers";
   const char* traffic = faster ? "fewer bytes" : "more bytes";
   const char* rate = faster ? "a higher rate" : "a lower rate";
   if (row.cause == Cause::both) return fmt::format("{} and {}", traffic, rate);
@@ -100,28 +102,41 @@ std::string signed_pct(double pct) {
   return fmt::format("{:+.{}f}%", pct, size < 9.95 ? 1 : 0);
 }
 
+const Row& leading_row(const Comparison& comparison) {
+  const Row& job = comparison.job;
+  if (comparison.unit == Unit::step) return job;
+  // A span holds the set-up, so it leads only if it alone has changed.
+  if (job.time_ns.differs() && !comparison.busy.time_ns.differs()) return job;
+  const bool only_kernels = comparison.total.time_ns.verdict == comparison.busy.time_ns.verdict;
+  return only_kernels ? comparison.total : comparison.busy;
+}
+
 std::string summary_of(const Comparison& comparison) {
-  const Row& total = comparison.total;
-  if (total.time_ns.verdict) {
-    const char* title = comparison.length_ratio == 1 ? "Kernel time: " : "Kernel time, scaled: ";
-    return title + time_answer(total);
+  const Row& row = leading_row(comparison);
+  std::string text = comparison.before.shortfalls.empty() && comparison.after.shortfalls.empty()
+                         ? ""
+                         : "Incomplete run. ";
+  if (comparison.unit == Unit::step) {
+    text += comparison.job_holds_idle ? "Step" : "GPU time of a step";
+  } else {
+    text += row.kind == Kind::total ? "Kernel time" : row.kind == Kind::busy ? "GPU time" : "Span";
+    if (comparison.unit == Unit::call) text += ", scaled";
   }
-  const auto& transfers = comparison.transfers;
-  if (total.before.calls + total.after.calls == 0 && !transfers.empty() &&
-      transfers.front().time_ns.verdict) {
-    return fmt::format("No kernel ran; {}: {}", transfers.front().name,
-                       time_answer(transfers.front()));
-  }
-  std::string text = fmt::format("Kernel time: unknown ({})", total.unknown.at("time_ns"));
-  if (const auto pct = total.bytes.change_pct()) text += "; HBM bytes " + signed_pct(*pct);
+  if (row.time_ns.verdict) return text + ": " + time_answer(row);
+  text += fmt::format(": unknown ({})", row.unknown.at("time_ns"));
+  if (const auto pct = row.bytes.change_pct()) text += "; HBM bytes " + signed_pct(*pct);
   return text;
 }
 
 std::string verdict_of(const Row& row) {
   const char* bytes = row.bytes.verdict == Verdict::lower ? "fewer bytes" : "more bytes";
+  // Its mean call may be another mix of sizes, and so is neither faster nor slower.
+  if (row.recounted) {
+    const double earlier = static_cast<double>(row.before.calls) * row.before_weight;
+    return static_cast<double>(row.after.calls) > earlier ? "more calls" : "fewer calls";
+  }
   if (!row.time_ns.differs()) {
     if (row.bytes.differs()) return bytes;
-    if (row.recounted) return row.after.calls > row.before.calls ? "more calls" : "fewer calls";
     return row.time_ns.verdict ? "within noise" : "no times";
   }
   const bool faster = row.time_ns.verdict == Verdict::lower;
@@ -129,10 +144,14 @@ std::string verdict_of(const Row& row) {
   if (!row.cause) return word;
   if (row.cause == Cause::both) return word + ": bytes, rate";
   if (row.cause == Cause::traffic) return word + ": " + bytes;
+  if (row.cause != Cause::rate) return word + ": " + cause_of(row);
   return word + (faster ? ": higher rate" : ": lower rate");
 }
 
 std::string explanation_of(const Row& row) {
+  if (row.recounted) {
+    return row.time_ns.differs() ? "Its calls changed, so the mean one may do other work." : "";
+  }
   std::vector<std::string> sentences;
   if (row.split && row.time_ns.verdict == Verdict::same && row.bytes.differs()) {
     sentences.push_back(fmt::format("The bytes changed by {}, and the time did not follow.",

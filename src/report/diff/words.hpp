@@ -16,6 +16,7 @@ using analysis::diff::Comparison;
 using analysis::diff::Gate;
 using analysis::diff::Kind;
 using analysis::diff::Row;
+using analysis::diff::Unit;
 using analysis::diff::Verdict;
 
 // Short and printable names, which stay distinct across both runs.
@@ -40,7 +41,8 @@ struct Statement {
   }
 };
 
-std::string signed_pct(double pct);  // "+4.2%", "-31%"
+std::string signed_pct(double pct);                    // "+4.2%", "-31%"
+const Row& leading_row(const Comparison& comparison);  // that the summary is about
 std::string summary_of(const Comparison& comparison);
 std::string verdict_of(const Row& row);  // "faster: fewer bytes"
 

@@ -228,6 +228,7 @@ Json result_json(const analysis::Result& result) {
            list_of(result.findings,
                    [&](const auto& finding) { return ranked_finding_json(result, finding); })},
           {"losses", list_of(result.losses, loss_json)},
+          {"shortfalls", result.shortfalls},
           {"warnings", list_of(result.warnings, message_json)},
           {"notes", list_of(result.notes, message_json)}};
 }

@@ -61,8 +61,12 @@ std::string headline_section(const Page& page) {
     if (has_work(device)) used.push_back(&device);
   }
   std::string text;
+  if (const auto& shortfalls = page.result.shortfalls; !shortfalls.empty()) {
+    text = page.style.paint(
+        paragraph(fmt::format("Incomplete run: {}.", fmt::join(shortfalls, "; "))), Tone::poor);
+  }
   if (used.empty()) {
-    text = page.style.paint("No kernel, copy or fill was traced.", Tone::strong) + "\n";
+    text += page.style.paint("No kernel, copy or fill was traced.", Tone::strong) + "\n";
     for (const auto& device : page.result.devices) {
       if (device.hbm) used.push_back(&device);
     }

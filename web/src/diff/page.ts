@@ -29,9 +29,12 @@ function causeTiles({ speedup_from_traffic: traffic, speedup_from_rate: rate }: 
 }
 
 function verdictView(diff: Diff): HTMLElement {
-  const { total } = diff;
-  const changed = (label: string, key: 'time_ns' | 'bytes' | 'bytes_per_s'): Child =>
-    tile(label, beforeAndAfter(total, key), changeBadge(total, key));
+  const byStep = diff.unit === 'step';
+  const lead = byStep ? diff.job : diff.total;
+  const changed = (label: string, row: Row, key: 'time_ns' | 'bytes' | 'bytes_per_s'): Child =>
+    tile(label, beforeAndAfter(row, key), changeBadge(row, key));
+  const shortfalls = (side: string, input: Input): string[] =>
+    input.shortfalls.map((clause) => `${side}, ${clause}.`);
   return card(
     'Before and after',
     'verdict',
@@ -39,10 +42,11 @@ function verdictView(diff: Diff): HTMLElement {
     h('div.answer', h('h1', diff.summary)),
     h(
       'dl.tiles',
-      changed('Kernel time', 'time_ns'),
-      changed('HBM bytes', 'bytes'),
-      changed('Bandwidth', 'bytes_per_s'),
-      causeTiles(total),
+      changed(byStep ? 'Step' : 'Kernel time', lead, 'time_ns'),
+      changed('GPU busy', diff.busy, 'time_ns'),
+      changed('HBM bytes', lead, 'bytes'),
+      changed('Bandwidth', lead, 'bytes_per_s'),
+      causeTiles(lead),
     ),
     h('div', inputLine('Before', diff.before), inputLine('After', diff.after)),
     diff.gates.map(({ status, text, details }) =>
@@ -61,7 +65,12 @@ function verdictView(diff: Diff): HTMLElement {
         growingList(h('ul.remarks'), details, 5, (detail) => h('li', detail)),
       ),
     ),
-    remarks([...total.notes, ...diff.notes.map(({ text }) => text)]),
+    remarks([
+      ...shortfalls('Before', diff.before),
+      ...shortfalls('After', diff.after),
+      ...lead.notes,
+      ...diff.notes.map(({ text }) => text),
+    ]),
   );
 }
 

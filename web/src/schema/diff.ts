@@ -53,6 +53,7 @@ export interface Input {
   sources: string[];
   devices: { name: string | null }[];
   launches: number;
+  shortfalls: string[];
   warnings: Message[];
 }
 
@@ -71,6 +72,9 @@ export interface Diff {
   summary: string;
   before: Input;
   after: Input;
+  unit: 'step' | 'run' | 'call';
+  job: Row;
+  busy: Row;
   total: Row;
   kernels: Row[];
   steps: Row[];

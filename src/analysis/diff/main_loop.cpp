@@ -1,0 +1,132 @@
+#include "analysis/diff/main_loop.hpp"
+
+#include <algorithm>
+
+#include "analysis/diff/workload.hpp"
+#include "analysis/kernel_kind.hpp"
+#include "analysis/summary/phases.hpp"
+
+namespace memroof::analysis::diff {
+namespace {
+
+using profile::Id;
+using summary::Subject;
+
+std::vector<Interval> step_periods(const loops::Loop& loop) {
+  std::vector<Interval> periods;
+  for (const loops::LoopStep& step : loop.steps) {
+    if (step.period_ns == 0) continue;
+    periods.push_back({step.time.start_ns, step.time.start_ns + step.period_ns});
+  }
+  return periods;
+}
+
+std::vector<std::string> typical_order(const profile::Profile& profile, const loops::Loop& loop) {
+  std::vector<loops::LoopStep> steps = loop.steps;
+  const auto typical = steps.begin() + std::ssize(steps) / 2;
+  std::ranges::nth_element(steps, typical, {},
+                           [](const loops::LoopStep& step) { return step.launches.size(); });
+  std::vector<std::string> order;
+  for (const Id row :
+       std::span(loop.launches).subspan(typical->launches.first, typical->launches.size())) {
+    order.push_back(profile.kernels[profile.launches[row].kernel].name);
+  }
+  return order;
+}
+
+std::optional<Traffic> sampled_step(const Subject& subject, const loops::Loop& loop) {
+  const auto judged = summary::judge_times(subject.meters.device(loop.device), loop.periods());
+  if (!judged || !judged->traffic[Level::hbm] || !judged->traffic[Level::hbm]->bytes) return {};
+  const auto periods = std::ranges::count_if(loop.steps, &loops::LoopStep::period_ns);
+  return scaled(*judged->traffic[Level::hbm], 1 / static_cast<double>(periods));
+}
+
+// Sorts a device's work outside its main loop into set-up and the rest.
+void add_work_outside(const Subject& subject, const loops::Loop& loop, scope::WorkView work,
+                      MainLoop& main) {
+  const profile::Profile& profile = subject.profile;
+  std::vector<Interval> times{
+      {loop.steps.front().time.start_ns, std::numeric_limits<std::int64_t>::max()}};
+  for (const loops::Loop& other : subject.loops) {
+    if (other.device != loop.device || other.richness() < loop.richness()) continue;
+    std::ranges::copy(other.stretches(), std::back_inserter(times));
+  }
+  times = merged(std::move(times));
+  scope::WorkSet rest;
+  const auto sort = [&](scope::WorkRef each) {
+    if (!subject.work.holds(each) || subject.focus.work.holds(each)) return;
+    const profile::Work& item = each.in(profile);
+    if (!scope::has_span(item) || item.device != loop.device) return;
+    if (holds(times, item.start_ns)) {
+      each.add_to(rest);
+    } else {
+      main.set_up_ns += static_cast<double>(item.duration_ns());
+    }
+  };
+  for (const Id row : work.launches) sort({row, 0});
+  for (const Id row : work.transfers) sort({row, 1});
+  std::erase_if(rest.launches, [&](Id row) {
+    return is_collective(profile.kernels[profile.launches[row].kernel].name);
+  });
+  if (rest.empty()) return;
+  Work part{.names = {""},
+            .devices = {loop.device},
+            .calls = rest.launches.size() + rest.transfers.size(),
+            .time_ns = Estimate{subject.meters.time_ns(rest).value_or(0)}};
+  part.traffic[Level::hbm] = subject.meters.hbm(loop.device, rest).hbm.traffic;
+  main.rest.add(part);
+}
+
+}  // namespace
+
+std::optional<MainLoop> main_loop_of(const Subject& subject, const Result& result) {
+  constexpr double least_share_of_real_work = 0.05;
+  const auto loop_on = [&](Id device) -> const loops::Loop* {
+    const auto position = subject.focus.main_loops[device];
+    return position ? &subject.loops[*position] : nullptr;
+  };
+  double most_ns = 0;
+  for (const auto& device : result.devices) most_ns = std::max(most_ns, device.busy_ns.value_or(0));
+  for (const auto& device : result.devices) {
+    const bool works = device.busy_ns > least_share_of_real_work * most_ns;
+    if (works && loop_on(device.id) == nullptr) return std::nullopt;
+  }
+
+  const profile::Profile& profile = subject.profile;
+  const auto work = scope::work_by_device(profile);
+  MainLoop main{.sampled = Traffic{.read_bytes = 0, .write_bytes = 0, .bytes = 0}};
+  const loops::Loop* slowest = nullptr;
+  for (const auto& device : result.devices) {
+    const loops::Loop* loop = loop_on(device.id);
+    if (loop == nullptr) continue;
+    Timing timing = timing_of(profile, work[device.id], subject.work, step_periods(*loop));
+    if (slowest == nullptr || timing.own_ns() > main.timing.own_ns()) {
+      slowest = loop;
+      main.timing = std::move(timing);
+    }
+    const auto sampled = sampled_step(subject, *loop);
+    if (!sampled) main.sampled.reset();
+    if (main.sampled) measure::add_totals(*main.sampled, *sampled);
+    add_work_outside(subject, *loop, work[device.id], main);
+  }
+  if (slowest == nullptr) return std::nullopt;
+
+  main.steps = static_cast<double>(slowest->steps.size());
+  main.kinds = slowest->kinds;
+  if (slowest->range) main.range = profile.names[*slowest->range];
+  main.in_graphs = std::ranges::all_of(slowest->launches,
+                                       [&](Id row) { return profile.launches[row].graph != 0; });
+  main.order = typical_order(profile, *slowest);
+  main.work = workload_of(subject, subject.focus.work, result);
+  for (auto* list : {&main.work.kernels, &main.work.transfers}) {
+    std::erase_if(*list,
+                  [&](const Work& each) { return loop_on(*each.devices.begin()) == nullptr; });
+    for (Work& each : *list) {
+      each.calls_a_step = static_cast<double>(each.calls) /
+                          static_cast<double>(loop_on(*each.devices.begin())->steps.size());
+    }
+  }
+  return main;
+}
+
+}  // namespace memroof::analysis::diff

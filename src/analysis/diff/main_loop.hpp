@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/diff/measured_run.hpp"
+#include "analysis/summary/summaries.hpp"
+
+namespace memroof::analysis::diff {
+
+// Nothing unless every device that does real work has a main loop.
+std::optional<MainLoop> main_loop_of(const summary::Subject& subject, const Result& result);
+
+}  // namespace memroof::analysis::diff

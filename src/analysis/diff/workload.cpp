@@ -1,0 +1,165 @@
+#include "analysis/diff/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/kernel_index.hpp"
+#include "profile/transfer_words.hpp"
+
+namespace memroof::analysis::diff {
+namespace {
+
+using profile::Id;
+using summary::Subject;
+
+// Calls that should take the same time: launches of one shape, or transfers of one size and memory.
+struct LikeCalls {
+  std::size_t calls = 0;
+  std::vector<float> times_ns;
+  std::vector<float> replayed_ns;  // these stand in only where no launch ran freely
+};
+using Strata = std::map<std::pair<std::uint64_t, profile::HostMemory>, LikeCalls>;
+
+// The mix of shapes is the program's choice, so only the spread within each shape is noise.
+void set_time(Work& work, std::optional<double> total_ns, const Strata& strata) {
+  constexpr float uneven_factor = 2;
+  if (!total_ns) return;
+  Estimate sum;
+  Estimate steady{*total_ns};
+  for (const auto& [key, like] : strata) {
+    auto times_ns = like.times_ns.empty() ? like.replayed_ns : like.times_ns;
+    if (times_ns.empty()) continue;
+    const Estimate part = mean_time(times_ns).times(static_cast<double>(like.calls));
+    sum = independent_sum(sum, part);
+    if (times_ns.size() == 1) work.unrepeated_ns += part.value;
+    const auto [least, most] = std::ranges::minmax(times_ns);
+    work.uneven = work.uneven || most > uneven_factor * least;
+    cut_stall(times_ns);
+    Estimate change = mean_time(times_ns).times(static_cast<double>(like.calls));
+    change.value -= part.value;
+    steady = independent_sum(steady, change);
+  }
+  work.steady_ns = steady;
+  work.time_ns = Estimate{*total_ns, sum.error, sum.assumed};
+}
+
+Work kernel_work(const KernelResult& kernel) {
+  Work work{.names = {kernel.name},
+            .mangled_name = kernel.mangled_name,
+            .devices = {kernel.device},
+            .vendor = kernel.vendor,
+            .calls = kernel.calls,
+            .time_ns = kernel.time_ns ? std::optional(Estimate{*kernel.time_ns}) : std::nullopt,
+            .traffic = kernel.traffic,
+            .unknown = kernel.unknown,
+            .bound = kernel.bound,
+            .communication = kernel.communication};
+  for (const auto& launched : kernel.shapes) {
+    const profile::Shape& shape = launched.shape;
+    if (shape.grid[0] != 0) work.geometries.emplace(shape.grid, shape.block);
+  }
+  return work;
+}
+
+Work kernel_work_in_loop(const KernelResult& kernel) {
+  if (std::ranges::none_of(kernel.sizes, &KernelResult::set_up)) return kernel_work(kernel);
+  Work work;
+  for (const KernelResult& size : kernel.sizes) {
+    if (!size.set_up) work.add(kernel_work(size));
+  }
+  return work;
+}
+
+std::vector<Work> kernels_of(const Subject& subject, const scope::Selection& chosen,
+                             const Result& result) {
+  const auto& profile = subject.profile;
+  std::vector<Work> kernels;
+  kernels.reserve(result.kernels.size());
+  for (const auto& kernel : result.kernels) {
+    kernels.push_back(&chosen == &subject.work ? kernel_work(kernel) : kernel_work_in_loop(kernel));
+  }
+  std::vector<Strata> strata(kernels.size());
+  KernelIndex index(profile, result);
+  for (Id row = 0; row < profile.launches.size(); ++row) {
+    if (!chosen.launches[row]) continue;
+    const auto& launch = profile.launches[row];
+    const Id kernel = index.of(launch);
+    LikeCalls& like = strata[kernel][{launch.shape, {}}];
+    ++like.calls;
+    Work& work = kernels[kernel];
+    const auto time_ns = subject.meters.time_ns(std::span<const Id>(&row, 1));
+    if (!time_ns) continue;
+    (launch.replayed ? like.replayed_ns : like.times_ns).push_back(static_cast<float>(*time_ns));
+    work.times_ns.push_back(static_cast<float>(*time_ns));
+  }
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (kernels[i].time_ns) set_time(kernels[i], kernels[i].known_ns(), strata[i]);
+  }
+  std::erase_if(kernels, [](const Work& work) { return work.calls == 0; });
+  return kernels;
+}
+
+template <typename Transfer>
+std::string transfer_name(const Transfer& transfer) {
+  const auto kind = profile::transfer_kind_words.at(static_cast<std::size_t>(transfer.kind));
+  if (transfer.kind == profile::TransferKind::fill ||
+      transfer.direction == profile::Direction::unknown) {
+    return std::string(kind);
+  }
+  return fmt::format("{} {}", kind,
+                     profile::direction_words.at(static_cast<std::size_t>(transfer.direction)));
+}
+
+double hbm_passes_of(const TransferResult& transfer) {
+  if (transfer.direction == profile::Direction::h2h) return 0;
+  const bool within_device =
+      transfer.kind == profile::TransferKind::copy && transfer.direction == profile::Direction::d2d;
+  return within_device ? 2 : 1;
+}
+
+// Host memory is left out of a transfer's identity, since pinning it is a change to be compared.
+std::vector<Work> transfers_of(const Subject& subject, const scope::Selection& chosen) {
+  using Key = std::pair<std::string, Id>;
+  std::map<Key, Work> kinds;
+  std::map<Key, std::optional<double>> times_ns;
+  for (const auto& transfer : summary::transfer_totals(subject, chosen)) {
+    const Key key{transfer_name(transfer), transfer.device};
+    Work work{.names = {key.first},
+              .devices = {transfer.device},
+              .calls = transfer.count,
+              .unknown = {{"time_ns", std::string(measure::no_times)},
+                          {"traffic.hbm", "the input does not give every size"}},
+              .host_memory = {transfer.host_memory},
+              .hbm_passes = hbm_passes_of(transfer)};
+    if (transfer.unsized_count == 0) {
+      work.traffic[Level::hbm] = {.bytes = transfer.moves_nothing ? 0 : transfer.bytes};
+    }
+    kinds[key].add(work);
+    if (transfer.device_ns) times_ns[key] = times_ns[key].value_or(0) + *transfer.device_ns;
+  }
+  std::map<Key, Strata> strata;
+  for (Id row = 0; row < subject.profile.transfers.size(); ++row) {
+    const auto& transfer = subject.profile.transfers[row];
+    if (!chosen.transfers[row] || !transfer.timed() || transfer.duration_ns() <= 0) continue;
+    LikeCalls& like = strata[{transfer_name(transfer), transfer.device}]
+                            [{transfer.bytes.value_or(0), transfer.host_memory}];
+    ++like.calls;
+    like.times_ns.push_back(static_cast<float>(transfer.duration_ns()));
+  }
+  std::vector<Work> transfers;
+  for (auto& [key, work] : kinds) {
+    set_time(work, times_ns[key], strata[key]);
+    transfers.push_back(std::move(work));
+  }
+  return transfers;
+}
+
+}  // namespace
+
+Workload workload_of(const Subject& subject, const scope::Selection& chosen, const Result& result) {
+  return {kernels_of(subject, chosen, result), transfers_of(subject, chosen)};
+}
+
+}  // namespace memroof::analysis::diff

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analysis/diff/measured_run.hpp"
+#include "analysis/summary/summaries.hpp"
+
+namespace memroof::analysis::diff {
+
+// The kernels and transfers of `chosen`, which is the subject's selected work or its focus.
+Workload workload_of(const summary::Subject& subject, const scope::Selection& chosen,
+                     const Result& result);
+
+}  // namespace memroof::analysis::diff
