@@ -23,6 +23,7 @@ struct DeviceInfo {
   int max_block_threads = 0;
   std::size_t lds_bytes = 0;    // the most that one block can have
   std::size_t cache_bytes = 0;  // the largest cache, or a safe bound for it
+  double l2_bytes = 0;          // 0 if the driver does not say
   std::size_t plane_bytes = 0;  // the size of a stencil's plane that stays in L2 comfortably
   std::size_t max_allocation_bytes = 0;
   std::optional<double> hbm_peak_bytes_per_s;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "devices/ceilings_file.hpp"
+#include "devices/plateaus.hpp"
 #include "support/error.hpp"
 
 namespace memroof::devices {
@@ -242,6 +243,7 @@ Ceilings ceilings_from_json(std::string_view text, const std::filesystem::path& 
   const auto json = ceilings_json::parsed(text, origin);
   Ceilings ceilings;
   ceilings_json::Reader{json, "", origin}.read(ceilings);
+  mend_cache_levels(ceilings);
   return ceilings;
 }
 

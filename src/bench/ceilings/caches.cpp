@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bench/ceilings/measure.hpp"
-#include "bench/ceilings/plateaus.hpp"
+#include "devices/plateaus.hpp"
 
 namespace memroof::bench::ceilings {
 namespace {
@@ -54,9 +54,9 @@ class Rereads {
 
 void measure_caches(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings) {
   using enum devices::MemoryLevel;
-  const std::vector<std::size_t> sizes = sweep_sizes(buffer_bytes);
+  const std::vector<std::size_t> sizes = devices::sweep_sizes(buffer_bytes);
   Rereads rereads(rig, sizes.back());
-  std::vector<SweepPoint> sweep;
+  std::vector<devices::SweepPoint> sweep;
   for (const std::size_t bytes : sizes) {
     const devices::Figure rate = rereads.measure(bytes, ReadPath::cached);
     ceilings.working_sets.push_back({static_cast<double>(bytes), rate});
@@ -64,7 +64,8 @@ void measure_caches(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceili
   }
 
   // HBM's ceiling comes from the streaming kernels, which are tuned for it.
-  for (const Plateau& plateau : find_plateaus(sweep, {false, rig.info().may_have_last_level})) {
+  for (const devices::Plateau& plateau : devices::find_plateaus(
+           sweep, {false, rig.info().may_have_last_level, rig.info().l2_bytes})) {
     const devices::Figure rate = plateau.level == l2
                                      ? rereads.measure(sizes[plateau.typical], ReadPath::past_l1)
                                      : ceilings.working_sets[plateau.typical].bytes_per_s;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "bench/ceilings/measure.hpp"
-#include "bench/ceilings/plateaus.hpp"
+#include "devices/plateaus.hpp"
 
 namespace memroof::bench::ceilings {
 namespace {
@@ -113,9 +113,9 @@ void measure_curves(Rig& rig, Chaser& chaser, std::size_t chain_bytes, std::size
 }  // namespace
 
 void measure_latency(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings) {
-  const std::vector<std::size_t> sizes = sweep_sizes(buffer_bytes);
+  const std::vector<std::size_t> sizes = devices::sweep_sizes(buffer_bytes);
   Chaser chaser(rig, sizes.back());
-  std::vector<SweepPoint> sweep;
+  std::vector<devices::SweepPoint> sweep;
   for (const std::size_t bytes : sizes) {
     const devices::Figure latency = chaser.idle_latency_ns(chaser.prepare(bytes, false));
     ceilings.latency_by_working_set.push_back({static_cast<double>(bytes), latency});
@@ -123,8 +123,8 @@ void measure_latency(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceil
   }
 
   const bool reaches_hbm = outgrows_caches(rig.info(), sizes.back());
-  for (const Plateau& plateau :
-       find_plateaus(sweep, {reaches_hbm, rig.info().may_have_last_level})) {
+  for (const devices::Plateau& plateau : devices::find_plateaus(
+           sweep, {reaches_hbm, rig.info().may_have_last_level, rig.info().l2_bytes})) {
     ceilings.latencies.push_back(
         {plateau.level, ceilings.latency_by_working_set[plateau.typical].latency_ns});
   }

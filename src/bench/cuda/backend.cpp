@@ -50,6 +50,7 @@ DeviceInfo describe(const cudaDeviceProp& properties, int index) {
                   .max_block_threads = properties.maxThreadsPerBlock,
                   .lds_bytes = properties.sharedMemPerBlockOptin,
                   .cache_bytes = l2_bytes,
+                  .l2_bytes = static_cast<double>(l2_bytes),
                   // About eight planes are live, and each half of L2 keeps its own copy.
                   .plane_bytes = l2_bytes / 24,
                   .max_allocation_bytes = properties.totalGlobalMem};

@@ -1,15 +1,17 @@
-#include "bench/ceilings/plateaus.hpp"
+#include "devices/plateaus.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-namespace memroof::bench::ceilings {
+namespace memroof::devices {
 namespace {
 
 constexpr double flat_within = 1.12;   // fastest over slowest, along one plateau
 constexpr double levels_differ = 1.2;  // the least step from one level to the next
 constexpr std::size_t min_plateau_points = 3;
 constexpr double largest_l1_bytes = 512 << 10;
+// Blocks may fall so that each compute unit rereads only its own part of a larger working set.
+constexpr double furthest_l1_bytes = 2 << 20;
 
 struct Stretch {
   std::size_t first, last;
@@ -63,16 +65,28 @@ std::vector<std::size_t> sweep_sizes(std::size_t largest_bytes) {
 }
 
 std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLimits limits) {
-  using enum devices::MemoryLevel;
+  using enum MemoryLevel;
   std::vector<Plateau> plateaus;
-  const auto has = [&](devices::MemoryLevel level) {
+  const auto has = [&](MemoryLevel level) {
     return std::ranges::find(plateaus, level, &Plateau::level) != plateaus.end();
   };
-  for (const Stretch stretch : flat_stretches(sweep)) {
+  std::vector<Stretch> caches = flat_stretches(sweep);
+  // A stretch that runs on to the end is memory, or a cache whose end was not seen.
+  const auto memory = std::ranges::find_if(caches, [&](Stretch stretch) {
+    return sweep[median_point(sweep, stretch)].speed < levels_differ * sweep.back().speed;
+  });
+  caches.erase(memory, caches.end());
+  const auto is_before_l2 = [&](Stretch stretch) {
+    const double end_bytes = sweep[stretch.last].bytes;
+    if (end_bytes <= largest_l1_bytes) return true;
+    if (end_bytes > furthest_l1_bytes) return false;
+    if (limits.l2_bytes > 0) return end_bytes < limits.l2_bytes / 4;
+    const bool larger_cache_follows = sweep[caches.back().last].bytes > furthest_l1_bytes;
+    return larger_cache_follows && (stretch.first == 0 || !limits.may_have_last_level);
+  };
+  for (const Stretch stretch : caches) {
     const std::size_t typical = median_point(sweep, stretch);
-    // A stretch that runs on to the end is memory, or a cache whose end was not seen.
-    if (sweep[typical].speed < levels_differ * sweep.back().speed) break;
-    if (sweep[stretch.last].bytes <= largest_l1_bytes) {
+    if (is_before_l2(stretch)) {
       if (!has(l1)) plateaus.push_back({l1, typical, stretch.last});
     } else if (!has(l2)) {
       plateaus.push_back({l2, typical, stretch.last});
@@ -86,4 +100,28 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLi
   return plateaus;
 }
 
-}  // namespace memroof::bench::ceilings
+void mend_cache_levels(Ceilings& ceilings) {
+  using enum MemoryLevel;
+  const auto stored = std::ranges::find(ceilings.levels, l2, &LevelCeiling::level);
+  if (stored == ceilings.levels.end() || !stored->capacity_bytes) return;
+  std::vector<SweepPoint> sweep;
+  sweep.reserve(ceilings.working_sets.size());
+  for (const auto& [bytes, rate] : ceilings.working_sets) sweep.push_back({bytes, rate.value});
+  const auto plateaus =
+      find_plateaus(sweep, {false, level_ceiling(ceilings, last_level).has_value()});
+  const auto found = std::ranges::find(plateaus, l2, &Plateau::level);
+  if (found == plateaus.end() || *stored->capacity_bytes > furthest_l1_bytes ||
+      sweep[found->last].bytes <= furthest_l1_bytes) {
+    return;
+  }
+  std::erase_if(ceilings.levels,
+                [](const LevelCeiling& each) { return each.level != hbm && each.level != lds; });
+  for (const Plateau& plateau : plateaus) {
+    ceilings.levels.push_back({plateau.level, ceilings.working_sets[plateau.typical].bytes_per_s,
+                               sweep[plateau.last].bytes});
+    ceilings.unknown.erase("levels." + std::string(name_of(plateau.level)));
+  }
+  std::ranges::sort(ceilings.levels, {}, &LevelCeiling::level);
+}
+
+}  // namespace memroof::devices

@@ -1,4 +1,4 @@
-#include "bench/ceilings/plateaus.hpp"
+#include "devices/plateaus.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,10 +7,9 @@
 #include "devices/ceilings_file.hpp"
 #include "harness/files.hpp"
 
-namespace memroof::bench::test {
+namespace memroof::devices {
 namespace {
 
-using ceilings::SweepPoint;
 using Found = std::vector<std::pair<std::string_view, double>>;
 
 constexpr double mebibyte = 1 << 20;
@@ -19,7 +18,7 @@ constexpr double mebibyte = 1 << 20;
 std::vector<SweepPoint> sweep_through(const std::vector<SweepPoint>& caches, double memory_speed,
                                       std::size_t largest_bytes = std::size_t{2} << 30) {
   std::vector<SweepPoint> sweep;
-  for (const std::size_t size : ceilings::sweep_sizes(largest_bytes)) {
+  for (const std::size_t size : sweep_sizes(largest_bytes)) {
     const auto bytes = static_cast<double>(size);
     double served = 0;
     double time = 0;
@@ -33,9 +32,9 @@ std::vector<SweepPoint> sweep_through(const std::vector<SweepPoint>& caches, dou
   return sweep;
 }
 
-Found levels_in(const std::vector<SweepPoint>& sweep, ceilings::SweepLimits limits) {
+Found levels_in(const std::vector<SweepPoint>& sweep, SweepLimits limits) {
   Found found;
-  for (const ceilings::Plateau& plateau : ceilings::find_plateaus(sweep, limits)) {
+  for (const Plateau& plateau : find_plateaus(sweep, limits)) {
     found.emplace_back(name_of(plateau.level), sweep[plateau.last].bytes / mebibyte);
   }
   return found;
@@ -58,16 +57,40 @@ TEST(Plateaus, DoNotNameACacheWhoseEndWasNotSeen) {
 }
 
 TEST(Plateaus, AnH100sSweepShowsItsL1AndL2) {
-  const auto h100 = devices::load_ceilings(harness::source_path("tests/fixtures/ceilings-1.json"));
+  const auto h100 = load_ceilings(harness::source_path("tests/fixtures/ceilings-1.json"));
   std::vector<SweepPoint> sweep;
   sweep.reserve(h100.working_sets.size());
   for (const auto& [bytes, rate] : h100.working_sets) sweep.push_back({bytes, rate.value});
-  const auto plateaus = ceilings::find_plateaus(sweep, {true, false});
+  const auto plateaus = find_plateaus(sweep, {true, false});
   ASSERT_EQ(plateaus.size(), 3);
   // 132 SMs take 128 bytes a cycle from L1 at 1980 MHz; 80 slices of L2 give 64 at 1710 MHz.
   EXPECT_NEAR(sweep[plateaus[0].typical].speed / (132 * 128 * 1.98e9), 0.95, 0.05);
   EXPECT_NEAR(sweep[plateaus[1].typical].speed / (80 * 64 * 1.71e9), 0.95, 0.05);
   EXPECT_NEAR(sweep[plateaus[1].last].bytes / mebibyte, 37.5, 12.5);  // half to all of its 50
+}
+
+TEST(Plateaus, AnL1ThatHoldsOnPastItsSizeIsNoL2) {
+  const auto sweep = sweep_through({{1 << 20, 33}, {32 << 20, 8}}, 3);
+  const Found right{{"l1", 1}, {"l2", 32}};
+  EXPECT_EQ(levels_in(sweep, {false, false}), right);
+  EXPECT_EQ(levels_in(sweep, {false, true}), right);
+  EXPECT_EQ(levels_in(sweep_through({{1 << 20, 33}}, 3), {false, false, 50 << 20}),
+            (Found{{"l1", 1}}));
+}
+
+TEST(Plateaus, ASmallL2IsStillOne) {
+  const auto sweep = sweep_through({{32 << 10, 30}, {1 << 20, 8}}, 3);
+  EXPECT_EQ(levels_in(sweep, {false, false, 1 << 20}), (Found{{"l1", 1.0 / 32}, {"l2", 1}}));
+}
+
+TEST(Plateaus, AStoredFileWhoseL2IsItsL1IsMended) {
+  for (const char* file :
+       {"tests/fixtures/ceilings-1-l1-taken-for-l2.json", "examples/h100-ceilings.json"}) {
+    const auto h100 = load_ceilings(harness::source_path(file));
+    EXPECT_NEAR(level_ceiling(h100, MemoryLevel::l1).value() / (132 * 128 * 1.98e9), 0.95, 0.05);
+    EXPECT_NEAR(level_ceiling(h100, MemoryLevel::l2).value() / (80 * 64 * 1.71e9), 0.95, 0.05);
+    EXPECT_FALSE(h100.unknown.contains("levels.l1"));
+  }
 }
 
 TEST(Plateaus, SurviveOneSlowPoint) {
@@ -77,4 +100,4 @@ TEST(Plateaus, SurviveOneSlowPoint) {
 }
 
 }  // namespace
-}  // namespace memroof::bench::test
+}  // namespace memroof::devices
