@@ -15,7 +15,7 @@ MAY_USE = {
     "spool": "",
     "profile": "support",
     "devices": "support",
-    "monitor": "support devices",
+    "monitor": "support spool devices",
     "collect": "support spool devices monitor",
     "collect/cupti": "spool",
     "collect/injected": "spool collect/cupti",

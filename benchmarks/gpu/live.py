@@ -111,7 +111,6 @@ def host_link(rig: Rig) -> None:
 
 
 def process_shares(rig: Rig) -> None:
-    """How far off the estimate is in its worst case. It has no target."""
     with subprocess.Popen([sys.executable, "-c", SPIN], stdout=subprocess.PIPE) as spinner:
         try:
             assert spinner.stdout is not None
@@ -120,7 +119,9 @@ def process_shares(rig: Rig) -> None:
                 run([rig.program("scenarios"), "steady", 1.8])
         finally:
             spinner.kill()
-    print("      a streaming process beside a spinning one:", lines[-3]["estimated_share_pct"])
+    shares = lines[-3]["estimated_share_pct"]
+    unknown = all(share.endswith(":unknown") for share in shares.split(","))
+    rig.expect("a streaming process beside a spinning one has no share", unknown, shares)
 
 
 def unprivileged(rig: Rig) -> None:

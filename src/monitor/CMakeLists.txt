@@ -1,1 +1,1 @@
-memroof_layer(monitor USES memroof_support memroof_devices PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+memroof_layer(monitor USES memroof_support memroof_devices PRIVATE memroof_spool Threads::Threads ${CMAKE_DL_LIBS})

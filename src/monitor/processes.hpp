@@ -13,10 +13,11 @@ namespace memroof::monitor {
 struct ProcessUse {
   std::optional<double> memory_bytes;
   double activity = 0;  // in any unit that the GPU's processes have in common
+  bool idle = false;    // the driver shows that it did nothing in the whole interval
 };
 
-// Names the processes, and splits the GPU's traffic by their activity: no hardware counts it by
-// process. Where none shows any, a lone process gets it all and several get no share.
+// Names the processes, the most active first. No hardware counts traffic by process, so one has a
+// share only if it was idle, or all the others were.
 std::vector<Process> describe_processes(const std::map<std::int64_t, ProcessUse>& uses_by_pid);
 
 }  // namespace memroof::monitor

@@ -24,13 +24,18 @@ class Watch(Machine):
             "hbm_gb_per_s": f"{0.66 * H200_PEAK / 1e9:.1f}",
             "pcie_in_gb_per_s": "41.94",  # 40,000 MiB/s
             "pcie_out_gb_per_s": "1.05",
-            "estimated_share_pct": f"{pid}:a%1B[2J%0A%22b%22%20%FF:75.0,99999999::25.0",
+            "estimated_share_pct": f"{pid}:a%1B[2J%0A%22b%22%20%FF:100.0,99999999::0.0",
         }
         self.assertEqual(lines[0], expected)
 
     def test_clients_of_mps_are_listed(self):
         self.environment["STANDIN_MPS_PID"] = "88888888"
-        self.assertIn("88888888::0.0", self.watch()[0]["estimated_share_pct"].split(","))
+        self.assertIn("88888888::unknown", self.watch()[0]["estimated_share_pct"].split(","))
+
+    def test_two_working_processes_get_no_share(self):
+        self.environment["STANDIN_OTHER_WORKS"] = "1"
+        shares = self.watch()[0]["estimated_share_pct"].split(",")
+        self.assertEqual([share.split(":")[2] for share in shares], ["unknown"] * 2)
 
     def test_a_share_is_of_the_peak_at_the_top_clock(self):
         self.environment["STANDIN_MEMORY_MHZ"] = "1067"
@@ -71,7 +76,7 @@ class Watch(Machine):
             "gpu": "1",
             "source": "sysfs",
             "memory_busy_pct": "45",
-            "estimated_share_pct": "99999998::80.0,99999999::20.0",
+            "estimated_share_pct": "99999998::unknown,99999999::unknown",
         }
         self.assertEqual(mi300x, expected)
         self.assertIn("GPU 1 has no PCIe figure", self.messages)

@@ -63,11 +63,11 @@ class Machine(unittest.TestCase):
         return process
 
     def oddly_named_process(self):
-        """Its pid. Its name and the end of its command line are ODD_NAME."""
+        """Its pid. Its name is ODD_NAME, and so is the first word of its command line."""
         script = f"open('/proc/self/comm','wb',0).write({ODD_NAME!r});print(flush=True);input()"
         (self.folder / "p").write_text(script)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": self.folder}
-        process = self.start([sys.executable, "p", ODD_NAME], **pipes)
+        process = self.start([ODD_NAME, "p", "--token=secret"], executable=sys.executable, **pipes)
         process.stdout.readline()
         return process.pid
 

@@ -83,8 +83,9 @@ class Prometheus(Machine):
         self.assertEqual(query("memroof_hbm_bytes_per_second"), {})
         pcie = query("memroof_pcie_at_most_bytes_per_second", "direction")
         self.assertEqual(pcie, {"in": 40e6 * 256, "out": 1e6 * 256})
-        shares = query("memroof_process_estimated_share_ratio", "process")
-        self.assertEqual(shares, {'a%1B[2J%0A"b" %FF': 0.8, "": 0.2})
+        names = query("memroof_process_memory_bytes", "process")
+        self.assertCountEqual(names, ['a%1B[2J%0A"b" %FF', ""])
+        self.assertEqual(query("memroof_process_estimated_share_ratio", "process"), {})
 
         shutil.rmtree(self.folder / f"sys/class/kfd/kfd/proc/{pid}")
         left = {"99999999": 1}

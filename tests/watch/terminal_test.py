@@ -60,8 +60,9 @@ class Terminal(Machine):
         self.open_view(140, 24)
         text = "\n".join(self.frame_with("HBM +66% .* 3,177 of 4,814 GB/s +▆▆▆"))
         self.assertRegex(text, "PCIe in +66% .* 41.9 of 64.0 GB/s")
-        self.assertRegex(text, r"~75% +~2,383 GB/s +5.00 GB .*a\\x1b\[2J")
+        self.assertRegex(text, r"~100% +~3,177 GB/s +5.00 GB .*a\\x1b\[2J")
         self.assertIn("estimate", text)
+        self.assertNotIn("secret", text)
         self.assertNotIn("\x1b", text)
 
     def test_every_way_out_restores_the_terminal(self):

@@ -35,6 +35,7 @@ std::vector<Entry> list_of(Fill fill) {
 
 std::vector<Process> processes_on(Device device, std::chrono::system_clock::time_point since) {
   std::map<std::int64_t, ProcessUse> uses;
+  bool has_mps_clients = false;  // whose work shows as their server's
   // Under MPS the first list has the server, and the last its clients.
   for (const char* function :
        {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetGraphicsRunningProcesses_v3",
@@ -44,6 +45,7 @@ std::vector<Process> processes_on(Device device, std::chrono::system_clock::time
     };
     for (const ProcessInfo& process : list_of<ProcessInfo>(running)) {
       ProcessUse& use = uses[process.pid];
+      has_mps_clients |= std::string_view(function).find("MPS") != std::string_view::npos;
       if (process.memory_bytes == value_not_available) continue;
       use.memory_bytes = static_cast<double>(process.memory_bytes);
     }
@@ -54,7 +56,12 @@ std::vector<Process> processes_on(Device device, std::chrono::system_clock::time
     return status_of("nvmlDeviceGetProcessUtilization", device, entries, count, since_us);
   };
   for (const auto& sample : list_of<ProcessUtilizationSample>(recent)) {
-    if (sample.pid != 0) uses[sample.pid].activity += sample.memory_pct;
+    if (sample.pid != 0) uses[sample.pid].activity += sample.sm_pct + sample.memory_pct;
+  }
+  // Where none shows any activity, the driver may not give it.
+  const auto is_active = [](const auto& entry) { return entry.second.activity > 0; };
+  if (!has_mps_clients && std::ranges::any_of(uses, is_active)) {
+    for (auto& [pid, use] : uses) use.idle = use.activity == 0;
   }
   return describe_processes(uses);
 }

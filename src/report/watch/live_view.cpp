@@ -21,7 +21,7 @@ std::vector<std::string> footnote_lines(const std::vector<Watched>& gpus, const 
     notes.emplace_back("<= takes every PCIe packet to be of the largest size.");
   }
   if (any([](const auto& reading) { return !reading.processes.empty(); })) {
-    notes.emplace_back("~ is an estimate by GPU use: it overstates a compute-bound process.");
+    notes.emplace_back("~ is an estimate, given only while at most one process works.");
   }
   constexpr std::size_t most_notes = 5;
   for (const Watched& gpu : gpus) {

@@ -105,7 +105,10 @@ int nvmlDeviceGetMPSComputeRunningProcesses_v3(Device, unsigned* count, ProcessI
 }
 int nvmlDeviceGetProcessUtilization(Device, ProcessUtilizationSample* samples, unsigned* count,
                                     std::uint64_t) {
-  samples[0] = {.pid = pid_in_another_namespace, .sm_pct = 50, .memory_pct = 21};
+  const bool other_works = setting("STANDIN_OTHER_WORKS", 0) != 0;
+  samples[0] = {.pid = pid_in_another_namespace,
+                .sm_pct = other_works ? 50U : 0U,
+                .memory_pct = other_works ? 21U : 0U};
   samples[1] = {.pid = setting("STANDIN_PID", 1), .sm_pct = 50, .memory_pct = 63};
   return give(count, 2U);
 }
