@@ -155,6 +155,7 @@ int run_bench(const BenchArguments& arguments) {
   if (saved == Format::html || printed == Format::html) require_ceilings_page(arguments.benchmark);
   std::optional<support::PendingFile> file;
   if (!arguments.output.empty() && arguments.output != "-") {
+    if (!arguments.force) refuse_to_replace_users_file(arguments.output);
     support::remove_drafts_on_signal();
     file.emplace(arguments.output, support::Overwrite::replace);
   }

@@ -107,6 +107,8 @@ CLI::App* add_bench_options(CLI::App& app, BenchArguments& arguments) {
     to->add_option("-o,--output", arguments.output,
                    "Also save the results, as JSON or, for *.html, as a page")
         ->type_name("FILE");
+    to->add_flag("--force", arguments.force,
+                 "Replace that file even if it is not an earlier report");
     to->add_flag("--no-counters", arguments.no_counters,
                  "Do not run the kernels again to count their traffic");
     if (with_buffer) {

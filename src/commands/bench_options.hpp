@@ -17,6 +17,7 @@ struct BenchArguments {
   int gpu = 0;
   std::string format = "text";
   std::string output;
+  bool force = false;
   bool no_counters = false;
   std::optional<std::string> buffer;
   std::optional<std::string> type;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "commands/commands.hpp"
 #include "import/import.hpp"
 #include "support/error.hpp"
+#include "support/out_of_memory.hpp"
 
 namespace memroof::commands {
 
@@ -26,7 +28,11 @@ profile::Profile Inputs::read(const import::CounterFilter& wants_counter) const 
   import::Options options{.wants_counter = wants_counter, .keep_arguments = keep_arguments};
   if (combine == "passes") options.combine = import::Combine::passes;
   if (combine == "ranks") options.combine = import::Combine::ranks;
-  return import::read(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
+  std::set_new_handler(nullptr);  // The readers can name the file that does not fit.
+  auto profile =
+      import::read(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
+  support::exit_if_memory_runs_out(exit_bad_input);
+  return profile;
 }
 
 void Inputs::refuse_as_output(const std::filesystem::path& output,

@@ -55,6 +55,8 @@ int dispatch(int argc, char** argv) {
     const std::string name =
         chosen() == commands.end() ? "" : chosen()->arguments->get_name() + " ";
     support::tell(std::string(error.what()) + ". See 'memroof " + name + "--help'.");
+  } catch (const std::bad_alloc&) {
+    support::tell("there is not enough memory. Allow more, or give less input.");
   } catch (const std::exception& error) {
     support::tell(error.what());
   }

@@ -19,6 +19,7 @@
 #include "report/report.hpp"
 #include "spool/rank.hpp"
 #include "support/messages.hpp"
+#include "support/out_of_memory.hpp"
 #include "support/units.hpp"
 
 namespace memroof::commands {
@@ -139,6 +140,7 @@ int finish_recording(const RecordOutput& output, const RecordArguments& argument
                      collect::Ending ending, const AmdRecording* amd = nullptr) {
   const auto profile = save_recording(output, arguments.options, amd);
   collect::exit_on_signal(ending.status);
+  support::exit_if_memory_runs_out(ending.status);
   report_on(profile, arguments);
   return end_like_the_program(ending);
 }

@@ -73,6 +73,13 @@ void write_all(std::ostream& out, std::string_view destination, const Writer& wr
 
 }  // namespace
 
+void refuse_to_replace_users_file(const std::filesystem::path& file) {
+  if (holds_no_users_data(file)) return;
+  throw support::UserError(file,
+                           "exists, and is not a report of memroof's. Choose another name, or "
+                           "pass --force to replace it.");
+}
+
 void print_result(const Writer& write) { write_all(std::cout, "standard output", write); }
 
 void print_result(std::string_view text) {
@@ -113,11 +120,7 @@ ReportOutput::ReportOutput(const OutputArguments& arguments, std::span<const std
   if (format_ == Format::html) report::html::require_page();
   if (arguments.path.empty() || arguments.path == "-") return;
   Inputs{.paths = {inputs.begin(), inputs.end()}}.refuse_as_output(arguments.path, other_inputs);
-  if (!arguments.force && !holds_no_users_data(arguments.path)) {
-    throw support::UserError(arguments.path,
-                             "exists, and is not a report of memroof's. Choose another name, or "
-                             "pass --force to replace it.");
-  }
+  if (!arguments.force) refuse_to_replace_users_file(arguments.path);
   support::remove_drafts_on_signal();
   file_.emplace(arguments.path, support::Overwrite::replace);
 }

@@ -22,6 +22,7 @@ using Writer = std::function<void(std::ostream&)>;
 // Each throws UserError if not all of it could be written.
 void print_result(const Writer& write);
 void print_result(std::string_view text);
+void refuse_to_replace_users_file(const std::filesystem::path& file);  // throws UserError
 void save_result(support::PendingFile& file, const Writer& write);
 
 enum class Format : std::uint8_t { text, json, csv, markdown, html };

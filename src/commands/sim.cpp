@@ -33,6 +33,7 @@ struct TraceArguments {
   std::string pattern;
   std::string format = "plain";
   std::string output;
+  bool force = false;
   std::string bytes = "16MiB";
   std::uint64_t request_bytes = 64;
   std::optional<double> gap_cycles;
@@ -140,7 +141,7 @@ int run_trace(const TraceArguments& arguments) {
                       : arguments.format == "dramsim3" ? report::TraceFormat::dramsim3
                                                        : report::TraceFormat::ramulator;
   warn_of_the_driver(format, pattern, gap_cycles);
-  ReportOutput output({.path = arguments.output, .force = true}, {});
+  ReportOutput output({.path = arguments.output, .force = arguments.force}, {});
   output.write([&](std::ostream& out) { report::write_trace(out, pattern, format, gap_cycles); });
   return 0;
 }
@@ -168,6 +169,7 @@ CLI::App* add_trace_options(CLI::App& sim, TraceArguments& arguments) {
       ->transform(CLI::IsMember({"plain", "dramsim3", "ramulator"}, CLI::ignore_case));
   command->add_option("-o,--output", arguments.output, "Write the trace to this file")
       ->type_name("FILE");
+  command->add_flag("--force", arguments.force, "Replace that file if it exists");
   command->add_option("--bytes", arguments.bytes, "What all requests move (16MiB)")
       ->type_name("SIZE");
   command->add_option("--request-bytes", arguments.request_bytes, "What one moves (64)")

@@ -51,9 +51,7 @@ void exchange_draft(const char* from, const char* to) {
 }
 
 void remove_drafts_and_die(int signal) {
-  for (const auto& draft : drafts) {
-    if (const char* path = draft.load()) unlink(path);
-  }
+  remove_drafts();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -68,6 +66,12 @@ int take_permissions(int file, const std::filesystem::path& from) {
 }
 
 }  // namespace
+
+void remove_drafts() {
+  for (const auto& draft : drafts) {
+    if (const char* path = draft.load()) unlink(path);
+  }
+}
 
 void remove_drafts_on_signal() {
   for (const int signal :

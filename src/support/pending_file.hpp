@@ -34,4 +34,6 @@ class PendingFile {
 // handles signals itself.
 void remove_drafts_on_signal();
 
+void remove_drafts();  // It is safe in a signal handler.
+
 }  // namespace memroof::support

@@ -18,7 +18,7 @@ class Cases(Trials):
     def test_on_the_stand_in_as_on_a_gpu(self):
         stage = with_variables(self.cuda(), STANDIN_RECORDING=SAMPLES)
         rig = Rig(MEMROOF, self.folder, pairs=1, other_cuptis=[STANDIN / "libcuda.so.1"])
-        faults.unharmed(rig, stage, stage.program)
+        faults.unharmed(rig, stage)
         self.assertEqual(rig.missed, [])
 
     def test_a_miss_says_what_went_wrong(self):

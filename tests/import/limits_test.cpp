@@ -79,6 +79,17 @@ class Limits : public testing::Test {
   harness::TempFolder folder;
 };
 
+TEST_F(Limits, MemoryThatRunsOutWhileWritingGivesAMessageAndLeavesNoDraft) {
+  if (sanitized) GTEST_SKIP() << "AddressSanitizer ends the process itself";
+  std::string rows = activity;
+  for (int kernel = 0; kernel < 12'000; ++kernel) {
+    rows += fmt::format("1,kernel,{},{},7,,k{}\n", 1000 * kernel, 1000 * kernel + 500, kernel);
+  }
+  const fs::path input = folder.write("activity.csv", rows);
+  expect_refusal({"analyze", input, "-o", folder / "report.json"}, "memory for the report");
+  EXPECT_EQ(std::distance(fs::directory_iterator(input.parent_path()), {}), 1);
+}
+
 TEST_F(Limits, FileSize) {
   const auto file = folder.write("activity.csv", activity);
   fs::resize_file(file, (std::uintmax_t{256} << 30) + 1);  // a hole, which takes no disk

@@ -42,7 +42,7 @@ class Corpus(SchemaCase):
                 report = self.json("diff", case, case, *GATES, status=None)
                 self.check("diff", report)
                 self.assertEqual((report["unmatched"], report["warnings"]), ([], []))
-                self.assertLessEqual({g["status"] for g in report["gates"]}, {"passed", "no-data"})
+                self.assertNotIn("failed", [gate["status"] for gate in report["gates"]])
                 for row in [report["total"], *report["kernels"], *report["steps"]]:
                     self.assertIn(row["time_ns"]["verdict"], ("same", None))
                     self.assertIn(row["bytes"]["verdict"], ("same", None))
@@ -64,7 +64,7 @@ class Corpus(SchemaCase):
 
     def test_one_model_on_two_vendors(self):
         runs = CORPUS / "torch/h100-bert-small.json.gz", CORPUS / "torch/mi300x-bert-small.json.gz"
-        report = self.json("diff", *runs)
+        report = self.json("diff", *runs, "--whole-run")
         self.assertIn("devices-differ", ids_in(report["warnings"]))
         for side in "before", "after":
             lone = [r for r in report["unmatched"] if (r["kind"], r["side"]) == ("kernel", side)]

@@ -35,7 +35,7 @@ class Safety(MemroofCase):
 
     def test_a_report_replaces_another_file_only_by_force(self):
         thesis = self.folder / "thesis.csv"
-        for command in (("analyze", PROFILE), ("diff", PROFILE, PROFILE)):
+        for command in (("analyze", PROFILE), ("diff", PROFILE, PROFILE), ("sim", "trace", "read")):
             thesis.write_text(THESIS)
             self.assertEqual(self.status_of(*command, "-o", thesis), 2)
             self.assertIn("--force", self.outcome.stderr)

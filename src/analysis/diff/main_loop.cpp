@@ -65,13 +65,14 @@ void add_work_outside(const Subject& subject, const loops::Loop& loop, scope::Wo
   };
   for (const Id row : work.launches) sort({row, 0});
   for (const Id row : work.transfers) sort({row, 1});
+  if (rest.empty()) return;
+  const std::size_t calls = rest.launches.size() + rest.transfers.size();
   std::erase_if(rest.launches, [&](Id row) {
     return is_collective(profile.kernels[profile.launches[row].kernel].name);
   });
-  if (rest.empty()) return;
   Work part{.names = {""},
             .devices = {loop.device},
-            .calls = rest.launches.size() + rest.transfers.size(),
+            .calls = calls,
             .time_ns = Estimate{subject.meters.time_ns(rest).value_or(0)}};
   part.traffic[Level::hbm] = subject.meters.hbm(loop.device, rest).hbm.traffic;
   main.rest.add(part);

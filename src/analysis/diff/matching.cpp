@@ -105,9 +105,10 @@ Chosen chosen_by(const Pairing& pairing, bool in_after, std::vector<Named>& name
 
 // Whether two names of one key may match depends only on these, and a template has thousands.
 Chosen one_of_each_sort(Chosen names) {
+  constexpr std::size_t most_sorts = 64;  // Beyond them, only the hint of ambiguity is lost.
   std::set<std::pair<std::vector<std::string>, bool>> seen;
   std::erase_if(names, [&](const Named* named) {
-    return named->taken ||
+    return named->taken || seen.size() == most_sorts ||
            !seen.emplace(named->keys.namespaces, named->keys.has_template_arguments()).second;
   });
   return names;

@@ -1,10 +1,14 @@
 #include "analysis/measure/meters.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <queue>
 #include <thread>
 
+#include "support/error.hpp"
 #include "support/messages.hpp"
 
 namespace memroof::analysis::measure {
@@ -34,9 +38,29 @@ void attribute_side_by_side(const std::vector<DeviceMeter>& meters) {
   for (auto& other : others) other.get();
 }
 
+// Each sample is split among all the work that is under way in it.
+void refuse_impossible_overlap(const profile::Profile& profile, profile::Id device,
+                               scope::WorkView work) {
+  constexpr std::size_t most_at_once = 256;  // twice what a GPU can run
+  std::priority_queue<std::int64_t, std::vector<std::int64_t>, std::greater<>> ends_ns;
+  for (const profile::Id row : scope::free_running(profile, work.launches)) {
+    const profile::Launch& launch = profile.launches[row];
+    while (!ends_ns.empty() && ends_ns.top() <= launch.start_ns) ends_ns.pop();
+    ends_ns.push(launch.end_ns);
+    if (ends_ns.size() <= most_at_once) continue;
+    throw support::UserError(fmt::format(
+        "More than {} kernels run at once on device {}, at {} ns. No GPU does that, so its samples "
+        "cannot be split. Check the trace's times and device numbers.",
+        most_at_once, device, launch.start_ns));
+  }
+}
+
 std::vector<DeviceMeter> meters_for(const profile::Profile& profile, const Options& options,
                                     const metrics::Catalog& catalog) {
   const auto work = scope::work_by_device(profile);
+  for (const auto& series : profile.sample_series) {
+    refuse_impossible_overlap(profile, series.device, work[series.device]);
+  }
   std::vector<DeviceMeter> meters;
   meters.reserve(profile.devices.size());
   for (profile::Id device = 0; device < profile.devices.size(); ++device) {

@@ -60,13 +60,14 @@ std::string add_traffic_gap(const Total& total, const std::optional<Traffic>& hb
 }
 
 void explain_unknowns(const Efficiency& efficiency, const std::string& why_no_gap,
-                      const devices::Hardware& hardware, Unknowns& unknown) {
+                      std::string_view why_no_rate, const devices::Hardware& hardware,
+                      Unknowns& unknown) {
   const auto explain = [&](const char* key, const std::optional<double>& figure,
                            std::string_view why) {
     if (!figure) unknown.emplace(fmt::format("efficiency.{}", key), why);
   };
   const bool timed = efficiency.effective_bytes_per_s.has_value();
-  const std::string no_rate = timed ? why_no_gap : std::string(measure::no_times);
+  const std::string no_rate = timed ? why_no_gap : std::string(why_no_rate);
   const std::string no_direction =
       why_no_gap.empty() ? "no bytes in this direction were both needed and counted" : why_no_gap;
   explain("needed_read_bytes", efficiency.needed_read_bytes, "the reads were not declared");
@@ -83,6 +84,15 @@ void explain_unknowns(const Efficiency& efficiency, const std::string& why_no_ga
           efficiency.target_bytes_per_s ? hardware.hbm_peak_unknown : no_rate);
 }
 
+// Reads alone are a fair measure of work that writes little, as a decoder's step does.
+bool leaves_out_a_direction(const Need& need, const std::optional<Traffic>& hbm) {
+  constexpr double most_share_left_out = 0.1;
+  if (need.read_bytes.has_value() == need.write_bytes.has_value()) return false;
+  if (!hbm || !hbm->read_bytes || !hbm->write_bytes) return !need.read_bytes;
+  return *(need.read_bytes ? hbm->write_bytes : hbm->read_bytes) >
+         most_share_left_out * (*hbm->read_bytes + *hbm->write_bytes);
+}
+
 void judge(const Total& total, std::optional<double> time_ns, const std::optional<Traffic>& hbm,
            const devices::Hardware& hardware, Efficiency& efficiency, Unknowns& unknown) {
   efficiency.calls = total.calls;
@@ -92,7 +102,8 @@ void judge(const Total& total, std::optional<double> time_ns, const std::optiona
   efficiency.needed_read_bytes = total.sum.read_bytes;
   efficiency.needed_write_bytes = total.sum.write_bytes;
   efficiency.fits_in_cache = total.largest_bytes <= last_cache_bytes(hardware);
-  if (time_ns > 0) efficiency.effective_bytes_per_s = 1e9 * total.sum.bytes / *time_ns;
+  const bool partial = leaves_out_a_direction(total.sum, hbm);
+  if (time_ns > 0 && !partial) efficiency.effective_bytes_per_s = 1e9 * total.sum.bytes / *time_ns;
   if (efficiency.effective_bytes_per_s && hardware.hbm_peak) {
     efficiency.effective_pct_of_peak =
         100 * *efficiency.effective_bytes_per_s / hardware.hbm_peak->value;
@@ -100,7 +111,10 @@ void judge(const Total& total, std::optional<double> time_ns, const std::optiona
   const std::string why_no_gap = add_traffic_gap(total, hbm, hardware, efficiency);
   if (efficiency.effective_pct_of_peak > 100 && !efficiency.fits_in_cache)
     efficiency.overstated = true;
-  explain_unknowns(efficiency, why_no_gap, hardware, unknown);
+  explain_unknowns(
+      efficiency, why_no_gap,
+      partial ? "much of its traffic goes in a direction that was not declared" : measure::no_times,
+      hardware, unknown);
 }
 
 // What the nearest HBM limit would give a step: the measured ceiling, else a share of the peak.

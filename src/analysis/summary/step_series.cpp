@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 namespace memroof::analysis::summary {
@@ -30,14 +31,43 @@ std::vector<bool> nested_in_namesakes(const std::vector<profile::Range>& ranges)
   return nested;
 }
 
+// Each piece of work is read once for every range around it. Ranges that are never closed would
+// make that quadratic.
+std::set<profile::Id> names_too_deep(const Subject& subject, const std::vector<bool>& left_out) {
+  const auto& ranges = subject.profile.ranges;
+  std::vector<std::pair<scope::Stretch, profile::Id>> stretches;
+  for (std::size_t row = 0; row < ranges.size(); ++row) {
+    const scope::Stretch stretch =
+        left_out[row] ? scope::Stretch() : subject.issued.inside(ranges[row]);
+    if (stretch.size() > 1) stretches.emplace_back(stretch, ranges[row].name);
+  }
+  std::ranges::sort(stretches, {}, [](const auto& entry) {
+    return std::tuple(entry.first.data(), ~entry.first.size(), entry.second);
+  });
+  std::set<profile::Id> names;
+  std::multiset<const scope::WorkRef*> open_ends;
+  for (const auto& [stretch, name] : stretches) {
+    open_ends.erase(open_ends.begin(), open_ends.upper_bound(stretch.data()));
+    if (open_ends.size() < most_open_ranges) {
+      open_ends.insert(stretch.data() + stretch.size());
+    } else {
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 StepIndex::StepIndex(const Subject& subject)
     : profile_(&subject.profile), selection_(&subject.work) {
   add_graph_launches();
   const std::vector<bool> nested = nested_in_namesakes(profile_->ranges);
+  const std::set<profile::Id> too_deep = names_too_deep(subject, nested);
+  names_left_out_ = too_deep.size();
   for (std::size_t row = 0; const auto& range : profile_->ranges) {
-    if (!nested[row++]) add_step(false, range.name, subject.issued.inside(range));
+    if (!nested[row++] && !too_deep.contains(range.name))
+      add_step(false, range.name, subject.issued.inside(range));
   }
 }
 

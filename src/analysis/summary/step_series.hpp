@@ -24,6 +24,8 @@ struct StepSeries {
 
 StepResult summarise_steps(const Subject& subject, const StepSeries& series);
 
+inline constexpr std::size_t most_open_ranges = 256;
+
 // Finds the steps whose work is all selected. A filter cuts no step short: it keeps it or drops it.
 class StepIndex {
  public:
@@ -32,6 +34,8 @@ class StepIndex {
   StepIndex& operator=(const StepIndex&) = delete;
 
   [[nodiscard]] const std::vector<StepSeries>& series() const { return series_; }
+  // Of ranges, as they lie within more than most_open_ranges others.
+  [[nodiscard]] std::size_t names_left_out() const { return names_left_out_; }
 
  private:
   using Key = std::tuple<bool, profile::Id, profile::Id, profile::Id>;
@@ -44,6 +48,7 @@ class StepIndex {
   std::vector<scope::WorkRef> graph_work_;
   std::map<Key, std::size_t> positions_;
   std::vector<StepSeries> series_;
+  std::size_t names_left_out_ = 0;
 };
 
 }  // namespace memroof::analysis::summary

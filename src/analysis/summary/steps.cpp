@@ -158,6 +158,13 @@ StepResult summarise_steps(const Subject& subject, const StepSeries& series) {
 
 void add_steps(const Subject& subject, Result& result) {
   const StepIndex index(subject);
+  if (index.names_left_out() > 0) {
+    result.warnings.push_back(
+        {"ranges-too-deep",
+         fmt::format("Ranges of {} names lie within more than {} others, and are not listed as "
+                     "steps. Close each range that is opened, or select one with --range.",
+                     support::format_count(index.names_left_out()), most_open_ranges)});
+  }
   std::vector<std::pair<std::optional<double>, const StepSeries*>> ranked;
   for (const auto& series : index.series())
     ranked.emplace_back(step_times(series).time_ns, &series);

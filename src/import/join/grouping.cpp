@@ -1,5 +1,7 @@
 #include "import/join/grouping.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <limits>
@@ -7,7 +9,7 @@
 #include <set>
 #include <string>
 
-#include "import/join/pairing.hpp"
+#include "import/join/agreement.hpp"
 #include "import/join/time_span.hpp"
 
 namespace memroof::import {
@@ -88,7 +90,7 @@ bool are_one_execution(const Traits& a, const Traits& b) {
       fewer, [&](const auto& times) { return std::ranges::binary_search(more, times); });
 }
 
-enum class Relation : std::uint8_t { passes, other_launches, separate_work };
+enum class Relation : std::uint8_t { passes, other_launches, separate_work, other_version };
 
 Relation relation(const Traits& a, const Traits& b) {
   const bool concurrent = a.has_timeline && b.has_timeline && a.span.overlaps(b.span) &&
@@ -99,9 +101,13 @@ Relation relation(const Traits& a, const Traits& b) {
       known_to_differ(a.archs, b.archs)) {
     return Relation::separate_work;
   }
-  const std::size_t paired = pair_launches(*a.profile, *b.profile).paired_launches;
+  const Pairing pairing = pair_launches(*a.profile, *b.profile);
+  const std::size_t paired = pairing.paired_launches;
   const std::size_t fewest = std::min(a.profile->launches.size(), b.profile->launches.size());
-  return paired > 0 && 2 * paired >= fewest ? Relation::passes : Relation::other_launches;
+  if (paired == 0 || 2 * paired < fewest) return Relation::other_launches;
+  // Passes that one tool has numbered are of one program, whatever they counted.
+  const bool differ = a.passes == b.passes && counts_disagree(*a.profile, *b.profile, pairing);
+  return differ ? Relation::other_version : Relation::passes;
 }
 
 // Ranks run the same kernels, so a pass may fit the group of any of them. This picks its own.
@@ -112,21 +118,32 @@ int affinity(const Traits& a, const Traits& b) {
 }
 
 // How well a part fits a group, or -1 if it is not one of its passes.
-int fit(const Traits& part, const std::vector<std::size_t>& group, const std::vector<Traits>& all) {
+int fit(const Traits& part, const std::vector<std::size_t>& group, const std::vector<Traits>& all,
+        std::optional<std::size_t>& other_version) {
   const auto repeats = [&](std::size_t member) { return are_one_execution(all[member], part); };
   if (std::ranges::any_of(group, repeats)) return std::numeric_limits<int>::max();
   int best = -1;
   for (const std::size_t member : group) {
     const Relation found = relation(all[member], part);
-    if (found == Relation::separate_work) return -1;
+    if (found == Relation::other_version) other_version = member;
+    if (found == Relation::separate_work || found == Relation::other_version) return -1;
     if (found == Relation::passes) best = std::max(best, affinity(all[member], part));
   }
   return best;
 }
 
+profile::Note not_joined(const Part& a, const Part& b) {
+  const auto clause = counts_disagree(a.profile, b.profile, pair_launches(a.profile, b.profile));
+  return {"passes-disagree",
+          fmt::format("{} and {} have the same launches, but are not joined as passes: {}. Compare "
+                      "two versions with 'memroof diff', or join them with --combine passes.",
+                      a.origin.string(), b.origin.string(), clause.value_or(""))};
+}
+
 }  // namespace
 
-std::vector<std::vector<std::size_t>> group_passes(const std::vector<Part>& parts) {
+std::vector<std::vector<std::size_t>> group_passes(const std::vector<Part>& parts,
+                                                   std::vector<profile::Note>& warnings) {
   std::vector<Traits> traits;
   traits.reserve(parts.size());
   for (const auto& part : parts) traits.emplace_back(part.profile);
@@ -141,11 +158,15 @@ std::vector<std::vector<std::size_t>> group_passes(const std::vector<Part>& part
   for (const std::size_t part : order) {
     std::vector<std::size_t>* best_group = nullptr;
     int best_fit = -1;
+    std::optional<std::size_t> other_version;
     for (auto& group : groups) {
-      if (const int found = fit(traits[part], group, traits); found > best_fit) {
+      if (const int found = fit(traits[part], group, traits, other_version); found > best_fit) {
         best_fit = found;
         best_group = &group;
       }
+    }
+    if (best_group == nullptr && other_version) {
+      warnings.push_back(not_joined(parts[*other_version], parts[part]));
     }
     (best_group != nullptr ? *best_group : groups.emplace_back()).push_back(part);
   }

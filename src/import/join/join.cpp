@@ -5,12 +5,14 @@
 #include "import/join/grouping.hpp"
 #include "import/join/passes.hpp"
 #include "import/join/ranks.hpp"
+#include "support/error.hpp"
 
 namespace memroof::import {
 namespace {
 
-std::vector<std::vector<std::size_t>> groups_of(const std::vector<Part>& parts, Combine combine) {
-  if (combine == Combine::automatic) return group_passes(parts);
+std::vector<std::vector<std::size_t>> groups_of(const std::vector<Part>& parts, Combine combine,
+                                                std::vector<profile::Note>& warnings) {
+  if (combine == Combine::automatic) return group_passes(parts, warnings);
   std::vector<std::vector<std::size_t>> groups(combine == Combine::passes ? 1 : parts.size());
   for (std::size_t part = 0; part < parts.size(); ++part)
     groups[part % groups.size()].push_back(part);
@@ -45,7 +47,16 @@ profile::Note describe_join(std::size_t parts, std::size_t groups, Combine combi
 profile::Profile join(std::vector<Part> parts, Combine combine) {
   if (parts.empty()) return {};
   if (parts.size() == 1) return std::move(parts.front().profile);
-  const auto groups = groups_of(parts, combine);
+  // To tell passes from ranks, and to find shared GPUs, each is set against every other.
+  constexpr std::size_t most_parts = 8192;
+  if (parts.size() > most_parts) {
+    throw support::UserError(fmt::format(
+        "The inputs hold {} executions, and the limit is {}. Join them in groups first, with "
+        "'memroof export --format profile'.",
+        parts.size(), most_parts));
+  }
+  std::vector<profile::Note> warnings;
+  const auto groups = groups_of(parts, combine, warnings);
   std::vector<profile::Profile> ranks;
   for (const auto& group : groups) {
     std::vector<Part> passes;
@@ -54,6 +65,7 @@ profile::Profile join(std::vector<Part> parts, Combine combine) {
     ranks.push_back(join_passes(std::move(passes)));
   }
   auto profile = add_up(std::move(ranks));
+  profile.notes.insert(profile.notes.end(), warnings.begin(), warnings.end());
   profile.notes.push_back(describe_join(parts.size(), groups.size(), combine));
   return profile;
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "import/join/agreement.hpp"
 #include "import/join/grouping.hpp"
 #include "import/join/merger.hpp"
 #include "import/join/pairing.hpp"
@@ -50,6 +51,7 @@ class PassJoiner {
     const auto& source = pass.profile;
     const bool same_clock = same_execution(base_->profile, source);
     auto pairing = pair_launches(joined_.profile, source);
+    if (!same_clock) report_disagreement(pass, pairing);
     Merger merger(joined_, source, pairing.devices, pairing.processes);
     // A launch from another execution has no place on this timeline.
     const bool keep_unpaired = same_clock || !has_timeline_;
@@ -135,6 +137,19 @@ class PassJoiner {
     }
   }
 
+  void report_disagreement(const Part& pass, const Pairing& pairing) {
+    if (disagreed_) return;
+    auto clause = counts_disagree(joined_.profile, pass.profile, pairing);
+    if (!clause) clause = times_disagree(joined_.profile, pass.profile, pairing);
+    if (!clause) return;
+    disagreed_ = true;
+    joined_.profile.notes.push_back(
+        {"passes-disagree",
+         fmt::format("{} and {} are joined as passes, but {}. If they are not of the same code and "
+                     "input, the rates are wrong: analyse each by itself.",
+                     base_->origin.string(), pass.origin.string(), *clause)});
+  }
+
   void report_unused_samples(const Part& pass) {
     if (pass.profile.sample_series.empty()) return;
     joined_.profile.notes.push_back(
@@ -146,6 +161,7 @@ class PassJoiner {
 
   const Part* base_;
   bool has_timeline_;
+  bool disagreed_ = false;
   profile::Builder joined_;
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "metrics/definition/counter_names.hpp"
 #include "metrics/evaluation/scaled_sum.hpp"
@@ -69,6 +71,7 @@ class CounterRows::Gathering {
       first = last;
     }
     std::erase_if(all, [](const PassTotals& pass) { return best_coverage(pass) == 0; });
+    fill_in_from_other_passes(all);
     std::ranges::stable_sort(all, std::greater(), best_coverage);
     return all;
   }
@@ -146,6 +149,33 @@ class CounterRows::Gathering {
     }
     if (std::isnan(pass.time_ns)) pass.time_ns = scope_.time_ns;
     return pass;
+  }
+
+  // What another pass counted of a launch is better than a figure scaled from other launches.
+  void fill_in_from_other_passes(std::vector<PassTotals>& passes) const {
+    const auto has_gaps = [](const PassTotals& pass) { return best_coverage(pass) < 100; };
+    if (passes.size() < 2 || std::ranges::none_of(passes, has_gaps)) return;
+    std::vector<Entry> entries = entries_;
+    std::ranges::stable_sort(entries, {}, &Entry::group);
+    std::vector<ScaledSum> sums(index_.counter_count_);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const Row& row = entries[i].row;
+      std::optional<std::size_t> last;  // of two spellings of a counter, only the first counts
+      for (const Column& column : index_.tables_[row.table].columns) {
+        if (column.averaged || std::exchange(last, column.counter) == column.counter) continue;
+        sums[column.counter].add(
+            index_.profile_.counter_tables[row.table].at(row.row, column.position), 1);
+      }
+      if (i + 1 < entries.size() && entries[i + 1].group == entries[i].group) continue;
+      for (ScaledSum& sum : sums) sum.close(groups_[entries[i].group]);
+    }
+    for (std::size_t counter = 0; counter < sums.size(); ++counter) {
+      const CounterTotal pooled = sums[counter].total(false, scope_);
+      for (PassTotals& pass : passes) {
+        CounterTotal& own = pass.counters[counter];
+        if (!std::isnan(own.value) && own.coverage_pct < pooled.coverage_pct) own = pooled;
+      }
+    }
   }
 
   const CounterRows& index_;
