@@ -136,6 +136,10 @@ def read_errors_pct(report: Json, peer: str) -> list[float]:
 
 def answers(rig: Rig) -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or ncu saves all the GPU's memory
+    # The peer must see the kernels that the autotuner chose for the recorded run.
+    shutil.rmtree(rig.folder / "jax-cache", ignore_errors=True)
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(rig.folder / "jax-cache")
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
     errors: list[float] = []
     for name, program in programs(rig).items():
         true_ms = printed_ms(run(rig.recorder(name, program.command, "--quiet")).out)

@@ -17,6 +17,7 @@
 #include "commands/record_windows.hpp"
 #include "import/import.hpp"
 #include "report/report.hpp"
+#include "spool/folder.hpp"
 #include "spool/rank.hpp"
 #include "support/messages.hpp"
 #include "support/out_of_memory.hpp"
@@ -163,6 +164,16 @@ void start_afresh(const RecordOutput& output, const RecordArguments& arguments,
   collect::restart_with(command);
 }
 
+// The CUDA driver loads one tool. An outer recording of ours can do without its tracer.
+void refuse_to_displace_a_tool() {
+  const char* tool = std::getenv("CUDA_INJECTION64_PATH");
+  if (tool == nullptr || *tool == '\0' || std::getenv(spool::folder_variable) != nullptr) return;
+  throw support::UserError(fmt::format(
+      "CUDA_INJECTION64_PATH names another tool, {}, whose place a recording would take. Run "
+      "memroof without that tool, or unset the variable.",
+      tool));
+}
+
 int record(RecordArguments& arguments) {
   collect::hold_signals();
   collect::reserve_standard_streams();
@@ -175,6 +186,7 @@ int record(RecordArguments& arguments) {
   if (!arguments.interval.empty()) options.interval = sampling_interval(arguments.interval);
   if (options.windowed) settle_window(arguments);
   collect::find_program(options.command.front());
+  refuse_to_displace_a_tool();
   const auto output = RecordOutput::claim(arguments.output, options.command, overwrite);
   collect::Ending ending;
   std::optional<AmdRecording> amd;

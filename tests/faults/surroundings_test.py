@@ -2,12 +2,12 @@
 
 import os
 import shutil
+import subprocess
 import unittest
 from dataclasses import replace
 
-from stages import MEMROOF, SPOOL, Trials, with_variables
+from stages import MEMROOF, SPOOL, Trials
 
-from rig import warning_ids
 from trial import reported_work, spooled_work, wait_until
 
 
@@ -92,13 +92,12 @@ class Changes(Trials):
         script.chmod(0o755)
         self.check(replace(self.stage([script]), prefix=["env"]), "word", 3, 0)
 
-    def test_another_injected_tool_is_said_to_be_left_out(self):
-        other = self.folder / "other.so"
-        shutil.copy(MEMROOF.parents[1] / "lib/memroof/libmemroof_cuda_tracer.so", other)
-        stage = with_variables(self.cuda(), CUDA_INJECTION64_PATH=str(other))
-        report = self.record(stage, "work:50").report(MEMROOF)
-        self.assertIn("tool-replaced", warning_ids(report))
-        self.assertEqual(reported_work(report), 50)
+    def test_another_injected_tool_is_not_displaced(self):
+        command = [MEMROOF, "record", "-o", self.folder / "p.memroof", "--", "echo", "ran"]
+        environment = os.environ | {"CUDA_INJECTION64_PATH": "/opt/tool.so"}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (125, ""))
+        self.assertIn("/opt/tool.so", done.stderr)
 
 
 if __name__ == "__main__":

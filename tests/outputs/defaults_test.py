@@ -45,6 +45,18 @@ class Passes(MemroofCase):
         self.assertIn("take 4.20 ms in one and 2.10 ms in the other", warning["text"])
 
 
+class Steps(MemroofCase):
+    def test_a_range_named_for_a_layer_is_not_the_step(self):
+        run = Run()
+        for _ in range(5):
+            start = run.now - 600
+            for _ in range(32):
+                run.step("layer", {"attention": 30 * US, "mlp": 60 * US})
+            run.kernel("logits", [20 * US]).span("range", "token", start, run.now - 700)
+        report = self.json("analyze", run)
+        self.assertEqual(report["steps"][report["verdict"]["step"]]["name"], "token")
+
+
 class Savings(MemroofCase):
     def assert_within_span(self, run):
         report = self.json("analyze", run)

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/loops/warm_up.hpp"
+#include "support/text.hpp"
 
 namespace memroof::analysis::loops {
 namespace {
@@ -58,14 +59,16 @@ SeriesByProcess range_series(const Profile& profile, const scope::IssuedWork& is
   constexpr std::size_t most_series = 6;
   std::map<std::string, Id> stems;
   std::vector<Id> stem_of;
+  std::vector<bool> is_layer;  // Its name says that it is only a part of a step.
   for (std::string name : profile.names) {
+    is_layer.push_back(support::lower_case(name).find("layer") != std::string::npos);
     std::erase_if(name, [](unsigned char letter) { return std::isdigit(letter) != 0; });
     stem_of.push_back(stems.try_emplace(name, stems.size()).first->second);
   }
   std::map<std::pair<Id, Id>, RangeSeries> all;
   for (const profile::Range& range : profile.ranges) {
     const scope::Stretch work = issued.inside(range);
-    if (work.empty()) continue;
+    if (work.empty() || is_layer[range.name]) continue;
     RangeSeries& series = all[{range.process, stem_of[range.name]}];
     series.ranges.push_back(work);
     series.names.insert(range.name);

@@ -65,6 +65,7 @@ StepIndex::StepIndex(const Subject& subject)
   const std::vector<bool> nested = nested_in_namesakes(profile_->ranges);
   const std::set<profile::Id> too_deep = names_too_deep(subject, nested);
   names_left_out_ = too_deep.size();
+  for (const auto& range : profile_->ranges) ++ranges_of_[{range.name, range.process}];
   for (std::size_t row = 0; const auto& range : profile_->ranges) {
     if (!nested[row++] && !too_deep.contains(range.name))
       add_step(false, range.name, subject.issued.inside(range));
@@ -108,6 +109,10 @@ void StepIndex::add_step(bool graph, profile::Id name, scope::Stretch stretch) {
                          .kind = graph ? StepKind::graph : StepKind::range,
                          .device = device,
                          .process = process});
+      // A long run has a million ranges, whose lists would be held twice while they grow.
+      const std::size_t steps = graph || on_device.size() > 1 ? 0 : ranges_of_[{name, process}];
+      series_.back().stretches.reserve(steps);
+      series_.back().extents.reserve(steps);
     }
     StepSeries& series = series_[position->second];
     series.stretches.push_back(stretch);

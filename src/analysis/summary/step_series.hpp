@@ -47,6 +47,7 @@ class StepIndex {
   const scope::Selection* selection_;
   std::vector<scope::WorkRef> graph_work_;
   std::map<Key, std::size_t> positions_;
+  std::map<std::pair<profile::Id, profile::Id>, std::size_t> ranges_of_;  // a name and a process
   std::vector<StepSeries> series_;
   std::size_t names_left_out_ = 0;
 };

@@ -52,12 +52,6 @@ Recording::Recording(const Driver& driver, const Plan& plan, RunLog& log) {
   }
   log.set(spool::setting::cupti, tools.cupti);
   if (plan.api_calls) log.set(spool::setting::api_calls, "yes");
-  if (const char* other = std::getenv("CUDA_INJECTION64_PATH");
-      other != nullptr && *other != '\0' && other != tools.tracer) {
-    log.warn("tool-replaced", fmt::format("The driver loads one tool into a program, so {}, which "
-                                          "CUDA_INJECTION64_PATH named, is left out of this run.",
-                                          other));
-  }
   environment_ = {{spool::folder_variable, log.folder()},
                   {"CUDA_INJECTION64_PATH", tools.tracer},
                   {"NVTX_INJECTION64_PATH", tools.tracer}};
