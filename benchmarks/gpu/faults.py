@@ -157,7 +157,8 @@ def own_profilers(rig: Rig) -> None:
             recorded = run(rig.recorder(f"own-{name}", program, "--quiet", "--mode", mode, *few))
             counts = [re.findall(r"saw (\d+)", each.out) for each in (alone, recorded)]
             same = recorded.out == alone.out and "0" not in counts[0]
-            rig.expect(f"{name}'s profiler under --mode {mode}", same, f"{counts[1]} of {counts[0]}")
+            figure = f"{counts[1]} of {counts[0]} events"
+            rig.expect(f"{name}'s profiler under --mode {mode}", same, figure)
             said = [line for line in recorded.err.splitlines() if not line.startswith("memroof:")]
             quiet = len(said) == len(alone.err.splitlines())
             rig.expect("it has no more to say", quiet, "" if quiet else recorded.err)

@@ -44,7 +44,7 @@ def with_jax() -> None:
             values.block_until_ready()
         data = jax.profiler.ProfileData.from_file(str(next(Path(folder).rglob("*.xplane.pb"))))
         lines = [line for plane in data.planes if "GPU" in plane.name for line in plane.lines]
-        print("the profiler saw", sum(len(list(line.events)) for line in lines), "events on the GPU")
+        print("the profiler saw", sum(len(list(line.events)) for line in lines), "GPU events")
 
 
 {"torch": with_torch, "jax": with_jax}[sys.argv[1]]()

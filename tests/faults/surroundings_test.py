@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from stages import MEMROOF, SPOOL, Trials
 
-from trial import reported_work, spooled_work, wait_until
+from trial import spooled_work, wait_until
 
 
 class Streams(Trials):

@@ -12,8 +12,8 @@ class Passes(MemroofCase):
         header = [*NCU_COLUMNS.split(","), "Device", "CC", "gpu__time_duration.sum", *counters]
         rows = [header, [""] * 11 + ["ns"] + ["byte"] * len(counters)]
         for launch in range(3):
-            shape = ["(256, 1, 1)", "(4096, 1, 1)", 0, "9.0"]
-            rows.append([launch, pid, "a", "h", "k", 1, 7, *shape, time_us * US, *counters.values()])
+            kernel = ["k", 1, 7, "(256, 1, 1)", "(4096, 1, 1)", 0, "9.0"]
+            rows.append([launch, pid, "a", "h", *kernel, time_us * US, *counters.values()])
         file = self.folder / f"{pid}.csv"
         file.write_text("".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows))
         return file

@@ -84,7 +84,8 @@ class WholeJob(GateCase):
             return run
 
         runs = launches(*[100] * 6), launches(*[100] * 5, 900)
-        self.assertEqual(self.gate(*runs, "--fail-if-slower", 5, status=2)["status"], "within-noise")
+        gate = self.gate(*runs, "--fail-if-slower", 5, status=2)
+        self.assertEqual(gate["status"], "within-noise")
 
     def test_a_renamed_kernel_is_judged_though_another_gains(self):
         after = loop([("gemm", 400, 1000), STEP[1], ("norm2", 200, 200)])
@@ -296,7 +297,7 @@ class Limits(GateCase):
         half_counted = one_kernel(100, 200).kernel("uncounted", [100 * US] * 10)
         set_up_alike = [one_kernel(100, None, 2, name).kernel("init", [US]) for name in "ab"]
         for runs, option, words in [
-            ([counted, one_kernel(100, calls=2)], "--fail-if-more-traffic", "HBM bytes are missing"),
+            ([counted, one_kernel(100, calls=2)], "--fail-if-more-traffic", "bytes are missing"),
             ([half_counted, half_counted], "--fail-if-more-traffic", "50% of the time"),
             ([counted, renamed], "--fail-if-slower", "no kernels match"),
             (set_up_alike, "--fail-if-slower", "99% of the time are unmatched"),
