@@ -10,6 +10,7 @@
 #include "commands/help/files.hpp"
 #include "commands/help/manual_page.hpp"
 #include "commands/report_output.hpp"
+#include "report/reference_pages.hpp"
 
 namespace memroof::commands {
 namespace {
@@ -49,6 +50,16 @@ Command add_completion(CLI::App& app) {
 
 Command add_complete_words(CLI::App& app) {
   return {app.add_subcommand("complete-words")->group(""), [&app] { return answer_shell(app); }};
+}
+
+Command add_reference(CLI::App& app) {
+  auto page = std::make_shared<std::string>();
+  CLI::App* command = app.add_subcommand("reference")->group("");
+  command->add_option("PAGE", *page)->check(CLI::IsMember({"profile-tables"}))->required();
+  return {command, [page] {
+            print_result(report::profile_tables_page());
+            return 0;
+          }};
 }
 
 Command add_manual(CLI::App& app) {

@@ -29,6 +29,7 @@ std::vector<Command> add_commands(CLI::App& app, std::span<char*> command_line) 
       add_completion(app),
       add_manual(app),
       add_complete_words(app),
+      add_reference(app),
       add_shared_sampler(app),
   };
 }

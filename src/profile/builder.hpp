@@ -32,11 +32,4 @@ class Builder {
   std::map<std::string, Id, std::less<>> name_ids_;
 };
 
-// Appends a row and returns its id.
-template <typename Row>
-Id append(std::vector<Row>& table, Row row) {
-  table.push_back(std::move(row));
-  return static_cast<Id>(table.size() - 1);
-}
-
 }  // namespace memroof::profile

@@ -28,7 +28,7 @@ class CorrelationIndex {
     const std::pair wanted(process, correlation);
     const auto search = [&](const auto& sorted, auto row_of) -> const Row* {
       const auto key_of = [&](const auto& entry) {
-        return std::pair(row_of(entry)->process, row_of(entry)->correlation);
+        return std::pair(Id(row_of(entry)->process), row_of(entry)->correlation);
       };
       const auto found = std::ranges::lower_bound(sorted, wanted, {}, key_of);
       return found != sorted.end() && key_of(*found) == wanted ? row_of(*found) : nullptr;

@@ -13,7 +13,7 @@
 namespace memroof::profile {
 
 inline constexpr std::int32_t store_application_id = 0x4d524f46;  // "MROF"
-inline constexpr std::int32_t store_format = 1;
+inline constexpr std::int32_t store_format = 2;
 
 // Whether a file that begins with these bytes is a profile, of any format.
 bool starts_a_profile(std::string_view head);

@@ -6,6 +6,7 @@
 #include <list>
 #include <set>
 
+#include "report/exchange/fields.hpp"
 #include "report/exchange/tables.hpp"
 #include "support/error.hpp"
 #include "support/pattern.hpp"
@@ -30,6 +31,8 @@ std::set<std::filesystem::path> earlier_export_in(const std::filesystem::path& f
   take("activity.csv", "pid,kind,start_ns,end_ns,");
   take("host.csv", "pid,span,start_ns,end_ns,");
   take("counters.csv", "launch,pass,duration_ns");
+  for (const auto table : profile::tables_with_own_csv_file())
+    take(fmt::format("{}.csv", table), "id,");
   for (int number = 1; take(samples_name(number), "start_ns,end_ns,");) ++number;
   return files;
 }
@@ -51,8 +54,9 @@ void refuse_others_file(const std::filesystem::path& file, std::size_t sample_se
 }  // namespace
 
 std::vector<std::filesystem::path> exchange_files_in(const std::filesystem::path& folder) {
-  const support::Pattern layout_name(
-      R"(^(activity|samples(-\d+)?|host|counters|metadata)\.csv(\.gz)?$)");
+  std::string names = R"(activity|samples(-\d+)?|host|counters|metadata)";
+  for (const auto table : profile::tables_with_own_csv_file()) names.append("|").append(table);
+  const support::Pattern layout_name(fmt::format(R"(^({})\.csv(\.gz)?$)", names));
   std::vector<std::filesystem::path> files;
   std::error_code no_folder;
   for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
@@ -87,9 +91,13 @@ void write_exchange_csv(const profile::Profile& profile, const std::filesystem::
   };
   exchange::write_metadata(profile, start("metadata.csv"));
   exchange::write_activity(profile, start("activity.csv"));
-  if (!profile.api_calls.empty() || !profile.ranges.empty() || !profile.operator_calls.empty() ||
-      !profile.queue_times.empty())
-    exchange::write_host(profile, start("host.csv"));
+  if (exchange::has_host_rows(profile)) exchange::write_host(profile, start("host.csv"));
+  profile::for_each_table(profile, [&]<typename Row>(const std::vector<Row>& rows) {
+    if constexpr (profile::table_of<Row>.has_own_csv_file()) {
+      if (rows.empty()) return;
+      exchange::write_side_table(profile, rows, start(fmt::format("{}.csv", Row::table.name)));
+    }
+  });
   if (!profile.counter_tables.empty()) exchange::write_counters(profile, start("counters.csv"));
   for (int number = 1; const auto& series : profile.sample_series) {
     exchange::write_samples(series, start(samples_name(number)));

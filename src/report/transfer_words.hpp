@@ -4,19 +4,16 @@
 #include <string_view>
 
 #include "profile/profile.hpp"
-#include "profile/transfer_words.hpp"
 
 namespace memroof::report {
 
-inline std::string_view word_for(profile::TransferKind kind) {
-  return profile::transfer_kind_words.at(static_cast<std::size_t>(kind));
-}
+inline std::string_view word_for(profile::TransferKind kind) { return word_of(kind); }
 
 // Each is empty for `unknown`.
 
 inline std::string_view word_for(profile::Direction direction) {
   if (direction == profile::Direction::unknown) return {};
-  return profile::direction_words.at(static_cast<std::size_t>(direction));
+  return word_of(direction);
 }
 
 inline std::string_view phrase_for(profile::Direction direction) {
@@ -31,7 +28,7 @@ inline std::string_view phrase_for(profile::Direction direction) {
 
 inline std::string_view word_for(profile::HostMemory memory) {
   if (memory == profile::HostMemory::unknown) return {};
-  return profile::host_memory_words.at(static_cast<std::size_t>(memory));
+  return word_of(memory);
 }
 
 }  // namespace memroof::report

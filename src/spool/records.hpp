@@ -73,6 +73,7 @@ struct Name {
   static constexpr Type type = Type::name;
 };
 
+// Tail, in a graph: its node there, as 16 bits that count from 1.
 struct Kernel {
   static constexpr Type type = Type::kernel;
   std::int64_t start_ns;

@@ -157,6 +157,12 @@ std::optional<std::int64_t> Statement::optional_integer(int column) const {
   return value;
 }
 
+std::vector<std::string> Statement::column_names() const {
+  std::vector<std::string> names(sqlite3_column_count(handle_.get()));
+  for (int column = 0; auto& name : names) name = sqlite3_column_name(handle_.get(), column++);
+  return names;
+}
+
 double Statement::real(int column) const { return sqlite3_column_double(handle_.get(), column); }
 
 std::string_view Statement::text(int column) const {

@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sqlite3;       // NOLINT(readability-identifier-naming): SQLite's own name
 struct sqlite3_stmt;  // NOLINT(readability-identifier-naming): SQLite's own name
@@ -51,6 +52,8 @@ class Statement {
     (bind(++parameter, values), ...);
     step();
   }
+
+  [[nodiscard]] std::vector<std::string> column_names() const;
 
   // NULL reads as 0 or as empty. Text and blobs last until the next step.
   [[nodiscard]] bool is_null(int column) const;

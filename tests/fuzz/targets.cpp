@@ -94,7 +94,7 @@ Seeds stored_profile_seeds() {
           "UPDATE runs SET pass = 1, clock_origin_ns = 1798219719698000000, has_timeline = 1",
           "UPDATE shapes SET grid_x = 4096, block_x = 256, registers = 32;\n"
           "UPDATE names SET name = 'f32[8,512]{512,1}; scalar=1' WHERE name LIKE 'f32%';\n"
-          "INSERT INTO losses VALUES ('samples-lost', 'Text.', 3, 60000)"};
+          "UPDATE losses SET id = 'samples-lost', text = 'Text.', count = 3, time_ns = 60000"};
 }
 
 void run_simulators(std::string_view input) {

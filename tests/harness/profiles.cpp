@@ -123,6 +123,7 @@ profile::Profile profile_with_optional_tables() {
   all.names.insert(all.names.end(), {"aten::mm", "f16[8,4]{4,1}; scalar=1"});
   all.operator_calls = {{{origin_ns - 850, origin_ns - 50, 2, 0, 4'002}, 3, 11},
                         {{origin_ns - 40, origin_ns - 30, 2, 0, 4'002}, profile::no_id, 12}};
+  all.launches.back().node = 7;
   all.queue_times = {{origin_ns - 700, origin_ns - 20, 0, 11},
                      {no_time, origin_ns, 0, 12},
                      {origin_ns, no_time, 1, 13}};
@@ -131,39 +132,48 @@ profile::Profile profile_with_optional_tables() {
 
 // Structured bindings stop compiling when a table gains a field that is not dumped.
 std::string dump(const profile::Profile& profile) {
-  const auto& [runs, devices, processes, kernels, shapes, names, launches, transfers, api_calls,
-               ranges, counter_tables, sample_series, losses, notes, operator_calls, queue_times] =
-      profile;
   Dump out;
-  for (const auto& [a, b, c, d, e, f, g, h, i] : runs) out.row("run", a, b, c, d, e, f, g, h, i);
-  for (const auto& [a, b, c, d, e, f, g, h] : devices) out.row("device", a, b, c, d, e, f, g, h);
-  for (const auto& [a, b, c, d] : processes) out.row("process", a, b, c, d);
-  for (const auto& [a, b] : kernels) out.row("kernel", a, b);
-  for (const auto& [a, b, c, d, e] : shapes) out.row("shape", a, b, c, d, e);
-  out.row("names", names);
-  for (const auto& l : launches) {
+  for (const auto& [a, b, c, d, e, f, g, h, i] : profile.runs)
+    out.row("run", a, b, c, d, e, f, g, h, i);
+  for (const auto& [a, b, c, d, e, f, g, h] : profile.devices)
+    out.row("device", a, b, c, d, e, f, g, h);
+  for (const auto& [a, b, c, d] : profile.processes) out.row("process", a, b, c, d);
+  for (const auto& [a, b] : profile.kernels) out.row("kernel", a, b);
+  for (const auto& [a, b, c, d, e] : profile.shapes) out.row("shape", a, b, c, d, e);
+  out.row("names", profile.names);
+  for (const auto& l : profile.launches) {
     const auto& [a, b, c, d, e, f, g] = static_cast<const profile::Work&>(l);
-    out.row("launch", a, b, c, d, e, f, g, l.kernel, l.shape, l.dispatch, l.replayed);
+    out.row("launch", a, b, c, d, e, f, g, l.kernel, l.shape, l.dispatch, l.replayed, l.node);
   }
-  for (const auto& t : transfers) {
+  for (const auto& t : profile.transfers) {
     const auto& [a, b, c, d, e, f, g] = static_cast<const profile::Work&>(t);
     out.row("transfer", a, b, c, d, e, f, g, t.kind, t.direction, t.host_memory, t.peer_device,
             t.bytes);
   }
-  for (const auto& call : api_calls) {
+  for (const auto& call : profile.api_calls) {
     const auto& [a, b, c, d, e] = static_cast<const profile::HostSpan&>(call);
     out.row("call", a, b, c, d, e, call.correlation);
   }
-  for (const auto& [a, b, c, d, e] : ranges) out.row("range", a, b, c, d, e);
-  for (const auto& call : operator_calls) {
+  for (const auto& [a, b, c, d, e] : profile.ranges) out.row("range", a, b, c, d, e);
+  for (const auto& call : profile.operator_calls) {
     const auto& [a, b, c, d, e] = static_cast<const profile::HostSpan&>(call);
     out.row("operator", a, b, c, d, e, call.inputs, call.correlation);
   }
-  for (const auto& [a, b, c, d] : queue_times) out.row("queue", a, b, c, d);
-  for (const auto& [a, b, c, d] : counter_tables) out.row("counters", a, b, c, d);
-  for (const auto& [a, b, c, d, e] : sample_series) out.row("samples", a, b, c, d, e);
-  for (const auto& [a, b, c, d] : losses) out.row("loss", a, b, c, d);
-  for (const auto& [a, b, c] : notes) out.row("note", a, b, c);
+  for (const auto& [a, b, c, d] : profile.queue_times) out.row("queue", a, b, c, d);
+  for (const auto& [a, b, c, d] : profile.counter_tables) out.row("counters", a, b, c, d);
+  for (const auto& [a, b, c, d, e] : profile.sample_series) out.row("samples", a, b, c, d, e);
+  for (const auto& [a, b, c, d] : profile.losses) out.row("loss", a, b, c, d);
+  for (const auto& [a, b, c] : profile.notes) out.row("note", a, b, c);
+  // A table that is added later is dumped as it declares itself.
+  profile::for_each_table(profile, [&]<typename Row>(const std::vector<Row>& rows) {
+    if constexpr (profile::table_of<Row>.has_own_csv_file()) {
+      for (const Row& row : rows) {
+        profile::for_each_column(row, [&](const profile::Column& column, const auto& field) {
+          out.row(column.name.data(), field);
+        });
+      }
+    }
+  });
   return out.text.str();
 }
 

@@ -11,12 +11,15 @@ PAGE = (ROOT / "docs/profile-format.md").read_text()
 QUERIES = dict(re.findall(r"```sql\n-- (.*)\n([^`]*)```", PAGE))
 
 
+TABLES_PAGE = (ROOT / "docs/profile-tables.md").read_text()
+
+
 def documented_columns():
-    """{name: columns} from the tables under Views and Tables. Brackets and what follows a colon or
-    'over' explain, and name no columns."""
-    sections = PAGE[PAGE.index("## Views") : PAGE.index("## Example queries")]
-    for name, cell in re.findall(r"^\| `(\w+)` \| (.*) \|$", sections, re.MULTILINE):
-        cell = re.sub(r"`(\w+)_x` to `\w+`", r"`\1_x`, `\1_y`, `\1_z`", cell)
+    """Each table's or view's name and columns. What stands in brackets names none."""
+    for section in TABLES_PAGE.split("\n## ")[1:]:
+        yield section.split()[0], re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)
+    others = PAGE[PAGE.index("## Tables and views") : PAGE.index("## Example queries")]
+    for name, cell in re.findall(r"^\| `(\w+)` \| (.*) \|$", others, re.MULTILINE):
         yield name, re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", cell))
 
 
@@ -38,6 +41,22 @@ class Sql(MemroofCase):
         for name, columns in documented.items():
             described = database.execute(f"SELECT * FROM {name}").description
             self.assertEqual([column[0] for column in described], columns, name)
+
+    def test_the_page_of_tables_is_that_of_their_declarations(self):
+        self.assertEqual(self.memroof("reference", "profile-tables"), TABLES_PAGE, "scripts/generate")
+
+    def test_a_file_of_each_format_keeps_every_value_when_it_is_saved_again(self):
+        for fixture in "format-1", "format-1-host-tables", "format-2":
+            old = self.folder / f"{fixture}.memroof"
+            old.write_bytes(gzip.decompress((FIXTURES / f"{fixture}.memroof.gz").read_bytes()))
+            self.memroof("export", old, "--keep-arguments", "--format=profile", "-o", f"{old}.new")
+            before, after = self.open(old), self.open(f"{old}.new")
+            present = {name for name, in before.execute("SELECT name FROM sqlite_master")}
+            for name in present & set(dict(documented_columns())) - {"contents"}:
+                rows = before.execute(f"SELECT * FROM {name}")
+                columns = ", ".join(f'"{column[0]}"' for column in rows.description)
+                saved = after.execute(f"SELECT {columns} FROM {name}")
+                self.assertCountEqual(saved.fetchall(), rows.fetchall(), (fixture, name))
 
     def test_each_example_gives_what_arithmetic_does(self):
         run = Run().step("decode", {"a": 30 * US, "b": 10 * US}, idle_ns=4 * US)

@@ -70,7 +70,7 @@ TEST_F(Store, KeepsTablesThatSpanManyBatchesAndBlocks) {
 }
 
 TEST_F(Store, ViewsGiveWholeRowsInPlainSql) {
-  EXPECT_EQ(select("PRAGMA user_version"), "1");
+  EXPECT_EQ(select("PRAGMA user_version"), "2");
   EXPECT_EQ(
       select(
           "SELECT name || '|' || start_ns || '|' || duration_ns || '|' || dispatch FROM launches"),
@@ -112,22 +112,37 @@ TEST_F(Store, HonoursTheUmask) {
 
 TEST_F(Store, RefusesANewerFormatByName) {
   EXPECT_THAT(error_after("PRAGMA user_version = 7"),
-              HasSubstr("has format 7, and this memroof reads up to format 1"));
+              HasSubstr("has format 7, and this memroof reads up to format 2"));
   EXPECT_THAT(error_after("PRAGMA application_id = 1"), HasSubstr("is not a memroof profile"));
 }
 
 TEST_F(Store, RefusesRowsThatWereChangedOrRemoved) {
   for (const char* sql :
        {"DELETE FROM kernels WHERE id = 0", "DELETE FROM kernels WHERE id = 1",
-        "DELETE FROM shapes", "DELETE FROM launch_rows WHERE id = 1",
-        "UPDATE launch_rows SET duration = -5", "UPDATE launch_rows SET site = 99",
-        "UPDATE transfer_sites SET direction = 9", "UPDATE devices SET run = 4294967296",
+        "DELETE FROM shapes", "DELETE FROM launches_rows WHERE id = 1",
+        "UPDATE launches_rows SET end_ns = -5", "UPDATE launches_rows SET in_group = 99",
+        "UPDATE transfers_groups SET direction = 9", "UPDATE devices SET run = 4294967296",
         "UPDATE counter_rows SET launch = 3", "UPDATE counter_rows SET json = '[1,2,3]'",
         "UPDATE sample_series SET device = -1", "UPDATE sample_blocks SET samples = 2",
         "UPDATE sample_blocks SET packed = x'00'", "DELETE FROM sample_counters WHERE position = 1",
-        "DROP TABLE notes"}) {
+        "DROP TABLE notes", "DELETE FROM losses", "ALTER TABLE devices DROP COLUMN run",
+        "DELETE FROM contents WHERE name = 'ranges_rows'"}) {
     EXPECT_THAT(error_after(sql), HasSubstr("damaged")) << sql;
   }
+}
+
+TEST_F(Store, ReadsAFileWithFewerOrMoreTablesAndColumns) {
+  original.queue_times.clear();
+  support::sqlite::Database::open_for_writing(path).execute(
+      "DROP VIEW queue_times; DROP TABLE queue_times_rows; DROP TABLE queue_times_groups;"
+      "DELETE FROM contents WHERE name LIKE 'queue_times%';"
+      "ALTER TABLE processes ADD COLUMN parent INTEGER; ALTER TABLE runs DROP COLUMN host;"
+      "CREATE TABLE spills (id, bytes); INSERT INTO contents VALUES ('spills', 3, NULL)");
+  Profile loaded = load(path);
+  EXPECT_THAT(loaded.notes.back().text, HasSubstr("its tables spills are left out"));
+  loaded.notes.pop_back();
+  for (auto& run : original.runs) run.host.clear();
+  EXPECT_EQ(dump(loaded), dump(original));
 }
 
 TEST_F(Store, EveryCutIsReported) {

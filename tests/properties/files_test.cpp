@@ -86,12 +86,8 @@ Profile in_fixed_order(Profile profile) {
     table = kept;
   }
   for (const auto& name : std::set(profile.names.begin(), profile.names.end())) fresh.name(name);
-  const auto renumber = [&](Id& name) {
-    if (name != profile::no_id) name = fresh.name(profile.names[name]);
-  };
-  for (auto& call : profile.api_calls) renumber(call.name);
-  for (auto& range : profile.ranges) renumber(range.name);
-  for (auto& call : profile.operator_calls) renumber(call.name), renumber(call.inputs);
+  profile::for_each_id_of<profile::Name>(
+      profile, [&](auto& name) { name = fresh.name(profile.names[name]); });
   profile.launches = fresh.profile.launches;
   profile.kernels = fresh.profile.kernels;
   profile.shapes = fresh.profile.shapes;

@@ -82,7 +82,8 @@ analysis::Result awkward_result() {
   for (const profile::Id part : {0, 1}) {
     auto& launch = run.launch(name, 0, 90'000'000 * us,
                               {{2'000'000'000, 65535, 65535}, {1024, 1, 1}, 200'000, 255});
-    launch.device = launch.process = part;
+    launch.device = part;
+    launch.process = part;
     run.issue(launch, 0);
     run.count(made::streaming(3e14, 2e14) +
               made::Counters{{"smsp__sass_thread_inst_executed_op_dfma_pred_on.sum", 1e14}});

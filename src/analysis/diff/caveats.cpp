@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "profile/transfer_words.hpp"
 #include "support/units.hpp"
 
 namespace memroof::analysis::diff {
@@ -42,7 +41,7 @@ Words host_memory_of(const Work& work) {
   Words words;
   for (const auto memory : work.host_memory) {
     if (memory == profile::HostMemory::unknown || memory == profile::HostMemory::none) continue;
-    words.emplace(profile::host_memory_words.at(static_cast<std::size_t>(memory)));
+    words.emplace(word_of(memory));
   }
   return words;
 }

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "analysis/kernel_index.hpp"
-#include "profile/transfer_words.hpp"
 
 namespace memroof::analysis::diff {
 namespace {
@@ -103,13 +102,12 @@ std::vector<Work> kernels_of(const Subject& subject, const scope::Selection& cho
 
 template <typename Transfer>
 std::string transfer_name(const Transfer& transfer) {
-  const auto kind = profile::transfer_kind_words.at(static_cast<std::size_t>(transfer.kind));
+  const auto kind = word_of(transfer.kind);
   if (transfer.kind == profile::TransferKind::fill ||
       transfer.direction == profile::Direction::unknown) {
     return std::string(kind);
   }
-  return fmt::format("{} {}", kind,
-                     profile::direction_words.at(static_cast<std::size_t>(transfer.direction)));
+  return fmt::format("{} {}", kind, word_of(transfer.direction));
 }
 
 double hbm_passes_of(const TransferResult& transfer) {

@@ -51,7 +51,9 @@ void extend(std::optional<Extent>& extent, const profile::Work& work) {
 
 }  // namespace
 
-Split::Split(const profile::Profile& profile, WorkView work, profile::Id profile::Work::* column)
+template <typename Row>
+Split::Split(const profile::Profile& profile, WorkView work,
+             profile::IdOf<Row> profile::Work::* column)
     : whole_(work) {
   std::map<profile::Id, std::size_t> sizes;
   for_each_in(profile, work, [&](const profile::Work& item) { ++sizes[item.*column]; });
@@ -65,6 +67,11 @@ Split::Split(const profile::Profile& profile, WorkView work, profile::Id profile
   for (const auto row : work.transfers)
     parts_[profile.transfers[row].*column].transfers.push_back(row);
 }
+
+template Split::Split(const profile::Profile&, WorkView,
+                      profile::IdOf<profile::Device> profile::Work::*);
+template Split::Split(const profile::Profile&, WorkView,
+                      profile::IdOf<profile::Process> profile::Work::*);
 
 WorkView Split::operator[](profile::Id part) const {
   if (only_part_ == part) return whole_;
@@ -81,7 +88,8 @@ std::vector<WorkSet> work_by_device(const profile::Profile& profile) {
   for_all_work(profile, [&](WorkRef work) {
     const profile::Id device = work.in(profile).device;
     work.add_to(by_device.at(device));
-    const profile::Id peer = work.transfer ? profile.transfers[work.row].peer_device : device;
+    const profile::Id peer =
+        work.transfer ? profile::Id(profile.transfers[work.row].peer_device) : device;
     if (peer != device && peer != profile::no_id) work.add_to(by_device.at(peer));
   });
   return by_device;

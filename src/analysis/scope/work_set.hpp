@@ -63,7 +63,8 @@ void for_each_prefetched(const profile::Profile& profile, std::span<const profil
 // Work split by Work::device or Work::process. Nothing is copied where all has the same.
 class Split {
  public:
-  Split(const profile::Profile& profile, WorkView work, profile::Id profile::Work::* column);
+  template <typename Row>
+  Split(const profile::Profile& profile, WorkView work, profile::IdOf<Row> profile::Work::* column);
 
   [[nodiscard]] WorkView operator[](profile::Id part) const;
 

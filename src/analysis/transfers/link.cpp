@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "profile/transfer_words.hpp"
-
 namespace memroof::analysis::transfers {
 namespace {
 
@@ -14,8 +12,8 @@ const devices::TransferCeiling* measured_copies(Direction direction,
                                                 const std::optional<devices::Ceilings>& ceilings) {
   if (!ceilings) return nullptr;
   const auto found = std::ranges::find_if(ceilings->transfers, [&](const auto& ceiling) {
-    return ceiling.direction == profile::direction_words.at(static_cast<std::size_t>(direction)) &&
-           ceiling.host_memory != "pageable" && !ceiling.by_size.empty();
+    return ceiling.direction == word_of(direction) && ceiling.host_memory != "pageable" &&
+           !ceiling.by_size.empty();
   });
   return found == ceilings->transfers.end() ? nullptr : &*found;
 }

@@ -24,9 +24,9 @@ Record device_work(const Activity& activity) {
 }
 
 template <typename Record>
-bool add_if_timed(const Record& record, spool::Buffer& out) {
+bool add_if_timed(const Record& record, spool::Buffer& out, std::string_view tail = {}) {
   if (record.start_ns == 0 || record.end_ns < record.start_ns) return false;
-  out.add(record);
+  out.add(record, tail);
   return true;
 }
 
@@ -44,6 +44,15 @@ spool::Kernel kernel_record(const CUpti_ActivityKernel9& activity, spool::Buffer
       static_cast<std::uint32_t>(activity.staticSharedMemory + activity.dynamicSharedMemory);
   kernel.scratch_bytes = activity.localMemoryPerThread;
   return kernel;
+}
+
+bool add_kernel(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
+  // The upper half of a node's id is its graph's.
+  const auto position = static_cast<std::uint32_t>(activity.graphNodeId);
+  const auto node = static_cast<std::uint16_t>(position + 1);
+  const bool has_node = activity.graphId != 0 && position < UINT16_MAX;
+  return add_if_timed(kernel_record(activity, out), out,
+                      {reinterpret_cast<const char*>(&node), has_node ? sizeof node : 0});
 }
 
 spool::Memory memory_of(unsigned kind) {
@@ -169,7 +178,7 @@ const Record& as(const CUpti_Activity& activity) {
 bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out) {
   switch (activity.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-      return add_if_timed(kernel_record(as<CUpti_ActivityKernel9>(activity), out), out);
+      return add_kernel(as<CUpti_ActivityKernel9>(activity), out);
     case CUPTI_ACTIVITY_KIND_MEMCPY:
       return add_if_timed(copy_record(as<CUpti_ActivityMemcpy5>(activity)), out);
     case CUPTI_ACTIVITY_KIND_MEMCPY2:

@@ -9,7 +9,6 @@
 #include "import/exchange/recording.hpp"
 #include "import/name_map.hpp"
 #include "import/timeline/linking.hpp"
-#include "profile/transfer_words.hpp"
 #include "support/demangle.hpp"
 #include "support/spreadsheet.hpp"
 #include "support/text.hpp"
@@ -17,9 +16,9 @@
 namespace memroof::import::exchange {
 namespace {
 
-template <typename Enum, std::size_t Count>
-void take_word(std::string_view word, const std::array<std::string_view, Count>& words,
-               Enum& value) {
+template <typename Enum>
+void take_word(std::string_view word, Enum& value) {
+  const auto words = words_of(value);
   const auto found = std::ranges::find(words, word);
   if (found != words.end() && word != "unknown") value = static_cast<Enum>(found - words.begin());
 }
@@ -30,8 +29,8 @@ void describe_copy(std::string_view name, profile::Transfer& copy) {
   std::ranges::replace_if(
       words, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
   for (const auto word : support::split(words, ' ')) {
-    take_word(word, profile::direction_words, copy.direction);
-    take_word(word, profile::host_memory_words, copy.host_memory);
+    take_word(word, copy.direction);
+    take_word(word, copy.host_memory);
   }
   if (copy.direction == profile::Direction::d2d || copy.direction == profile::Direction::p2p) {
     if (copy.host_memory == profile::HostMemory::unknown)
@@ -62,20 +61,15 @@ class ActivityReader {
     const auto is_kind = [&](std::string_view word) {
       return support::equal_ignoring_case(table_.text(kind_), word);
     };
+    constexpr auto kinds = words_of(profile::TransferKind{});
     if (is_kind("kernel")) {
       read_launch();
-    } else if (is_kind("copy") || is_kind("memcpy")) {
+    } else if (is_kind("memcpy")) {
       read_transfer(profile::TransferKind::copy);
-    } else if (is_kind("fill") || is_kind("memset")) {
+    } else if (is_kind("memset")) {
       read_transfer(profile::TransferKind::fill);
-    } else if (is_kind("map")) {
-      read_transfer(profile::TransferKind::map);
-    } else if (is_kind("unmap")) {
-      read_transfer(profile::TransferKind::unmap);
-    } else if (is_kind("migration")) {
-      read_transfer(profile::TransferKind::migration);
-    } else if (is_kind("fault")) {
-      read_transfer(profile::TransferKind::fault);
+    } else if (const auto found = std::ranges::find_if(kinds, is_kind); found != kinds.end()) {
+      read_transfer(static_cast<profile::TransferKind>(found - kinds.begin()));
     } else {
       table_.fail(
           fmt::format("the kind '{:.60}' is not kernel, copy, fill, map, unmap, migration or "
@@ -102,8 +96,11 @@ class ActivityReader {
     launch.shape = read_shape();
     launch.dispatch = small_count(dispatch_);
     launch.replayed = small_count(replayed_) != 0;
+    launch.node =
+        static_cast<std::uint16_t>(node_ ? read_count(table_, node_, UINT16_MAX).value_or(0) : 0);
     const profile::Id id = profile::append(recording_->builder.profile.launches, launch);
-    if (const auto label = table_.integer(launch_)) recording_->launches[*label] = id;
+    if (const auto label = table_.integer(launch_))
+      recording_->labelled[profile::Launch::table.name][*label] = id;
   }
 
   profile::Id read_kernel() {
@@ -166,6 +163,7 @@ class ActivityReader {
   Optional peer_device_ = table_.find("peer_device");
   Optional launch_ = table_.find("launch");
   Optional dispatch_ = table_.find("dispatch");
+  Optional node_ = table_.find("node");
   Optional replayed_ = table_.find("replayed");
   std::array<Optional, 3> grid_{table_.find("grid_x"), table_.find("grid_y"),
                                 table_.find("grid_z")};

@@ -21,9 +21,10 @@ void read_counters(const std::filesystem::path& path, Recording& recording) {
   }
 
   std::map<std::int64_t, CounterGrid> passes;
+  const auto& launches = recording.labelled[profile::Launch::table.name];
   while (table.next_row()) {
-    const auto launch = recording.launches.find(table.required_integer(launch_column));
-    if (launch == recording.launches.end()) {
+    const auto launch = launches.find(table.required_integer(launch_column));
+    if (launch == launches.end()) {
       recording.builder.lose(
           {"rows-skipped", "Counters of launches that the activity table lacks were left out.", 1});
       continue;

@@ -4,21 +4,34 @@
 #include <map>
 #include <set>
 
-#include "import/exchange/recording.hpp"
+#include "import/exchange/fields.hpp"
 #include "import/format.hpp"
 #include "import/text/table.hpp"
 
 namespace memroof::import::exchange {
 namespace {
 
-// In the order in which they must be read.
-enum class Role : std::uint8_t { metadata, activity, host, counters, samples };
-constexpr std::array<std::string_view, 5> role_words = {"metadata", "activity", "host", "counters",
-                                                        "samples"};
+// In the order in which they must be read. Side tables with files of their own count on from the
+// last.
+enum class Role : std::uint8_t { metadata, activity, host, counters, samples, first_side_table };
 
-std::string_view word_of(Role role) { return role_words.at(static_cast<std::size_t>(role)); }
+const std::vector<std::string_view>& role_words() {
+  static const auto words = [] {
+    std::vector<std::string_view> all{"metadata", "activity", "host", "counters", "samples"};
+    std::ranges::copy(profile::tables_with_own_csv_file(), std::back_inserter(all));
+    return all;
+  }();
+  return words;
+}
+
+std::string_view word_of(Role role) { return role_words().at(static_cast<std::size_t>(role)); }
 
 std::optional<Role> role_by_content(const InputFile& file) {
+  for (auto role = static_cast<std::size_t>(Role::first_side_table); role < role_words().size();
+       ++role) {
+    const bool named_so = file.name.ends_with(fmt::format("{}.csv", role_words()[role]));
+    if (named_so && text::has_columns(file, {"id"})) return static_cast<Role>(role);
+  }
   if (!text::has_columns(file, {"start_ns", "end_ns"})) {
     if (text::has_columns(file, {"scope", "id", "key", "value"})) return Role::metadata;
     if (text::has_columns(file, {"launch", "pass", "duration_ns"})) return Role::counters;
@@ -86,9 +99,15 @@ std::map<std::string, Files> recordings_in(const Request& request,
 }
 
 Part read_recording(const Files& files) {
-  constexpr std::array readers = {read_metadata, read_activity, read_host, read_counters,
-                                  read_samples};
   Recording recording;
+  std::vector<std::function<void(const std::filesystem::path&, Recording&)>> readers{
+      read_metadata, read_activity, read_host, read_counters, read_samples};
+  profile::for_each_table(recording.builder.profile, [&]<typename Row>(std::vector<Row>& rows) {
+    if constexpr (profile::table_of<Row>.has_own_csv_file()) {
+      readers.emplace_back(
+          [&](const auto& path, Recording& into) { read_side_table(path, into, rows); });
+    }
+  });
   for (const auto& [role, file] : files)
     readers.at(static_cast<std::size_t>(role))(file->path, recording);
   const auto main = files.find(files.contains(Role::activity) ? Role::activity : Role::samples);

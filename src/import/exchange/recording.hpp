@@ -19,7 +19,8 @@ using Label = std::optional<std::int64_t>;  // a file's own number for a row of 
 class Recording {
  public:
   profile::Builder builder;
-  std::map<std::int64_t, profile::Id> launches;  // by label
+  // For each table that has no function below, its rows' ids by label.
+  std::map<std::string_view, std::map<std::int64_t, profile::Id>> labelled;
   bool has_clock_origins = false;
 
   // Each adds the row if it is new.

@@ -8,134 +8,152 @@
 namespace memroof::import {
 namespace {
 
-void complete_text(std::string& ours, const std::string& theirs) {
-  if (ours.empty()) ours = theirs;
-}
+using profile::Column;
+using profile::Id;
+using profile::no_id;
+using profile::table_of;
 
-void complete_row(profile::Device& ours, const profile::Device& theirs) {
-  complete_text(ours.vendor, theirs.vendor);
-  complete_text(ours.name, theirs.name);
-  complete_text(ours.arch, theirs.arch);
-  complete_text(ours.uuid, theirs.uuid);
-  complete_text(ours.ceilings, theirs.ceilings);
-  ours.properties.insert(theirs.properties.begin(), theirs.properties.end());
-}
-
-void complete_row(profile::Process& ours, const profile::Process& theirs) {
-  if (!ours.pid) ours.pid = theirs.pid;
-  if (!ours.rank) ours.rank = theirs.rank;
-  complete_text(ours.command, theirs.command);
-}
-
+// Gives `ours` what only `theirs` knows.
 template <typename Row>
-void place_rows(std::vector<Row>& target, const std::vector<Row>& source,
-                std::vector<profile::Id>& ids, profile::Id first_run) {
-  ids.resize(source.size(), profile::no_id);
-  for (std::size_t i = 0; i < source.size(); ++i) {
-    if (ids[i] != profile::no_id) {
-      complete_row(target[ids[i]], source[i]);
-      continue;
+void complete_row(Row& ours, const Row& theirs) {
+  profile::for_each_column(ours, [&]<typename Field>(const Column& column, Field& field) {
+    profile::for_each_column(theirs, [&]<typename Other>(const Column& other, const Other& value) {
+      if constexpr (std::same_as<Field, Other>) {
+        if (column.name != other.name) return;
+        if constexpr (profile::MapField<Field>) {
+          field.insert(value.begin(), value.end());
+        } else if constexpr (profile::TextField<Field> || profile::OptionalField<Field>) {
+          if (field == Field{}) field = value;
+        }
+      }
+    });
+  });
+}
+
+// A row belongs to the process that it names, or else to that of its launch.
+template <typename Row>
+Id process_of(const profile::Profile& profile, const Row& row) {
+  Id process = no_id;
+  profile::for_each_column(row, [&]<typename Field>(const Column&, const Field& field) {
+    if constexpr (profile::IdFieldOf<Field, profile::Process>) process = field;
+    if constexpr (profile::IdFieldOf<Field, profile::Launch>) {
+      if (field != no_id) process = profile.launches[field].process;
     }
-    ids[i] = profile::append(target, source[i]);
-    target.back().run += first_run;
-  }
+  });
+  return process;
 }
 
 }  // namespace
 
-Merger::Merger(profile::Builder& target, const profile::Profile& source,
-               std::vector<profile::Id> devices, std::vector<profile::Id> processes)
-    : target_(&target),
-      source_(&source),
-      devices_(std::move(devices)),
-      processes_(std::move(processes)),
-      shares_processes_(!processes_.empty()) {
-  auto& profile = target.profile;
-  const auto first_run = static_cast<profile::Id>(profile.runs.size());
-  profile.runs.insert(profile.runs.end(), source.runs.begin(), source.runs.end());
-  place_rows(profile.devices, source.devices, devices_, first_run);
-  place_rows(profile.processes, source.processes, processes_, first_run);
-  for (const auto& kernel : source.kernels) {
-    kernels_.push_back(target.kernel(kernel.name));
-    complete_text(profile.kernels[kernels_.back()].mangled_name, kernel.mangled_name);
+template <typename Row>
+bool Merger::renumber(Row& row) const {
+  bool whole = true;
+  profile::for_each_column(row, [&]<typename Field>(const Column&, Field& field) {
+    if constexpr (profile::IdField<Field>) {
+      if (field != no_id) field = ids_.at(table_of<profile::TargetOf<Field>>.name)[field];
+      whole &= Field::may_lack || field != no_id;
+    }
+  });
+  return whole;
+}
+
+template <typename Row>
+void Merger::place_rows(std::vector<Id> known) {
+  const auto& source = profile::rows_of<Row>(*source_);
+  auto& target = profile::rows_of<Row>(target_->profile);
+  known.resize(source.size(), no_id);
+  for (std::size_t i = 0; i < source.size(); ++i) {
+    if (known[i] != no_id) {
+      complete_row(target[known[i]], source[i]);
+      continue;
+    }
+    known[i] = profile::append(target, source[i]);
+    renumber(target.back());
   }
-  for (const auto& shape : source.shapes) shapes_.push_back(target.shape(shape));
-  for (const auto& name : source.names) names_.push_back(target.name(name));
+  ids_[table_of<Row>.name] = std::move(known);
+}
+
+Merger::Merger(profile::Builder& target, const profile::Profile& source, std::vector<Id> devices,
+               std::vector<Id> processes)
+    : target_(&target), source_(&source), shares_processes_(!processes.empty()) {
+  const auto ids_given = [](const auto& rows, auto add) {
+    std::vector<Id> ids(rows.size());
+    std::ranges::transform(rows, ids.begin(), add);
+    return ids;
+  };
+  place_rows<profile::Run>({});
+  place_rows<profile::Device>(std::move(devices));
+  place_rows<profile::Process>(std::move(processes));
+  place_rows<profile::Kernel>(
+      ids_given(source.kernels, [&](const auto& kernel) { return target.kernel(kernel.name); }));
+  ids_[profile::Shape::table.name] =
+      ids_given(source.shapes, [&](const auto& shape) { return target.shape(shape); });
+  ids_[table_of<profile::Name>.name] =
+      ids_given(source.names, [&](const auto& name) { return target.name(name); });
   for (const auto& note : source.notes) {
     const auto same = [&](const profile::Note& n) {
       return n.id == note.id && n.text == note.text;
     };
-    if (std::ranges::none_of(profile.notes, same)) profile.notes.push_back(note);
+    if (std::ranges::none_of(target.profile.notes, same)) target.profile.notes.push_back(note);
   }
 }
 
 profile::Launch Merger::translated(profile::Launch launch) const {
-  launch.device = devices_[launch.device];
-  launch.process = processes_[launch.process];
-  launch.kernel = kernels_[launch.kernel];
-  launch.shape = shapes_[launch.shape];
+  renumber(launch);
   return launch;
 }
 
-profile::Transfer Merger::translated(profile::Transfer transfer) const {
-  transfer.device = devices_[transfer.device];
-  transfer.process = processes_[transfer.process];
-  if (transfer.peer_device != profile::no_id) transfer.peer_device = devices_[transfer.peer_device];
-  return transfer;
-}
-
-template <typename Span>
-Span Merger::translated(Span span) const {
-  span.name = names_[span.name];
-  span.process = processes_[span.process];
-  return span;
-}
-
-profile::OperatorCall Merger::translated(profile::OperatorCall call) const {
-  if (call.inputs != profile::no_id) call.inputs = names_[call.inputs];
-  return translated<profile::OperatorCall>(call);
-}
-
-profile::QueueTimes Merger::translated(profile::QueueTimes times) const {
-  times.process = processes_[times.process];
-  return times;
-}
-
 template <typename Row>
-void Merger::add_missing(std::vector<Row>& target, const std::vector<Row>& source) const {
-  std::vector<bool> has_rows(target_->profile.processes.size());
+void Merger::add_missing(std::vector<Row>& target) {
+  const profile::Profile& joined = target_->profile;
+  std::vector<bool> has_rows(joined.processes.size());
   if (shares_processes_) {
-    for (const Row& row : target) has_rows[row.process] = true;
+    for (const Row& row : target) {
+      if (const Id process = process_of(joined, row); process != no_id) has_rows[process] = true;
+    }
   }
-  for (const Row& row : source) {
-    if (!has_rows[processes_[row.process]]) target.push_back(translated(row));
+  std::vector<Id>& ids = ids_[table_of<Row>.name];
+  const bool may_be_referred_to = table_of<Row>.times != profile::Times::required;
+  for (Row row : profile::rows_of<Row>(*source_)) {
+    const auto is_covered = [&] {
+      const Id process = process_of(joined, row);
+      return process != no_id && has_rows[process];
+    };
+    const Id id = renumber(row) && !is_covered() ? profile::append(target, row) : no_id;
+    if (may_be_referred_to) ids.push_back(id);
   }
 }
 
 void Merger::add_everything() {
-  std::vector<profile::Id> launches;
+  std::vector<Id> launches;
   launches.reserve(source_->launches.size());
   for (const auto& launch : source_->launches) {
     launches.push_back(profile::append(target_->profile.launches, translated(launch)));
   }
-  for (const auto& table : source_->counter_tables) add_counters(table, launches);
-  add_missing_activity();
+  place_launches(std::move(launches));
+  for (const auto& table : source_->counter_tables) add_counters(table);
+  add_missing_rows(true);
   add_missing_samples();
   add_losses();
 }
 
-void Merger::add_counters(const profile::CounterTable& table,
-                          const std::vector<profile::Id>& launches) {
-  profile::CounterTable copy = paired_rows(table, launches);
+void Merger::place_launches(std::vector<Id> launches) {
+  ids_[profile::Launch::table.name] = std::move(launches);
+}
+
+void Merger::add_counters(const profile::CounterTable& table) {
+  profile::CounterTable copy = paired_rows(table, ids_.at(profile::Launch::table.name));
   if (!copy.launches.empty()) target_->profile.counter_tables.push_back(std::move(copy));
 }
 
-void Merger::add_missing_activity() {
-  add_missing(target_->profile.transfers, source_->transfers);
-  add_missing(target_->profile.api_calls, source_->api_calls);
-  add_missing(target_->profile.ranges, source_->ranges);
-  add_missing(target_->profile.operator_calls, source_->operator_calls);
-  add_missing(target_->profile.queue_times, source_->queue_times);
+void Merger::add_missing_rows(bool with_times) {
+  profile::for_each_table(target_->profile, [&]<typename Row>(std::vector<Row>& target) {
+    constexpr profile::Table table = table_of<Row>;
+    if constexpr (!table.core || std::same_as<Row, profile::Transfer>) {
+      if (with_times || table.times == profile::Times::none) return add_missing(target);
+      ids_[table.name].assign(profile::rows_of<Row>(*source_).size(), no_id);
+    }
+  });
 }
 
 void Merger::add_missing_samples() {
@@ -143,7 +161,7 @@ void Merger::add_missing_samples() {
   auto& target = target_->profile.sample_series;
   const std::size_t earlier = target.size();
   for (const auto& series : source_->sample_series) {
-    add_uncovered_samples(target, earlier, series, devices_[series.device]);
+    add_uncovered_samples(target, earlier, series, device(series.device));
   }
 }
 

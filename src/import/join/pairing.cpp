@@ -32,8 +32,7 @@ std::vector<Id> pair_rows(std::size_t base_rows, std::size_t other_rows,
   return counterpart;
 }
 
-std::vector<bool> rows_that_launch(const Profile& profile, std::size_t rows,
-                                   Id profile::Work::* id) {
+std::vector<bool> rows_that_launch(const Profile& profile, std::size_t rows, auto id) {
   std::vector<bool> used(rows);
   for (const auto& launch : profile.launches) used[launch.*id] = true;
   return used;
@@ -113,8 +112,8 @@ class Identities {
     candidates.reserve(profile.launches.size());
     for (const auto& launch : profile.launches) {
       const auto& shape = profile.shapes[launch.shape];
-      const Id process = pairing ? pairing->processes[launch.process] : launch.process;
-      const Id device = pairing ? pairing->devices[launch.device] : launch.device;
+      const Id process = pairing ? pairing->processes[launch.process] : Id(launch.process);
+      const Id device = pairing ? pairing->devices[launch.device] : Id(launch.device);
       const Key key(process, device, names[launch.kernel], by_shape_ ? volume(shape.grid) : 0,
                     by_shape_ ? volume(shape.block) : 0);
       candidates.push_back({number(keys_, key), process, launch.dispatch,

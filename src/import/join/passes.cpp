@@ -65,11 +65,11 @@ class PassJoiner {
         pairing.launches[i] = profile::append(joined_.profile.launches, launch);
       }
     }
+    merger.place_launches(pairing.launches);
     for (const auto& table : source.counter_tables) {
-      if (!same_clock || !already_holds(table, pairing))
-        merger.add_counters(table, pairing.launches);
+      if (!same_clock || !already_holds(table, pairing)) merger.add_counters(table);
     }
-    if (keep_unpaired) merger.add_missing_activity();
+    merger.add_missing_rows(keep_unpaired);
     if (same_clock) {
       merger.add_missing_samples();
     } else {

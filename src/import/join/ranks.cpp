@@ -23,7 +23,8 @@ void share_clock_origins(profile::Profile& profile, const std::vector<TimeSpan>&
     }
   }
   for (const auto& launch : profile.launches) {
-    const std::pair link(profile.processes[launch.process].run, profile.devices[launch.device].run);
+    const std::pair<profile::Id, profile::Id> link(profile.processes[launch.process].run,
+                                                   profile.devices[launch.device].run);
     if (link.first != link.second && (linked_runs.empty() || linked_runs.back() != link))
       linked_runs.push_back(link);
   }

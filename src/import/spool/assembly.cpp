@@ -179,15 +179,9 @@ void Assembly::warn_of_cut_files() {
 void Assembly::drop_unused_devices() {
   profile::Profile& profile = builder.profile;
   if (profile.launches.empty() && profile.transfers.empty()) return;
-  const auto each_use = [&](auto visit) {
-    for (auto& launch : profile.launches) visit(launch.device);
-    for (auto& transfer : profile.transfers) {
-      visit(transfer.device);
-      if (transfer.peer_device != profile::no_id) visit(transfer.peer_device);
-    }
-  };
   std::vector<profile::Id> new_ids(profile.devices.size(), profile::no_id);
-  each_use([&](profile::Id device) { new_ids[device] = 0; });
+  profile::for_each_id_of<profile::Device>(profile,
+                                           [&](profile::Id device) { new_ids[device] = 0; });
   if (keeps_all_samples) {
     for (const auto& series : profile.sample_series) new_ids[series.device] = 0;
   }
@@ -197,7 +191,8 @@ void Assembly::drop_unused_devices() {
     if (new_ids[device] == 0) new_ids[device] = profile::append(used, profile.devices[device]);
   }
   profile.devices = std::move(used);
-  each_use([&](profile::Id& device) { device = new_ids[device]; });
+  profile::for_each_id_of<profile::Device>(profile,
+                                           [&](auto& device) { device = new_ids[device]; });
   for (auto& series : profile.sample_series) series.device = new_ids[series.device];
   std::erase_if(profile.sample_series,
                 [](const auto& series) { return series.device == profile::no_id; });

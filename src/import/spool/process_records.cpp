@@ -70,9 +70,9 @@ ProcessRecords::ProcessRecords(Assembly& assembly, std::int64_t pid, std::string
       profile_(assembly.builder.profile),
       process_(profile::append(profile_.processes, {.pid = pid, .command = std::string(command)})),
       first_launch_(profile_.launches.size()),
-      first_transfer_(profile_.transfers.size()),
-      first_api_call_(profile_.api_calls.size()),
-      first_range_(profile_.ranges.size()) {}
+      first_transfer_(profile_.transfers.size()) {
+  profile::for_each_table(profile_, [&](const auto& rows) { first_rows_.push_back(rows.size()); });
+}
 
 void ProcessRecords::add(const spool::Entry& entry) {
   switch (entry.type) {
@@ -85,9 +85,12 @@ void ProcessRecords::add(const spool::Entry& entry) {
       described_devices_[facts.id] = assembly_.device(facts, texts[0], texts[1], run_);
       break;
     }
-    case spool::Type::kernel:
-      add_launch(entry.head<spool::Kernel>(), false);
+    case spool::Type::kernel: {
+      auto& node = profile_.launches[add_launch(entry.head<spool::Kernel>(), false)].node;
+      const std::string_view tail = entry.tail<spool::Kernel>();
+      if (tail.size() >= sizeof node) std::memcpy(&node, tail.data(), sizeof node);
       break;
+    }
     case spool::Type::counted_launch:
       add_counted_launch(entry.head<spool::CountedLaunch>().kernel,
                          entry.tail<spool::CountedLaunch>());
@@ -140,8 +143,11 @@ bool ProcessRecords::finish() {
   const auto transfers = std::span(profile_.transfers).subspan(first_transfer_);
   if (launches.empty() && transfers.empty()) {
     // Such as a data loader, which only marks ranges.
-    profile_.api_calls.resize(first_api_call_);
-    profile_.ranges.resize(first_range_);
+    auto first = first_rows_.begin();
+    profile::for_each_table(profile_, [&]<typename Row>(std::vector<Row>& rows) {
+      const std::size_t earlier_rows = *first++;
+      if (!profile::table_of<Row>.core) rows.resize(earlier_rows);
+    });
     profile_.processes.pop_back();
     return false;
   }

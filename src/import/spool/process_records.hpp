@@ -51,8 +51,7 @@ class ProcessRecords {
   // Where this process's rows begin.
   std::size_t first_launch_;
   std::size_t first_transfer_;
-  std::size_t first_api_call_;
-  std::size_t first_range_;
+  std::vector<std::size_t> first_rows_;  // in each declared table
   std::vector<Name> names_;
   std::map<std::uint32_t, profile::Id> described_devices_;
   std::map<std::uint64_t, profile::Id> counter_tables_;  // by the process's device number

@@ -19,22 +19,28 @@ bool is_possible_span(std::int64_t start_ns, std::int64_t end_ns) {
          end_ns - start_ns < year_ns;
 }
 
+// Returns how many rows lost their times.
 template <typename Row>
-std::uint64_t untime_impossible(std::vector<Row>& rows) {
-  std::uint64_t count = 0;
-  for (Row& row : rows) {
-    if (row.start_ns == profile::no_time && row.end_ns == profile::no_time) continue;
-    if (row.timed() && is_possible_span(row.start_ns, row.end_ns)) continue;
-    row.start_ns = row.end_ns = profile::no_time;
-    ++count;
-  }
-  return count;
-}
-
-template <typename Row>
-std::uint64_t erase_impossible(std::vector<Row>& rows) {
-  return std::erase_if(rows,
-                       [](const Row& row) { return !is_possible_span(row.start_ns, row.end_ns); });
+std::uint64_t drop_impossible_times(std::vector<Row>& rows) {
+  using profile::no_time;
+  constexpr profile::Times rule = profile::table_of<Row>.times;
+  const auto is_faulty = [](Row& row) {
+    bool faulty = false;
+    profile::with_times(row, [&](std::int64_t& start_ns, std::int64_t& end_ns) {
+      if (rule == profile::Times::each_optional) {
+        if (!is_possible_time(start_ns)) start_ns = no_time;
+        if (!is_possible_time(end_ns)) end_ns = no_time;
+        return;
+      }
+      const bool untimed =
+          rule == profile::Times::optional && start_ns == no_time && end_ns == no_time;
+      faulty = !untimed && !is_possible_span(start_ns, end_ns);
+      if (faulty) start_ns = end_ns = no_time;
+    });
+    return faulty;
+  };
+  if (rule == profile::Times::required) return std::erase_if(rows, is_faulty);
+  return std::count_if(rows.begin(), rows.end(), is_faulty);
 }
 
 void add_to_losses(profile::Profile& profile, profile::Loss loss, std::uint64_t count) {
@@ -47,15 +53,15 @@ void add_to_losses(profile::Profile& profile, profile::Loss loss, std::uint64_t 
 
 void keep_possible_times(Part& part) {
   profile::Profile& all = part.profile;
-  add_to_losses(all, untimed_work(),
-                untime_impossible(all.launches) + untime_impossible(all.transfers));
-  add_to_losses(all, untimed_call(),
-                erase_impossible(all.api_calls) + erase_impossible(all.ranges) +
-                    erase_impossible(all.operator_calls));
-  for (auto& times : all.queue_times) {
-    if (!is_possible_time(times.queued_ns)) times.queued_ns = profile::no_time;
-    if (!is_possible_time(times.submitted_ns)) times.submitted_ns = profile::no_time;
-  }
+  std::uint64_t of_work = 0;
+  std::uint64_t of_calls = 0;
+  profile::for_each_table(all, [&]<typename Row>(std::vector<Row>& rows) {
+    if constexpr (profile::table_of<Row>.times != profile::Times::none) {
+      (profile::table_of<Row>.core ? of_work : of_calls) += drop_impossible_times(rows);
+    }
+  });
+  add_to_losses(all, untimed_work(), of_work);
+  add_to_losses(all, untimed_call(), of_calls);
   for (const auto& series : all.sample_series) {
     for (std::size_t i = 0; i < series.size(); ++i) {
       if (is_possible_span(series.start_ns[i], series.end_ns[i])) continue;

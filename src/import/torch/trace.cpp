@@ -257,18 +257,13 @@ class TraceReader {
   }
 
   void shift_times(std::int64_t by_ns) {
-    const auto shift = [by_ns](auto& rows) {
+    profile::for_each_table(profile(), [by_ns](auto& rows) {
       for (auto& row : rows) {
-        if (row.start_ns == profile::no_time) continue;
-        row.start_ns += by_ns;
-        row.end_ns += by_ns;
+        profile::with_times(row, [by_ns](auto&... times_ns) {
+          ((times_ns += times_ns == profile::no_time ? 0 : by_ns), ...);
+        });
       }
-    };
-    shift(profile().launches);
-    shift(profile().transfers);
-    shift(profile().api_calls);
-    shift(profile().ranges);
-    shift(profile().operator_calls);
+    });
   }
 
   profile::Profile described(const Header& header, Tables& tables) {

@@ -49,6 +49,16 @@ bool append_json_array(std::string_view json, std::vector<double>& values) {
 
 void write_counter_tables(const support::sqlite::Database& database,
                           const std::vector<CounterTable>& tables) {
+  database.execute(R"(
+CREATE TABLE counter_tables (id INTEGER PRIMARY KEY);
+CREATE TABLE counter_names (counter_table INTEGER, position INTEGER, name TEXT);
+CREATE TABLE counter_rows (counter_table INTEGER, launch INTEGER, duration_ns REAL, json TEXT);
+CREATE VIEW counter_values AS
+  SELECT r.counter_table, r.launch, r.duration_ns, n.name AS counter, v.value
+  FROM counter_rows r CROSS JOIN json_each(r.json) v
+    JOIN counter_names n ON n.counter_table = r.counter_table AND n.position = v.key
+  WHERE v.value NOT NULL;
+)");
   auto insert_table = database.prepare("INSERT INTO counter_tables VALUES (?)");
   auto insert_name = database.prepare("INSERT INTO counter_names VALUES (?, ?, ?)");
   auto insert_row = database.prepare("INSERT INTO counter_rows VALUES (?, ?, ?, ?)");

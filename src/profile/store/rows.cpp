@@ -17,6 +17,13 @@ std::uint64_t extend_checksum(std::uint64_t checksum, Cell cell) {
   return (checksum ^ static_cast<std::uint64_t>(cell.value_or(no_time))) * 0x100000001b3;
 }
 
+std::string created(const Database& database, std::string table,
+                    const std::vector<std::string>& columns) {
+  database.execute(fmt::format("CREATE TABLE {} (id INTEGER PRIMARY KEY, \"{}\" INTEGER)", table,
+                               fmt::join(columns, "\" INTEGER, \"")));
+  return table;
+}
+
 }  // namespace
 
 void fail_as_damaged(const support::sqlite::Database& database, std::string_view fault) {
@@ -32,11 +39,20 @@ Id checked_id(const support::sqlite::Database& database, Cell value, std::size_t
   return static_cast<Id>(*value);
 }
 
-IntegerRowWriter::IntegerRowWriter(support::sqlite::Database database, std::string table,
-                                   std::size_t columns)
+void fail_as_changed(const Database& database, std::string_view table) {
+  fail_as_damaged(database, fmt::format("{} has changed since it was written", table));
+}
+
+void add_to_contents(const Database& database, std::string_view table, std::int64_t rows,
+                     Cell checksum) {
+  database.prepare("INSERT INTO contents VALUES (?, ?, ?)").run(table, rows, checksum);
+}
+
+IntegerRowWriter::IntegerRowWriter(Database database, std::string table,
+                                   const std::vector<std::string>& columns)
     : database_(std::move(database)),
-      table_(std::move(table)),
-      columns_(columns),
+      table_(created(database_, std::move(table), columns)),
+      columns_(columns.size()),
       insert_batch_(prepare_insert(rows_per_insert)) {}
 
 support::sqlite::Statement IntegerRowWriter::prepare_insert(std::size_t rows) const {
@@ -65,20 +81,25 @@ void IntegerRowWriter::finish() {
     auto insert = prepare_insert(waiting_.size() / (columns_ + 1));
     flush(insert);
   }
-  database_.prepare("INSERT INTO checksums VALUES (?, ?, ?)").run(table_, rows_, checksum_);
+  add_to_contents(database_, table_, rows_, static_cast<std::int64_t>(checksum_));
 }
 
-IntegerRowReader::IntegerRowReader(support::sqlite::Database database, std::string table,
-                                   std::size_t columns)
+IntegerRowReader::IntegerRowReader(Database database, Stored table)
     : database_(std::move(database)),
       table_(std::move(table)),
-      query_(database_.prepare(fmt::format("SELECT * FROM {} ORDER BY id", table_))),
-      row_(columns) {
-  auto stated = database_.prepare("SELECT row_count, checksum FROM checksums WHERE table_name = ?");
-  stated.bind(1, table_);
-  if (!stated.step()) fail_as_damaged(database_, fmt::format("{} has no checksum", table_));
-  stated_rows_ = stated.integer(0);
-  stated_checksum_ = static_cast<std::uint64_t>(stated.integer(1));
+      query_(database_.prepare(fmt::format("SELECT * FROM {} ORDER BY id", table_.name))),
+      row_(columns().size()) {
+  if (!table_.rows || !table_.checksum || row_.empty()) fail_as_changed(database_, table_.name);
+}
+
+std::vector<std::string> IntegerRowReader::columns() const {
+  std::vector<std::string> names = query_.column_names();
+  names.erase(names.begin());
+  for (std::string& name : names) {
+    const auto renamed = table_.column_names.find(name);
+    if (renamed != table_.column_names.end()) name = renamed->second;
+  }
+  return names;
 }
 
 std::size_t IntegerRowReader::expected_rows() const {
@@ -86,14 +107,14 @@ std::size_t IntegerRowReader::expected_rows() const {
   const std::int64_t file_bytes =
       database_.query_integer("PRAGMA page_count") * database_.query_integer("PRAGMA page_size");
   return static_cast<std::size_t>(
-      std::clamp<std::int64_t>(stated_rows_, 0, file_bytes / smallest_row_bytes));
+      std::clamp<std::int64_t>(*table_.rows, 0, file_bytes / smallest_row_bytes));
 }
 
 bool IntegerRowReader::next() {
   const bool found = query_.step();
-  if (found ? rows_++ >= stated_rows_ : rows_ != stated_rows_ || checksum_ != stated_checksum_) {
-    fail_as_damaged(database_, fmt::format("{} has changed since it was written", table_));
-  }
+  const bool is_whole =
+      rows_ == table_.rows && static_cast<std::int64_t>(checksum_) == table_.checksum;
+  if (found ? rows_++ >= table_.rows : !is_whole) fail_as_changed(database_, table_.name);
   if (!found) return false;
   int column = 0;
   for (Cell& cell : row_) {

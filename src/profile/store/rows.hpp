@@ -1,8 +1,10 @@
 #pragma once
 
-// Tables of numbered rows. Those of integers alone may hold millions, and carry a checksum.
+// Stored tables of integers, which may hold millions of rows and carry a checksum, and the list of
+// all that a file holds.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,9 +17,24 @@
 namespace memroof::profile::store {
 
 using Cell = std::optional<std::int64_t>;
+using support::sqlite::Database;
+
+// An entry of a file's table of contents.
+struct Stored {
+  std::string name;  // in SQLite
+  Cell rows;
+  Cell checksum;
+  std::map<std::string, std::string> column_names;  // today's, by those of an earlier format
+};
+using Contents = std::map<std::string, Stored, std::less<>>;
+
+void add_to_contents(const Database& database, std::string_view table, std::int64_t rows,
+                     Cell checksum);
 
 [[noreturn]] void fail_as_damaged(const support::sqlite::Database& database,
                                   std::string_view fault);
+
+[[noreturn]] void fail_as_changed(const Database& database, std::string_view table);
 
 // Returns `value` if it is below `count`, which is a table's size or an enumeration's.
 Id checked_id(const support::sqlite::Database& database, Cell value, std::size_t count,
@@ -33,8 +50,8 @@ constexpr std::int64_t wrapping_difference(std::int64_t a, std::int64_t b) {
 
 class IntegerRowWriter {
  public:
-  // `columns` are those after `id`.
-  IntegerRowWriter(support::sqlite::Database database, std::string table, std::size_t columns);
+  // Makes the table, with `id` and these columns.
+  IntegerRowWriter(Database database, std::string table, const std::vector<std::string>& columns);
 
   [[nodiscard]] std::int64_t next_id() const { return rows_; }
   void add(std::span<const Cell> row);
@@ -55,8 +72,10 @@ class IntegerRowWriter {
 
 class IntegerRowReader {
  public:
-  IntegerRowReader(support::sqlite::Database database, std::string table, std::size_t columns);
+  IntegerRowReader(Database database, Stored table);
 
+  // Those after `id`.
+  [[nodiscard]] std::vector<std::string> columns() const;
   // As the file states it, but never more than the file has room for.
   [[nodiscard]] std::size_t expected_rows() const;
   // At the end, throws unless the rows were those that were written.
@@ -65,13 +84,11 @@ class IntegerRowReader {
 
  private:
   support::sqlite::Database database_;
-  std::string table_;
+  Stored table_;
   support::sqlite::Statement query_;
   std::vector<Cell> row_;
   std::int64_t rows_ = 0;
   std::uint64_t checksum_ = 0;
-  std::int64_t stated_rows_ = 0;
-  std::uint64_t stated_checksum_ = 0;
 };
 
 }  // namespace memroof::profile::store

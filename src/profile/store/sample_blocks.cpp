@@ -144,10 +144,16 @@ void write_sample_blocks(const support::sqlite::Database& database, Id series,
 
 void write_sample_series(const support::sqlite::Database& database,
                          const std::vector<SampleSeries>& all) {
+  database.execute(R"(
+CREATE TABLE sample_series (id INTEGER PRIMARY KEY, device INTEGER);
+CREATE TABLE sample_counters (series INTEGER, position INTEGER, name TEXT);
+CREATE TABLE sample_blocks (series INTEGER, start_ns INTEGER, end_ns INTEGER, samples INTEGER,
+  packed BLOB);
+)");
   auto insert = database.prepare("INSERT INTO sample_series VALUES (?, ?)");
   auto insert_counter = database.prepare("INSERT INTO sample_counters VALUES (?, ?, ?)");
   for (Id id = 0; const auto& series : all) {
-    insert.run(id, series.device);
+    insert.run(id, Id(series.device));
     for (std::size_t i = 0; i < series.counters.size(); ++i)
       insert_counter.run(id, i, series.counters[i]);
     write_sample_blocks(database, id++, series);

@@ -2,7 +2,6 @@
 #include <functional>
 #include <set>
 
-#include "profile/transfer_words.hpp"
 #include "report/exchange/tables.hpp"
 #include "report/transfer_words.hpp"
 #include "support/demangle.hpp"
@@ -73,15 +72,18 @@ std::vector<OptionalColumn> optional_columns(const Profile& profile) {
               [](const profile::Work& work) { return unless_zero(work.correlation); });
   add_shape_columns(profile, columns);
   const bool counted = !profile.counter_tables.empty();
-  if (counted) {
+  bool referred_to = counted;
+  profile::for_each_id_of<Launch>(profile, [&](profile::Id) { referred_to = true; });
+  if (referred_to) {
     columns.push_back(
         {"launch", [&](const Launch& launch) { return Cell(&launch - profile.launches.data()); }});
   }
-  if (counted || !dispatch_ids_are_positions(profile)) {
+  if (referred_to || !dispatch_ids_are_positions(profile)) {
     columns.push_back({"dispatch", [](const Launch& launch) { return Cell(launch.dispatch); }});
   }
   columns.push_back(
       {"replayed", [](const Launch& launch) { return launch.replayed ? Cell(1) : Cell(); }});
+  columns.push_back({"node", [](const Launch& launch) { return unless_zero(launch.node); }});
   columns.push_back({.name = "peer_device", .of_transfer = [](const Transfer& copy) {
                        return copy.peer_device == profile::no_id ? Cell() : Cell(copy.peer_device);
                      }});
@@ -108,7 +110,7 @@ std::string transfer_name(const Transfer& transfer) {
       transfer.direction == profile::Direction::d2d) {
     return "memset";
   }
-  std::string name(profile::direction_words.at(static_cast<std::size_t>(transfer.direction)));
+  std::string name(word_of(transfer.direction));
   if (transfer.host_memory > profile::HostMemory::none) {
     name.append(" ").append(word_for(transfer.host_memory));
   }

@@ -1,81 +1,44 @@
+#include "report/exchange/fields.hpp"
 #include "report/exchange/tables.hpp"
 
 namespace memroof::report::exchange {
 namespace {
 
-// Writes the rows "scope,id,key,value" of one thing, leaving out what is unknown.
-struct Facts {
-  CsvFile* file;
-  std::string_view scope;
-  std::int64_t id;
-
-  [[nodiscard]] CsvFile& start(std::string_view key) const {
-    return file->text(scope).integer(id).text(key);
+// Writes the rows "scope,id,key,value" of a table, leaving out what is unknown.
+template <typename Row>
+void describe_all(const profile::Profile& profile, CsvFile& file) {
+  for (std::int64_t id = 0; const Row& row : profile::rows_of<Row>(profile)) {
+    const auto describe = [&]<typename Field>(const profile::Column& column, std::string_view key,
+                                              const Field& field) {
+      if constexpr (profile::TextField<Field> || profile::OptionalField<Field>) {
+        if (field == Field{}) return;
+      }
+      write_field(profile, column, field, file.text(Row::table.row_name).integer(id).text(key));
+      file.end_row();
+    };
+    profile::for_each_column(
+        row, [&]<typename Field>(const profile::Column& column, const Field& field) {
+          if constexpr (profile::MapField<Field>) {
+            for (const auto& [key, value] : field) {
+              describe(column, std::string(column.key_name) + "." + key, value);
+            }
+          } else {
+            describe(column, column.name, field);
+          }
+        });
+    ++id;
   }
-  void text(std::string_view key, std::string_view value) const {
-    if (!value.empty()) start(key).text(value).end_row();
-  }
-  void integer(std::string_view key, std::optional<std::int64_t> value) const {
-    if (value) start(key).integer(value).end_row();
-  }
-};
-
-void describe(const Facts& facts, const profile::Run& run) {
-  facts.text("uuid", run.uuid);
-  facts.text("source", run.source);
-  facts.text("host", run.host);
-  facts.text("command", run.command);
-  facts.integer("pass", run.pass);
-  facts.integer("clock_origin_ns", run.clock_origin_ns);
-  facts.integer("has_timeline", run.has_timeline);
-  facts.integer("exit_status", run.exit_status);
-  for (const auto& [key, value] : run.settings) facts.text("setting." + key, value);
-}
-
-void describe(const Facts& facts, const profile::Device& device) {
-  facts.integer("run", device.run);
-  facts.text("vendor", device.vendor);
-  facts.text("name", device.name);
-  facts.text("arch", device.arch);
-  facts.text("uuid", device.uuid);
-  facts.integer("ordinal", device.ordinal);
-  for (const auto& [key, value] : device.properties)
-    facts.start("property." + key).number(value).end_row();
-  facts.text("ceilings", device.ceilings);
-}
-
-void describe(const Facts& facts, const profile::Process& process) {
-  facts.integer("run", process.run);
-  facts.integer("pid", process.pid);
-  facts.integer("rank", process.rank);
-  facts.text("command", process.command);
-}
-
-void describe(const Facts& facts, const profile::Loss& loss) {
-  facts.text("id", loss.id);
-  facts.text("text", loss.text);
-  facts.integer("count", loss.count);
-  facts.integer("time_ns", loss.time_ns);
-}
-
-void describe(const Facts& facts, const profile::Note& note) {
-  facts.text("id", note.id);
-  facts.text("text", note.text);
-  facts.integer("warning", note.warning);
 }
 
 }  // namespace
 
 void write_metadata(const profile::Profile& profile, CsvFile& file) {
   file.text("scope").text("id").text("key").text("value").end_row();
-  const auto describe_all = [&](std::string_view scope, const auto& rows) {
-    for (std::int64_t id = 0; const auto& row : rows) describe({&file, scope, id++}, row);
-  };
-  describe_all("run", profile.runs);
-  describe_all("device", profile.devices);
-  describe_all("process", profile.processes);
-  describe_all("loss", profile.losses);
-  describe_all("note", profile.notes);
+  describe_all<profile::Run>(profile, file);
+  describe_all<profile::Device>(profile, file);
+  describe_all<profile::Process>(profile, file);
+  describe_all<profile::Loss>(profile, file);
+  describe_all<profile::Note>(profile, file);
 }
 
 }  // namespace memroof::report::exchange

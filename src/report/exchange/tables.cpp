@@ -3,6 +3,8 @@
 #include <cmath>
 #include <map>
 
+#include "report/exchange/fields.hpp"
+
 namespace memroof::report::exchange {
 
 void write_samples(const profile::SampleSeries& series, CsvFile& file) {
@@ -20,40 +22,33 @@ void write_samples(const profile::SampleSeries& series, CsvFile& file) {
   }
 }
 
+bool has_host_rows(const profile::Profile& profile) {
+  bool any = false;
+  profile::for_each_table(profile, [&]<typename Row>(const std::vector<Row>& rows) {
+    any |= !profile::table_of<Row>.host_span.empty() && !rows.empty();
+  });
+  return any;
+}
+
 void write_host(const profile::Profile& profile, CsvFile& file) {
-  for (const auto* name :
-       {"pid", "span", "start_ns", "end_ns", "thread", "correlation", "name", "process"})
-    file.text(name);
-  const bool has_inputs = !profile.operator_calls.empty();
-  if (has_inputs) file.text("inputs");
+  std::vector<std::string_view> titles{"start_ns",    "end_ns", "thread",
+                                       "correlation", "name",   "process"};
+  profile::for_each_table(profile, [&]<typename Row>(const std::vector<Row>& rows) {
+    if (profile::table_of<Row>.host_span.empty() || rows.empty()) return;
+    for (const auto title : profile::csv_titles<Row>()) {
+      if (std::ranges::count(titles, title) == 0) titles.push_back(title);
+    }
+  });
+  file.text("pid").text("span");
+  for (const auto title : titles) file.text(title);
   file.end_row();
-  const auto end_row = [&](profile::Id process, profile::Id inputs) {
-    file.integer(process);
-    if (has_inputs)
-      file.text(inputs == profile::no_id ? std::string_view() : profile.names[inputs]);
-    file.end_row();
-  };
-  const auto write_span = [&](const profile::HostSpan& span, std::string_view kind,
-                              std::optional<std::int64_t> correlation, profile::Id inputs) {
-    file.integer(profile.processes[span.process].pid).text(kind);
-    file.integer(span.start_ns).integer(span.end_ns).integer(span.thread).integer(correlation);
-    file.text(profile.names[span.name]);
-    end_row(span.process, inputs);
-  };
-  for (const auto& range : profile.ranges) write_span(range, "range", std::nullopt, profile::no_id);
-  for (std::size_t done = 0; const auto& call : profile.api_calls) {
-    write_span(call, "api", call.correlation, profile::no_id);
-    file.show_progress(done++, profile.api_calls.size());
-  }
-  for (const auto& call : profile.operator_calls)
-    write_span(call, "operator", call.correlation, call.inputs);
-  for (const auto& times : profile.queue_times) {
-    file.integer(profile.processes[times.process].pid).text("queue");
-    for (const std::int64_t time_ns : {times.queued_ns, times.submitted_ns})
-      file.integer(time_ns == profile::no_time ? std::nullopt : std::optional(time_ns));
-    file.integer({}).integer(times.correlation).text("");
-    end_row(times.process, profile::no_id);
-  }
+  profile::for_each_table(profile, [&]<typename Row>(const std::vector<Row>& rows) {
+    if constexpr (!profile::table_of<Row>.host_span.empty()) {
+      write_rows(profile, rows, titles, file, [&](const Row& row) {
+        file.integer(profile.processes[row.process].pid).text(profile::table_of<Row>.host_span);
+      });
+    }
+  });
 }
 
 void write_counters(const profile::Profile& profile, CsvFile& file) {
