@@ -1,36 +1,34 @@
 #!/usr/bin/env python3
-"""Fails if a file under src/ includes a layer that docs/architecture.md does not allow it."""
+"""Fails if a file under src/ breaks the rules of docs/architecture.md on layers and vendors."""
 
 import re
 import sys
 from pathlib import Path
 
-ALL_BUT_COMMANDS = (
-    "profile spool devices monitor collect import metrics model analysis report bench"
-)
-
-# The longest matching folder decides. Every folder may use itself.
+# The longest matching folder decides. Every folder may use itself and vocabulary/.
 MAY_USE = {
+    "vocabulary": "",
     "support": "",
     "spool": "",
+    "cupti": "spool",
+    "guest": "spool cupti",
     "profile": "support",
     "devices": "support",
     "monitor": "support spool devices",
-    "collect": "support spool devices monitor",
-    "collect/cupti": "spool",
-    "collect/injected": "spool collect/cupti",
-    "collect/opencl_layer": "spool collect/injected",
     "import": "support profile devices spool",
     "import/simulators": "support import model",
     "metrics": "support profile devices",
+    "record": "support spool cupti profile devices monitor import metrics",
     "model": "support devices",
     "analysis": "support profile devices metrics model",
     "report": "support profile devices analysis model",
     "report/watch": "support report monitor",
     "report/bench": "support devices report bench",
-    "bench": "support devices spool",
-    "commands": f"support {ALL_BUT_COMMANDS}",
+    "bench": "support devices spool monitor",
+    "cli": "support spool profile devices monitor import metrics record model analysis report "
+    "bench",
 }
+
 
 
 def faults_in(file: Path, source: Path) -> list[str]:
@@ -39,13 +37,13 @@ def faults_in(file: Path, source: Path) -> list[str]:
     if not owners:
         return [f"src/{name}: its folder is not a layer"]
     owner = max(owners, key=len)
-    allowed = tuple(f"{folder}/" for folder in [owner, *MAY_USE[owner].split()])
-    return [
-        f"src/{name}:{number}: {owner}/ may not include {match[1]}"
-        for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
-        if (match := re.match(r'\s*#\s*include "(.*)"', line))
-        and (not match[1].startswith(allowed) or ".." in match[1])
-    ]
+    allowed = tuple(f"{folder}/" for folder in [owner, "vocabulary", *MAY_USE[owner].split()])
+    faults = []
+    for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+        included = re.match(r'\s*#\s*include "(.*)"', line)
+        if included and (not included[1].startswith(allowed) or ".." in included[1]):
+            faults.append(f"src/{name}:{number}: {owner}/ may not include {included[1]}")
+    return faults
 
 
 def main() -> int:

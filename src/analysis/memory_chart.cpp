@@ -42,7 +42,7 @@ class ChartBuilder {
     const metrics::Reading reading = readings_.get(id);
     any_traffic_ = true;
     if (*reading.value == 0) return {reading.value, reading.per_second()};
-    node.upper_bound |= reading.bound == metrics::Bound::upper;
+    node.upper_bound |= reading.bound == metrics::Exactness::upper;
     for (const auto* remarks : {&reading.caveats, &reading.corrections}) {
       for (const std::string& note : *remarks) {
         if (std::ranges::count(chart_.notes, note) == 0) chart_.notes.push_back(note);

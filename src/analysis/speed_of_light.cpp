@@ -16,7 +16,7 @@ std::string cause_of_excess(const metrics::Metric& metric, const metrics::Readin
     return "The peak given with --peak-bandwidth is below what the kernel reached.";
   }
   if (!metric.over_peak.empty()) return metric.over_peak;
-  if (reading.bound == metrics::Bound::upper) return "The value is an upper bound.";
+  if (reading.bound == metrics::Exactness::upper) return "The value is an upper bound.";
   if (peak.unconfirmed) return "The peak is unconfirmed, and seems too low.";
   if (reading.mixed_passes) return "Its counters come from different runs of the kernel.";
   return "The counters take in work from just outside the kernel's time, or the peak is not this "

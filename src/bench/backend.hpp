@@ -7,8 +7,16 @@
 #include <vector>
 
 #include "bench/jobs.hpp"
+#include "support/error.hpp"
+#include "support/shared_library.hpp"
 
 namespace memroof::bench {
+
+// The machine has nothing for a back end to run on, as against a back end that is broken.
+class [[gnu::visibility("default")]] NoDevice : public support::UserError {
+ public:
+  using UserError::UserError;
+};
 
 struct DeviceInfo {
   std::string backend;
@@ -74,7 +82,7 @@ class Backend {
 };
 
 // Each module exports one function of this type and name. The caller owns the result.
-using OpenBackend = Backend*(int device_index);
-inline constexpr const char* open_backend_symbol = "memroof_open_backend";
+inline constexpr support::LibraryFunction<Backend*(int device_index)> open_backend_function{
+    "memroof_open_backend"};
 
 }  // namespace memroof::bench

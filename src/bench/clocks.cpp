@@ -1,33 +1,27 @@
 #include "bench/clocks.hpp"
 
-#include <dlfcn.h>
-
 #include <fstream>
+
+#include "monitor/nvml/api.hpp"
+#include "monitor/probe.hpp"
 
 namespace memroof::bench {
 namespace {
 
-// Three calls of NVML's stable C interface, declared here because some toolkits lack nvml.h.
 ClockReader nvml_clock_reader(const std::string& pci_address) {
-  void* library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-  if (library == nullptr) return {};
-  auto* start = reinterpret_cast<int (*)()>(dlsym(library, "nvmlInit_v2"));
-  auto* find = reinterpret_cast<int (*)(const char*, void**)>(
-      dlsym(library, "nvmlDeviceGetHandleByPciBusId_v2"));
-  auto* read =
-      reinterpret_cast<int (*)(void*, int, unsigned*)>(dlsym(library, "nvmlDeviceGetClockInfo"));
-  void* device = nullptr;
-  if (!start || !find || !read || start() != 0 || find(pci_address.c_str(), &device) != 0)
+  namespace nvml = monitor::nvml;
+  nvml::Device device = nullptr;
+  try {
+    nvml::call(nvml::get_by_pci_address, pci_address.c_str(), &device);
+  } catch (const monitor::Unavailable&) {
     return {};
-  return [=] {
+  }
+  return [device] {
     const auto hertz = [&](int clock) -> std::optional<double> {
-      unsigned megahertz = 0;
-      if (read(device, clock, &megahertz) != 0 || megahertz == 0) return std::nullopt;
-      return megahertz * 1e6;
+      const auto megahertz = nvml::number(nvml::get_clock, device, clock);
+      return megahertz > 0 ? std::optional(*megahertz * 1e6) : std::nullopt;
     };
-    constexpr int sm_clock = 1;
-    constexpr int memory_clock = 2;
-    return Clocks{hertz(sm_clock), hertz(memory_clock)};
+    return Clocks{hertz(nvml::sm_clock), hertz(nvml::memory_clock)};
   };
 }
 

@@ -15,20 +15,22 @@ namespace {
 std::unique_ptr<Backend> load_backend(std::string_view name, int device_index) {
   const bool cuda = name == "cuda";
   const auto unusable = [&](std::string_view cause) {
-    return support::UserError(fmt::format("cannot use {}: {}", cuda ? "CUDA" : "OpenCL", cause));
+    return fmt::format("cannot use {}: {}", cuda ? "CUDA" : "OpenCL", cause);
   };
   const std::filesystem::path path = support::module_path(fmt::format("bench_{}", name));
   if (!std::filesystem::exists(path)) {
-    throw unusable(fmt::format("this memroof was built without {}",
-                               cuda ? "the CUDA toolkit" : "the OpenCL headers"));
+    throw NoDevice(unusable(fmt::format("this memroof was built without {}",
+                                        cuda ? "the CUDA toolkit" : "the OpenCL headers")));
   }
-  void* module = dlopen(path.c_str(), RTLD_NOW);  // never closed: drivers keep threads in it
-  void* entry = module == nullptr ? nullptr : dlsym(module, open_backend_symbol);
-  if (entry == nullptr) throw unusable(dlerror());
+  // The module is never closed, because drivers keep threads in it.
+  auto* open = open_backend_function.in(dlopen(path.c_str(), RTLD_NOW));
+  if (open == nullptr) throw support::UserError(unusable(dlerror()));
   try {
-    return std::unique_ptr<Backend>(reinterpret_cast<OpenBackend*>(entry)(device_index));
+    return std::unique_ptr<Backend>(open(device_index));
+  } catch (const NoDevice& error) {
+    throw NoDevice(unusable(error.what()));
   } catch (const std::exception& error) {
-    throw unusable(error.what());
+    throw support::UserError(unusable(error.what()));
   }
 }
 

@@ -13,18 +13,18 @@ constexpr double largest_l1_bytes = 512 << 10;
 // Blocks may fall so that each compute unit rereads only its own part of a larger working set.
 constexpr double furthest_l1_bytes = 2 << 20;
 
-struct Stretch {
+struct FlatRun {
   std::size_t first, last;
 };
 
-std::size_t median_point(const std::vector<SweepPoint>& sweep, Stretch stretch) {
+std::size_t median_point(const std::vector<SweepPoint>& sweep, FlatRun stretch) {
   std::vector<std::size_t> points(stretch.last - stretch.first + 1);
   std::iota(points.begin(), points.end(), stretch.first);
   std::ranges::sort(points, {}, [&](std::size_t point) { return sweep[point].speed; });
   return points[points.size() / 2];
 }
 
-Stretch flat_from(const std::vector<SweepPoint>& sweep, std::size_t first) {
+FlatRun flat_from(const std::vector<SweepPoint>& sweep, std::size_t first) {
   double fastest = sweep[first].speed;
   double slowest = fastest;
   std::size_t end = first + 1;
@@ -36,11 +36,11 @@ Stretch flat_from(const std::vector<SweepPoint>& sweep, std::size_t first) {
   return {first, end - 1};
 }
 
-std::vector<Stretch> flat_stretches(const std::vector<SweepPoint>& sweep) {
-  const auto speed = [&](Stretch stretch) { return sweep[median_point(sweep, stretch)].speed; };
-  std::vector<Stretch> stretches;
+std::vector<FlatRun> flat_stretches(const std::vector<SweepPoint>& sweep) {
+  const auto speed = [&](FlatRun stretch) { return sweep[median_point(sweep, stretch)].speed; };
+  std::vector<FlatRun> stretches;
   for (std::size_t first = 0; first < sweep.size(); ++first) {
-    const Stretch flat = flat_from(sweep, first);
+    const FlatRun flat = flat_from(sweep, first);
     if (flat.last - first + 1 < min_plateau_points) continue;
     if (!stretches.empty() && speed(stretches.back()) < levels_differ * speed(flat)) {
       stretches.back().last = flat.last;
@@ -70,13 +70,13 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLi
   const auto has = [&](MemoryLevel level) {
     return std::ranges::find(plateaus, level, &Plateau::level) != plateaus.end();
   };
-  std::vector<Stretch> caches = flat_stretches(sweep);
+  std::vector<FlatRun> caches = flat_stretches(sweep);
   // A stretch that runs on to the end is memory, or a cache whose end was not seen.
-  const auto memory = std::ranges::find_if(caches, [&](Stretch stretch) {
+  const auto memory = std::ranges::find_if(caches, [&](FlatRun stretch) {
     return sweep[median_point(sweep, stretch)].speed < levels_differ * sweep.back().speed;
   });
   caches.erase(memory, caches.end());
-  const auto is_before_l2 = [&](Stretch stretch) {
+  const auto is_before_l2 = [&](FlatRun stretch) {
     const double end_bytes = sweep[stretch.last].bytes;
     if (end_bytes <= largest_l1_bytes) return true;
     if (end_bytes > furthest_l1_bytes) return false;
@@ -84,7 +84,7 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLi
     const bool larger_cache_follows = sweep[caches.back().last].bytes > furthest_l1_bytes;
     return larger_cache_follows && (stretch.first == 0 || !limits.may_have_last_level);
   };
-  for (const Stretch stretch : caches) {
+  for (const FlatRun stretch : caches) {
     const std::size_t typical = median_point(sweep, stretch);
     if (is_before_l2(stretch)) {
       if (!has(l1)) plateaus.push_back({l1, typical, stretch.last});

@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "import/byte_stream.hpp"
-#include "import/finding.hpp"
+#include "import/discovery.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

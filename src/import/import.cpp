@@ -4,8 +4,8 @@
 #include <iterator>
 #include <new>
 
-#include "import/finding.hpp"
-#include "import/timeline/possible_times.hpp"
+#include "import/discovery.hpp"
+#include "import/timeline/validate_times.hpp"
 #include "profile/store.hpp"
 #include "spool/command_line.hpp"
 #include "support/error.hpp"
@@ -14,7 +14,7 @@ namespace memroof::import {
 
 profile::Profile read(std::span<const std::filesystem::path> inputs, const Options& options) {
   if (inputs.empty()) throw support::UserError("There is no input. Name a file or a folder.");
-  Found found = find_formats(inputs);
+  DiscoveredInputs found = discover_inputs(inputs);
   std::vector<Part> parts;
   std::string failed_run;
   for (auto& [format, request] : found.groups) {
@@ -41,7 +41,7 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
                              "describes a run but holds none of its kernels or copies. Give the "
                              "folder with the run's other files.");
   }
-  for (Part& part : parts) timeline::keep_possible_times(part);
+  for (Part& part : parts) timeline::validate_times(part);
   auto profile = join(std::move(parts), options.combine);
   if (!options.keep_arguments) {
     for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
@@ -63,14 +63,15 @@ bool is_read_from(std::span<const std::filesystem::path> inputs,
   const auto is_it = [&](const InputFile& other) {
     return std::filesystem::equivalent(other.path, file, ignored);
   };
-  return std::ranges::any_of(find_formats(inputs).groups, [&](const Found::Group& group) {
-    if (std::ranges::any_of(group.request.files, is_it)) return true;
-    // A profile stands alone, but another format may read the companions of a file.
-    return std::ranges::any_of(group.request.neighbours(), [&](const InputFile& other) {
-      return is_it(other) && !profile::starts_a_profile(other.head) &&
-             group.format->recognises(other);
-    });
-  });
+  return std::ranges::any_of(
+      discover_inputs(inputs).groups, [&](const DiscoveredInputs::Group& group) {
+        if (std::ranges::any_of(group.request.files, is_it)) return true;
+        // A profile stands alone, but another format may read the companions of a file.
+        return std::ranges::any_of(group.request.neighbours(), [&](const InputFile& other) {
+          return is_it(other) && !profile::starts_a_profile(other.head) &&
+                 group.format->recognises(other);
+        });
+      });
 }
 
 }  // namespace memroof::import

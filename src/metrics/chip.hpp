@@ -38,7 +38,7 @@ struct Place {
 struct Formula {
   std::string text;
   std::vector<std::string> optional;
-  Bound bound = Bound::exact;
+  Exactness bound = Exactness::exact;
   std::string caveat;
   bool unconfirmed = false;
   bool across_passes = false;  // each operand keeps the value that it has on its own
@@ -60,7 +60,7 @@ struct Metric {
   std::string over_peak;  // why it can pass its peak
   std::string undefined;  // what it means when no formula gives a number
   std::string absent;     // why this chip cannot count it
-  Bound bound = Bound::exact;
+  Exactness bound = Exactness::exact;
   std::vector<std::string> parts;
   std::vector<Formula> formulas;  // alternatives, best first
   std::vector<Formula> peaks;     // likewise

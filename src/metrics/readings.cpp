@@ -11,9 +11,9 @@
 namespace memroof::metrics {
 namespace {
 
-Bound combined(Bound a, Bound b) {
-  if (a == Bound::exact || a == b) return b;
-  return b == Bound::exact ? a : Bound::estimate;
+Exactness combined(Exactness a, Exactness b) {
+  if (a == Exactness::exact || a == b) return b;
+  return b == Exactness::exact ? a : Exactness::estimate;
 }
 
 void add_once(std::vector<std::string>& list, const std::string& text) {
@@ -53,16 +53,16 @@ class Remarks {
       if (!calculation_.of_operand(operand).known()) {
         if (operand.kind != Operand::Kind::metric) continue;
         left_out_.push_back(&operand);
-        weaken(Bound::lower, direct && formula.increasing);
+        weaken(Exactness::lower, direct && formula.increasing);
       } else if (operand.kind == Operand::Kind::metric) {
         gather(operand.index, direct && formula.increasing);
       }
     }
   }
 
-  void weaken(Bound bound, bool direct) {
-    if (bound == Bound::exact) return;
-    reading_.bound = combined(reading_.bound, direct ? bound : Bound::estimate);
+  void weaken(Exactness bound, bool direct) {
+    if (bound == Exactness::exact) return;
+    reading_.bound = combined(reading_.bound, direct ? bound : Exactness::estimate);
   }
 
   Calculation& calculation_;
@@ -132,12 +132,12 @@ Reading Readings::get(std::string_view id) const {
   reading.mixed_passes = outcome.mixed_passes;
   Remarks(*calculation_, reading).gather(entry->second);
   if (outcome.extrapolated) {
-    reading.bound = Bound::estimate;
+    reading.bound = Exactness::estimate;
     reading.caveats.emplace_back(
         "Some launch shapes were never counted; they are taken to run at the rate of the others.");
   }
   if (outcome.clamped) {
-    reading.bound = Bound::estimate;
+    reading.bound = Exactness::estimate;
     reading.caveats.emplace_back(
         "A part was counted above its whole, as happens when passes differ; the difference is "
         "taken as 0.");

@@ -12,7 +12,7 @@
 namespace memroof::metrics {
 
 // How a value stands to the truth.
-enum class Bound : std::uint8_t { exact, lower, upper, estimate };
+enum class Exactness : std::uint8_t { exact, lower, upper, estimate };
 
 struct Reading {
   std::optional<double> value;  // a total is scaled to all the launches asked about
@@ -25,7 +25,7 @@ struct Reading {
   // The launches' own time or, if they have none, their time in the pass that counted this.
   std::optional<double> time_ns;
   double coverage_pct = 0;  // the share of the launches that was counted
-  Bound bound = Bound::exact;
+  Exactness bound = Exactness::exact;
   bool mixed_passes = false;             // its counters come from different runs of the kernel
   std::vector<std::string> caveats;      // sentences that apply to this value
   std::vector<std::string> corrections;  // where it departs from the vendor's tool

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/analyze.hpp"
+#include "analysis/analysis.hpp"
 #include "profile/builder.hpp"
 
 namespace memroof::analysis::made {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "analysis/analyze.hpp"
+#include "analysis/analysis.hpp"
 
 namespace memroof::analysis::time_chart {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "bench/open_backend.hpp"
 #include "bench/rig.hpp"
-#include "support/error.hpp"
 
 namespace memroof::bench::test {
 
@@ -16,7 +15,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
   void SetUp() override {
     try {
       rig_.emplace(open_backend(GetParam(), 0), 0.001);
-    } catch (const support::UserError& error) {
+    } catch (const NoDevice& error) {
       GTEST_SKIP() << error.what();
     }
   }

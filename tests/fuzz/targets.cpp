@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "analysis/analyze.hpp"
+#include "analysis/analysis.hpp"
 #include "analysis/needs/needs_file.hpp"
 #include "devices/ceilings_file.hpp"
 #include "devices/hardware.hpp"

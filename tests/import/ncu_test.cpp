@@ -7,8 +7,8 @@
 #include "harness/files.hpp"
 #include "harness/profiles.hpp"
 #include "harness/user_error.hpp"
+#include "import/formats/ncu/units.hpp"
 #include "import/import.hpp"
-#include "import/ncu/units.hpp"
 
 namespace memroof::import::ncu_test {
 

@@ -1,4 +1,4 @@
-#include "import/spool/opencl_clock.hpp"
+#include "import/formats/spool/opencl_clock.hpp"
 
 #include <gtest/gtest.h>
 

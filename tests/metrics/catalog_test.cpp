@@ -77,7 +77,7 @@ TEST_P(EachChip, PlansCollectWhatTheyPromise) {
   if (!chip_.id.starts_with("gfx115")) {
     promised.insert(promised.end(), {id::load_bytes_per_lane, id::occupancy_pct});
   }
-  EXPECT_NE(expect_known(Goal::exact).get(id::flops).bound, Bound::lower);
+  EXPECT_NE(expect_known(Goal::exact).get(id::flops).bound, Exactness::lower);
 }
 
 INSTANTIATE_TEST_SUITE_P(Data, EachChip, testing::ValuesIn(catalog().chip_ids()),

@@ -73,7 +73,7 @@ TEST(Evaluator, ScalesEachShapeToAllItsCalls) {
   EXPECT_EQ(read.value, 10 * 7 + 2 * 500);
   EXPECT_EQ(read.time_ns, 4000);
   EXPECT_DOUBLE_EQ(read.coverage_pct, 100.0 * (100 + 1500) / 4000);
-  EXPECT_EQ(read.bound, Bound::exact);
+  EXPECT_EQ(read.bound, Exactness::exact);
 }
 
 TEST(Evaluator, JobsOfDifferentSizesUnderOneShapeAreScaledApart) {
@@ -134,13 +134,13 @@ TEST(Evaluator, ClampsAndFlagsANegativeDifference) {
 TEST(Evaluator, AnAlternativeBringsItsOwnBoundAndCaveat) {
   const Reading all = totals_on("h200", {{"lts__t_sectors.sum", 30}}).get(id::l2_bytes);
   EXPECT_EQ(all.value, 32 * 30);
-  EXPECT_EQ(all.bound, Bound::upper);
+  EXPECT_EQ(all.bound, Exactness::upper);
   EXPECT_THAT(all.caveats, testing::ElementsAre(HasSubstr("inside L2")));
   const Readings both = totals_on("h200", {{"lts__t_sectors.sum", 30},
                                            {"lts__t_sectors_srcunit_tex.sum", 20},
                                            {"SM_B.TriageCompute.l1tex__t_sectors.sum", 50}});
   EXPECT_EQ(both.value(id::l2_bytes), 32 * 20);
-  EXPECT_EQ(both.get(id::l2_bytes).bound, Bound::exact);
+  EXPECT_EQ(both.get(id::l2_bytes).bound, Exactness::exact);
   EXPECT_EQ(both.value(id::l1_bytes), 32 * 50);
 }
 
@@ -160,7 +160,7 @@ TEST(Evaluator, AnUnknownNamesItsCountersAndTheCommand) {
 TEST(Evaluator, AMissingPartIsNeverAZero) {
   const Reading some = totals_on("mi300x", {{"SQ_INSTS_VALU_MFMA_MOPS_BF16", 2}}).get(id::flops);
   EXPECT_EQ(some.value, 1024);
-  EXPECT_EQ(some.bound, Bound::lower);
+  EXPECT_EQ(some.bound, Exactness::lower);
   EXPECT_THAT(some.caveats, testing::Contains(HasSubstr("matrix_fp8_flops")));
   EXPECT_FALSE(totals_on("mi300x", {{"SQ_INSTS_VALU_MFMA_MOPS_BF16", 0}}).value(id::flops));
   EXPECT_EQ(totals_on("mi300x", {{"SQ_INSTS_MFMA", 0}}).value(id::matrix_flops), 0);
@@ -175,7 +175,7 @@ TEST(Evaluator, ReadSizesFollowTheChip) {
   EXPECT_EQ(totals_on("mi100", counters).value(id::hbm_read_bytes), 32 + 64 * 110);
   EXPECT_EQ(totals_on("mi300x", counters).value(id::hbm_read_bytes), 32 + 64 * 60 + 128 * 50);
   EXPECT_EQ(totals_on("mi355x", counters).value(id::hbm_read_bytes), 32 + 64 * 10 + 128 * 100);
-  EXPECT_EQ(totals_on("mi100", counters).get(id::hbm_read_bytes).bound, Bound::exact);
+  EXPECT_EQ(totals_on("mi100", counters).get(id::hbm_read_bytes).bound, Exactness::exact);
   EXPECT_THAT(totals_on("mi300x", counters).get(id::hbm_read_bytes).caveats,
               testing::ElementsAre(HasSubstr("Infinity Cache")));
 }

@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "analysis/analyze.hpp"
+#include "analysis/analysis.hpp"
 #include "properties/property.hpp"
 #include "report/report.hpp"
 

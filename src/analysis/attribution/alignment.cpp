@@ -68,8 +68,8 @@ double doubt_in(const Alignment& alignment, double sharpness) {
 
 }  // namespace
 
-Alignment align_clocks(const Scene& scene) {
-  const std::vector<Probe> probes = Probe::place(scene);
+Alignment align_clocks(const FitInputs& inputs) {
+  const std::vector<Probe> probes = Probe::place(inputs);
   std::vector<std::vector<double>> misfits(probes.size());
   std::vector<double> mean_misfits(trials);
   for (std::size_t probe = 0; probe < probes.size(); ++probe) {
@@ -96,7 +96,7 @@ Alignment align_clocks(const Scene& scene) {
       if (knot.shift_ns != 0) knot.shift_ns += trial_inset_ns / 2;
     }
   }
-  alignment.doubt_ns = doubt_in(alignment, scene.samples->sharpness());
+  alignment.doubt_ns = doubt_in(alignment, inputs.samples->sharpness());
   return alignment;
 }
 

@@ -4,7 +4,7 @@
 // microseconds, and the difference wanders.
 
 #include "analysis/attribution/clock.hpp"
-#include "analysis/attribution/scene.hpp"
+#include "analysis/attribution/fit_inputs.hpp"
 
 namespace memroof::analysis::attribution {
 
@@ -16,6 +16,6 @@ struct Alignment {
 
 // Finds the shift, of up to 50 us, at which one flat rate for each class explains the samples best.
 // It stays near zero where the samples say little.
-Alignment align_clocks(const Scene& scene);
+Alignment align_clocks(const FitInputs& inputs);
 
 }  // namespace memroof::analysis::attribution

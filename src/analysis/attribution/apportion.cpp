@@ -115,7 +115,7 @@ class ShareBook {
       const Sum& sum = sums_[(member * counters_) + counter];
       const std::size_t at = ledger_->at(item, counter);
       ledger_->shares[at] += static_cast<float>(sum.count);
-      ledger_->doubts[at] = Doubt(ledger_->doubts[at].value() + std::sqrt(sum.variance));
+      ledger_->doubts[at] = PackedStdDev(ledger_->doubts[at].value() + std::sqrt(sum.variance));
     }
   }
 
@@ -125,23 +125,23 @@ class ShareBook {
   std::vector<Sum> sums_;  // by open activity, then counter
 };
 
-void open_entries(const Scene& scene, const Idle& idle, const std::vector<Fit>& fits,
+void open_entries(const FitInputs& inputs, const Idle& idle, const std::vector<Fit>& fits,
                   Ledger& ledger) {
   const std::size_t counters = fits.size();
   ledger.item_entries.resize(ledger.items.size());
   ledger.shares.resize(ledger.items.size() * counters);
   ledger.doubts.resize(ledger.items.size() * counters);
-  ledger.class_entries.resize(scene.classes.size());
-  ledger.accounts.resize(scene.classes.size() * counters);
+  ledger.class_entries.resize(inputs.classes.size());
+  ledger.accounts.resize(inputs.classes.size() * counters);
   ledger.unattributed.resize(counters);
   for (std::size_t counter = 0; counter < counters; ++counter) {
     ledger.counter_entries.push_back(
-        {.highest_rate = scene.peak_rates[counter].value_or(fits[counter].highest_rate),
+        {.highest_rate = inputs.peak_rates[counter].value_or(fits[counter].highest_rate),
          .steady_idle_rate = idle.steady_rate(counter)});
   }
-  if (scene.timeline.size() > 0) ledger.work = scene.timeline[0].span();
-  for (Index position = 0; position < scene.timeline.size(); ++position) {
-    const Activity activity = scene.timeline[position];
+  if (inputs.timeline.size() > 0) ledger.work = inputs.timeline[0].span();
+  for (Index position = 0; position < inputs.timeline.size(); ++position) {
+    const Activity activity = inputs.timeline[position];
     ledger.work.end = std::max(ledger.work.end, activity.span().end);
     if (ledger.samples.missing_ns(activity.span()) > 0)
       ledger.item_entries[activity.item].touches_hole = true;
@@ -162,13 +162,13 @@ void sum_doubts(Ledger& ledger) {
 
 }  // namespace
 
-void apportion(const Scene& scene, const Idle& idle, const Model& model,
+void apportion(const FitInputs& inputs, const Idle& idle, const Model& model,
                const std::vector<Fit>& fits, Ledger& ledger) {
-  open_entries(scene, idle, fits, ledger);
-  Splitter splitter(scene, idle, model, fits);
+  open_entries(inputs, idle, fits, ledger);
+  Splitter splitter(inputs, idle, model, fits);
   ShareBook shares(ledger);
   LeftoverBook leftovers(ledger);
-  sweep(scene, fringe_ns, [&](std::size_t sample, Span span, Nearby nearby) {
+  sweep(inputs, fringe_ns, [&](std::size_t sample, Span span, Nearby nearby) {
     splitter.split(sample, span, nearby);
     shares.book(span, nearby, splitter);
     leftovers.book(span, nearby, splitter);

@@ -26,19 +26,19 @@ std::vector<std::optional<double>> check_peaks(const Samples& samples, const Lim
   return peak_rates;
 }
 
-Scene set_scene(const Limits& limits, Ledger& ledger) {
-  Scene scene{.samples = &ledger.samples,
-              .timeline = Timeline(ledger.items, ledger.samples),
-              .peak_rates = check_peaks(ledger.samples, limits),
-              .timely_counter = limits.timely_counter};
-  ledger.preempted = cut_out_foreign_turns(scene.timeline);
-  scene.classes = assign_classes(scene.timeline);
-  const Alignment alignment = align_clocks(scene);
+FitInputs prepare_inputs(const Limits& limits, Ledger& ledger) {
+  FitInputs inputs{.samples = &ledger.samples,
+                   .timeline = Timeline(ledger.items, ledger.samples),
+                   .peak_rates = check_peaks(ledger.samples, limits),
+                   .timely_counter = limits.timely_counter};
+  ledger.preempted = cut_out_foreign_turns(inputs.timeline);
+  inputs.classes = assign_classes(inputs.timeline);
+  const Alignment alignment = align_clocks(inputs);
   ledger.clock = alignment.clock;
-  scene.timeline.set_clock(alignment.clock);
-  scene.clock_doubt_ns = alignment.doubt_ns;
-  scene.square_edges = alignment.square_edges;
-  return scene;
+  inputs.timeline.set_clock(alignment.clock);
+  inputs.clock_doubt_ns = alignment.doubt_ns;
+  inputs.square_edges = alignment.square_edges;
+  return inputs;
 }
 
 }  // namespace
@@ -51,21 +51,21 @@ Attribution::Attribution(const profile::Profile& profile, const profile::SampleS
                          const Limits& limits, scope::WorkView work) {
   const auto ledger = std::make_shared<Ledger>(
       Ledger{.samples = Samples(series, limits.clock_column), .items = Items(profile, work)});
-  const Scene scene = set_scene(limits, *ledger);
-  const Idle idle(scene);
-  const Model model(scene, Variant{});
+  const FitInputs inputs = prepare_inputs(limits, *ledger);
+  const Idle idle(inputs);
+  const Model model(inputs, Variant{});
   std::vector<Fit> fits;
   {
-    const std::vector<Row> rows = choose_rows(scene);
-    const SparseRows design = model.design(scene, rows);
+    const std::vector<Row> rows = choose_rows(inputs);
+    const SparseRows design = model.design(inputs, rows);
     for (std::size_t counter = 0; counter < ledger->samples.counters(); ++counter) {
-      fits.push_back(fit_counter(scene, idle, rows, model, design, counter));
+      fits.push_back(fit_counter(inputs, idle, rows, model, design, counter));
     }
-    measure_contention(scene, idle, rows, fits);
-    ledger->deviations = refit_variants(scene, idle, rows, model, fits);
+    measure_contention(inputs, idle, rows, fits);
+    ledger->deviations = refit_variants(inputs, idle, rows, model, fits);
   }
-  apportion(scene, idle, model, fits, *ledger);
-  fill_gaps(scene, *ledger);
+  apportion(inputs, idle, model, fits, *ledger);
+  fill_gaps(inputs, *ledger);
   ledger_ = ledger;
 }
 

@@ -47,12 +47,13 @@ Fit refit(const std::vector<Row>& rows, const Model& model, const SparseRows& de
 }
 
 // By class, then by counter: the whole run's counts, as far as the rows show them.
-std::vector<double> split_rows(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
-                               const Model& model, const std::vector<Fit>& fits) {
-  std::vector<double> totals(scene.classes.size() * fits.size());
-  Splitter splitter(scene, idle, model, fits);
+std::vector<double> split_rows(const FitInputs& inputs, const Idle& idle,
+                               const std::vector<Row>& rows, const Model& model,
+                               const std::vector<Fit>& fits) {
+  std::vector<double> totals(inputs.classes.size() * fits.size());
+  Splitter splitter(inputs, idle, model, fits);
   for (const Row& row : rows) {
-    splitter.split(row.sample, scene.samples->span(row.sample), row.nearby);
+    splitter.split(row.sample, inputs.samples->span(row.sample), row.nearby);
     for (std::size_t member = 0; member < row.nearby.size(); ++member) {
       const Index group = row.nearby[member].group;
       for (std::size_t counter = 0; counter < fits.size(); ++counter) {
@@ -65,20 +66,20 @@ std::vector<double> split_rows(const Scene& scene, const Idle& idle, const std::
 
 }  // namespace
 
-std::vector<Deviations> refit_variants(const Scene& scene, const Idle& idle,
+std::vector<Deviations> refit_variants(const FitInputs& inputs, const Idle& idle,
                                        const std::vector<Row>& rows, const Model& best_model,
                                        const std::vector<Fit>& best_fits) {
-  const std::vector<double> best = split_rows(scene, idle, rows, best_model, best_fits);
+  const std::vector<double> best = split_rows(inputs, idle, rows, best_model, best_fits);
   std::vector<Deviations> deviations(best.size());
   for (std::size_t member = 0; member < ensemble_size; ++member) {
-    const Model model(scene, variant_of(member, scene.clock_doubt_ns));
-    const SparseRows design = model.design(scene, rows);
+    const Model model(inputs, variant_of(member, inputs.clock_doubt_ns));
+    const SparseRows design = model.design(inputs, rows);
     std::vector<Fit> fits;
     fits.reserve(best_fits.size());
     for (const Fit& fit : best_fits) {
       fits.push_back(refit(rows, model, design, fit, Noise().branch(member)));
     }
-    const std::vector<double> totals = split_rows(scene, idle, rows, model, fits);
+    const std::vector<double> totals = split_rows(inputs, idle, rows, model, fits);
     for (std::size_t at = 0; at < best.size(); ++at) deviations[at][member] = totals[at] - best[at];
   }
   return deviations;

@@ -18,7 +18,7 @@ inline constexpr std::size_t ensemble_size = 16;
 using Deviations = std::array<double, ensemble_size>;
 
 // By class, then by counter.
-std::vector<Deviations> refit_variants(const Scene& scene, const Idle& idle,
+std::vector<Deviations> refit_variants(const FitInputs& inputs, const Idle& idle,
                                        const std::vector<Row>& rows, const Model& best_model,
                                        const std::vector<Fit>& best_fits);
 

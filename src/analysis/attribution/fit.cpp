@@ -16,16 +16,16 @@ constexpr double peak_allowance = 1.1;
 // Besides its payload a copy causes write-backs, and reads to fill partly written sectors.
 constexpr double link_allowance = 2;
 
-void observe(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
+void observe(const FitInputs& inputs, const Idle& idle, const std::vector<Row>& rows,
              std::size_t counter, Fit& fit) {
-  std::vector<double> counts(scene.classes.size());
-  std::vector<double> times(scene.classes.size());
+  std::vector<double> counts(inputs.classes.size());
+  std::vector<double> times(inputs.classes.size());
   fit.highest_rate = 1e-9;  // keeps variances positive for a counter that never moves
   for (const Row& row : rows) {
-    const Span span = scene.samples->span(row.sample);
+    const Span span = inputs.samples->span(row.sample);
     const double busy = busy_ns(row.nearby, span);
     const double target =
-        std::max(0.0, scene.samples->count(row.sample, counter) -
+        std::max(0.0, inputs.samples->count(row.sample, counter) -
                           (idle.rate_in(row.sample, counter) * (span.length() - busy)));
     fit.targets.push_back(target);
     fit.highest_rate =
@@ -39,11 +39,12 @@ void observe(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
     }
   }
 
-  const std::optional<double> peak = scene.peak_rates[counter];
+  const std::optional<double> peak = inputs.peak_rates[counter];
   if (peak) fit.highest_rate = std::min(fit.highest_rate, *peak);
-  for (std::size_t group = 0; group < scene.classes.size(); ++group) {
+  for (std::size_t group = 0; group < inputs.classes.size(); ++group) {
     double bound = peak ? peak_allowance * *peak : std::numeric_limits<double>::infinity();
-    if (const std::optional<double> link_rate = scene.classes[group].link_rate; link_rate && peak) {
+    if (const std::optional<double> link_rate = inputs.classes[group].link_rate;
+        link_rate && peak) {
       bound = std::min(bound, (link_allowance * *link_rate) + (1e-3 * *peak));
     }
     const double highest = std::min(fit.highest_rate, bound);
@@ -94,10 +95,10 @@ void learn_scatter(const SparseRows& design, const std::vector<double>& assumed,
 
 }  // namespace
 
-Fit fit_counter(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
+Fit fit_counter(const FitInputs& inputs, const Idle& idle, const std::vector<Row>& rows,
                 const Model& model, const SparseRows& design, std::size_t counter) {
   Fit fit;
-  observe(scene, idle, rows, counter, fit);
+  observe(inputs, idle, rows, counter, fit);
   const Prior prior = make_prior(model, fit.beliefs);
   const std::vector<double> assumed = assume_scatter(model, fit.beliefs);
   fit.rates = prior.start;
@@ -116,12 +117,12 @@ Fit fit_counter(const Scene& scene, const Idle& idle, const std::vector<Row>& ro
   return fit;
 }
 
-void measure_contention(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
+void measure_contention(const FitInputs& inputs, const Idle& idle, const std::vector<Row>& rows,
                         std::vector<Fit>& fits) {
-  const Model flat(scene, {.ramps = false});
-  const SparseRows design = flat.design(scene, rows);
+  const Model flat(inputs, {.ramps = false});
+  const SparseRows design = flat.design(inputs, rows);
   for (std::size_t counter = 0; counter < fits.size(); ++counter) {
-    const Fit fit = fit_counter(scene, idle, rows, flat, design, counter);
+    const Fit fit = fit_counter(inputs, idle, rows, flat, design, counter);
     for (const Model::Layout& layout : flat.layouts())
       fits[counter].contention.push_back(fit.scatter[layout.first]);
   }

@@ -26,13 +26,13 @@ struct Fit {
   std::vector<double> residuals;
 };
 
-Fit fit_counter(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
+Fit fit_counter(const FitInputs& inputs, const Idle& idle, const std::vector<Row>& rows,
                 const Model& model, const SparseRows& design, std::size_t counter);
 
 // Kernels that slow each other down break the sum of rates, and ramps can hide that by bending to
 // it. One flat rate cannot, so its scatter shows how far such kernels' shares can be trusted.
 // `fits` is by counter.
-void measure_contention(const Scene& scene, const Idle& idle, const std::vector<Row>& rows,
+void measure_contention(const FitInputs& inputs, const Idle& idle, const std::vector<Row>& rows,
                         std::vector<Fit>& fits);
 
 }  // namespace memroof::analysis::attribution

@@ -28,8 +28,8 @@ struct SeenRates {
   }
 };
 
-void set_gap_rates(const Scene& scene, std::size_t counter, Ledger& ledger) {
-  std::vector<SeenRates> of_class(scene.classes.size());
+void set_gap_rates(const FitInputs& inputs, std::size_t counter, Ledger& ledger) {
+  std::vector<SeenRates> of_class(inputs.classes.size());
   for (Index item = 0; item < ledger.items.size(); ++item) {
     const double running_ns = ledger.running_ns(item);
     const double seen_ns = running_ns - ledger.missing_ns(item);
@@ -41,14 +41,14 @@ void set_gap_rates(const Scene& scene, std::size_t counter, Ledger& ledger) {
   SeenRates of_all;
   for (std::size_t group = 0; group < of_class.size(); ++group) {
     if (of_class[group].time_ns == 0) continue;
-    of_family[scene.classes[group].family].add(of_class[group].count, of_class[group].time_ns);
+    of_family[inputs.classes[group].family].add(of_class[group].count, of_class[group].time_ns);
     of_all.add(of_class[group].count, of_class[group].time_ns);
   }
 
   const double highest = ledger.counter_entries[counter].highest_rate;
   for (std::size_t group = 0; group < of_class.size(); ++group) {
     ClassAccount& account = ledger.accounts[ledger.at(group, counter)];
-    const WorkClass& each = scene.classes[group];
+    const WorkClass& each = inputs.classes[group];
     if (const SeenRates& seen = of_class[group]; seen.time_ns > 0) {
       const double launches_seen = seen.time_ns / each.mean_ns();
       account.gap_rate = seen.mean();
@@ -83,7 +83,7 @@ void add_to_hole(const Activity& activity, std::size_t hole, Ledger& ledger) {
 
 }  // namespace
 
-void fill_gaps(const Scene& scene, Ledger& ledger) {
+void fill_gaps(const FitInputs& inputs, Ledger& ledger) {
   const Samples& samples = ledger.samples;
   const std::vector<Span>& holes = samples.holes();
   ledger.hole_entries.resize(holes.size());
@@ -91,10 +91,10 @@ void fill_gaps(const Scene& scene, Ledger& ledger) {
     return;
 
   for (std::size_t counter = 0; counter < samples.counters(); ++counter) {
-    set_gap_rates(scene, counter, ledger);
+    set_gap_rates(inputs, counter, ledger);
   }
-  for (Index position = 0; position < scene.timeline.size(); ++position) {
-    const Activity activity = scene.timeline[position];
+  for (Index position = 0; position < inputs.timeline.size(); ++position) {
+    const Activity activity = inputs.timeline[position];
     for (std::size_t hole = samples.first_hole_ending_after(activity.start);
          hole < holes.size() && holes[hole].start < activity.span().end; ++hole) {
       add_to_hole(activity, hole, ledger);

@@ -39,12 +39,12 @@ class RateHistogram {
 
 }  // namespace
 
-Idle::Idle(const Scene& scene) : samples_(scene.samples), idle_(samples_->size()) {
+Idle::Idle(const FitInputs& inputs) : samples_(inputs.samples), idle_(samples_->size()) {
   const std::size_t counters = samples_->counters();
   std::vector<RateHistogram> anytime(counters);
   std::vector<RateHistogram> before_work(counters);
   bool work_began = false;
-  sweep(scene, fringe_ns, [&](std::size_t sample, Span span, Nearby nearby) {
+  sweep(inputs, fringe_ns, [&](std::size_t sample, Span span, Nearby nearby) {
     const double length_ns = span.length();
     work_began |= !nearby.empty();
     if (!nearby.empty() || length_ns <= 0) return;

@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "analysis/attribution/scene.hpp"
+#include "analysis/attribution/fit_inputs.hpp"
 
 namespace memroof::analysis::attribution {
 
 // What the counters do while no traced work runs. Rates are counts per nanosecond.
 class Idle {
  public:
-  explicit Idle(const Scene& scene);
+  explicit Idle(const FitInputs& inputs);
 
   // Traffic that is there nearly all of the idle time, and so may well go on beneath traced work.
   [[nodiscard]] double steady_rate(std::size_t counter) const { return steady_rates_[counter]; }

@@ -23,10 +23,10 @@ struct ItemEntry {
 };
 
 // A standard deviation in one byte, to within 9%.
-class Doubt {
+class PackedStdDev {
  public:
-  Doubt() = default;
-  explicit Doubt(double value)
+  PackedStdDev() = default;
+  explicit PackedStdDev(double value)
       : quarter_octaves_(static_cast<std::uint8_t>(
             std::clamp(std::round(4 * std::log2(value + 1)), 0.0, 255.0))) {}
 
@@ -76,8 +76,8 @@ struct Ledger {
   Span work;  // from the first start to the last end
 
   std::vector<ItemEntry> item_entries;
-  std::vector<float> shares;  // by item, then counter: its part of the samples
-  std::vector<Doubt> doubts;  // likewise: the standard deviation of that, were the fit exact
+  std::vector<float> shares;         // by item, then counter: its part of the samples
+  std::vector<PackedStdDev> doubts;  // likewise: the standard deviation of that, were the fit exact
 
   std::vector<ClassEntry> class_entries;
   std::vector<ClassAccount> accounts;  // by class, then counter
@@ -106,10 +106,10 @@ struct Ledger {
 };
 
 // Splits every sample, and so fills in the items, the classes and what is unattributed.
-void apportion(const Scene& scene, const Idle& idle, const Model& model,
+void apportion(const FitInputs& inputs, const Idle& idle, const Model& model,
                const std::vector<Fit>& fits, Ledger& ledger);
 
 // After that, sets what missing time is filled with.
-void fill_gaps(const Scene& scene, Ledger& ledger);
+void fill_gaps(const FitInputs& inputs, Ledger& ledger);
 
 }  // namespace memroof::analysis::attribution

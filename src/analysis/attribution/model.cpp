@@ -36,31 +36,31 @@ std::vector<double> usual_ramps(const Model::Layout& layout) {
 
 }  // namespace
 
-Model::Model(const Scene& scene, const Variant& variant) : shift_ns_(variant.shift_ns) {
-  layouts_.reserve(scene.classes.size());
-  for (const WorkClass& each : scene.classes) {
+Model::Model(const FitInputs& inputs, const Variant& variant) : shift_ns_(variant.shift_ns) {
+  layouts_.reserve(inputs.classes.size());
+  for (const WorkClass& each : inputs.classes) {
     Layout layout{.first = parameters_,
                   .mean_ns = each.mean_ns(),
                   .same_bytes = each.irregular ? 0 : variant.same_bytes};
     if (variant.ramps && layouts_.size() < most_classes_with_ramps) {
-      layout.cuts = ramp_cuts(layout.mean_ns, variant.ramp_scale, scene.samples->interval_ns());
-    } else if (variant.ramps && !scene.square_edges) {
+      layout.cuts = ramp_cuts(layout.mean_ns, variant.ramp_scale, inputs.samples->interval_ns());
+    } else if (variant.ramps && !inputs.square_edges) {
       layout.empty_head_ns = variant.borrowed_ramps * usual_rise_ns / 2;
       layout.empty_tail_ns = variant.borrowed_ramps * usual_fall_ns / 2;
     }
     layout.cuts.push_back(1);
-    layout.usual = scene.square_edges ? std::vector(layout.cuts.size(), 1.0) : usual_ramps(layout);
+    layout.usual = inputs.square_edges ? std::vector(layout.cuts.size(), 1.0) : usual_ramps(layout);
     parameters_ = layout.waiting() + (each.waits ? 1 : 0);
     layouts_.push_back(std::move(layout));
   }
 }
 
-SparseRows Model::design(const Scene& scene, const std::vector<Row>& rows) const {
+SparseRows Model::design(const FitInputs& inputs, const std::vector<Row>& rows) const {
   SparseRows matrix(parameters_);
   std::vector<double> times(parameters_);
   std::vector<Index> present;
   for (const Row& row : rows) {
-    const Span span = scene.samples->span(row.sample);
+    const Span span = inputs.samples->span(row.sample);
     for (const Activity& activity : row.nearby) {
       for_each_segment(activity, span, [&](Index parameter, double time_ns) {
         if (times[parameter] == 0) present.push_back(parameter);

@@ -13,8 +13,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "analysis/attribution/fit_inputs.hpp"
 #include "analysis/attribution/rows.hpp"
-#include "analysis/attribution/scene.hpp"
 #include "analysis/attribution/solver.hpp"
 
 namespace memroof::analysis::attribution {
@@ -46,7 +46,7 @@ class Model {
     [[nodiscard]] Index waiting() const { return first + static_cast<Index>(cuts.size()); }
   };
 
-  Model(const Scene& scene, const Variant& variant);
+  Model(const FitInputs& inputs, const Variant& variant);
 
   [[nodiscard]] Index parameters() const { return parameters_; }
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
@@ -74,7 +74,7 @@ class Model {
   }
 
   // One matrix row for each of `rows`: the time that each parameter is in force there.
-  [[nodiscard]] SparseRows design(const Scene& scene, const std::vector<Row>& rows) const;
+  [[nodiscard]] SparseRows design(const FitInputs& inputs, const std::vector<Row>& rows) const;
 
  private:
   std::vector<Layout> layouts_;

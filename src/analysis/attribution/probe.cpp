@@ -27,13 +27,13 @@ constexpr double faintest_rate = 0.01;
 
 }  // namespace
 
-std::vector<Probe> Probe::place(const Scene& scene) {
-  if (scene.timeline.size() == 0 || scene.timely_counter >= scene.samples->counters()) return {};
-  const Span run{scene.timeline[0].start, scene.timeline[scene.timeline.size() - 1].span().end};
+std::vector<Probe> Probe::place(const FitInputs& inputs) {
+  if (inputs.timeline.size() == 0 || inputs.timely_counter >= inputs.samples->counters()) return {};
+  const Span run{inputs.timeline[0].start, inputs.timeline[inputs.timeline.size() - 1].span().end};
   const double epochs = std::clamp(std::ceil(run.length() / shortest_epoch_ns), 1.0, most_epochs);
 
-  std::vector<Probe> probes(static_cast<std::size_t>(epochs), Probe(scene));
-  sweep(scene, reach_ns, [&](std::size_t sample, Span span, Nearby nearby) {
+  std::vector<Probe> probes(static_cast<std::size_t>(epochs), Probe(inputs));
+  sweep(inputs, reach_ns, [&](std::size_t sample, Span span, Nearby nearby) {
     const double epoch =
         std::clamp(epochs * (span.start - run.start) / run.length(), 0.0, epochs - 1);
     Probe& probe = probes[static_cast<std::size_t>(epoch)];
@@ -44,10 +44,10 @@ std::vector<Probe> Probe::place(const Scene& scene) {
   });
   for (Probe& probe : probes) {
     for (const Row& row : probe.rows_)
-      probe.counts_.push_back(scene.samples->count(row.sample, scene.timely_counter));
+      probe.counts_.push_back(inputs.samples->count(row.sample, inputs.timely_counter));
   }
-  const double faintest = faintest_rate * scene.peak_rates[scene.timely_counter].value_or(0) *
-                          scene.samples->interval_ns() * scene.samples->sharpness();
+  const double faintest = faintest_rate * inputs.peak_rates[inputs.timely_counter].value_or(0) *
+                          inputs.samples->interval_ns() * inputs.samples->sharpness();
   std::erase_if(probes, [&](const Probe& probe) {
     return probe.counts_.empty() || std::ranges::max(probe.counts_) <= faintest;
   });
@@ -71,10 +71,10 @@ void Probe::add(std::size_t sample, Nearby nearby) {
 }
 
 void Probe::assign_columns() {
-  std::vector<double> times(scene_->classes.size());
+  std::vector<double> times(inputs_->classes.size());
   for (const Row& row : rows_) {
     for (const Activity& activity : row.nearby) {
-      times[activity.group] += activity.working().overlap(scene_->samples->span(row.sample));
+      times[activity.group] += activity.working().overlap(inputs_->samples->span(row.sample));
     }
   }
   std::vector<Index> ranked(times.size());
@@ -83,7 +83,7 @@ void Probe::assign_columns() {
   columns_.resize(ranked.size());
   for (Index rank = 0; rank < ranked.size(); ++rank) {
     const auto octave =
-        static_cast<Index>(std::log2(1 + (scene_->classes[ranked[rank]].mean_ns() / 2e3)));
+        static_cast<Index>(std::log2(1 + (inputs_->classes[ranked[rank]].mean_ns() / 2e3)));
     columns_[ranked[rank]] =
         rank < own_columns ? rank : own_columns + std::min(octave, shared_columns - 1);
   }
@@ -94,7 +94,7 @@ double Probe::misfit(double shift_ns, double inset_ns) const {
   static_assert(overlap_column < 64);
   std::array<double, overlap_column + 1> times{};
   for (const Row& row : rows_) {
-    const Span span = scene_->samples->span(row.sample).moved(-shift_ns);
+    const Span span = inputs_->samples->span(row.sample).moved(-shift_ns);
     std::uint64_t present = std::uint64_t{1} << overlap_column;
     double busy_until = span.start;
     for (const Activity& activity : row.nearby) {
@@ -128,12 +128,12 @@ double Probe::misfit(double shift_ns, double inset_ns) const {
   }
   // Residuals are mostly the flat model's own error, so rows are far from independent evidence,
   // and long samples of a periodic program can favour a wrong shift again and again.
-  return std::min(informative_rows / 8, 100.0) * scene_->samples->sharpness() * std::log(squares);
+  return std::min(informative_rows / 8, 100.0) * inputs_->samples->sharpness() * std::log(squares);
 }
 
 double Probe::time_ns() const {
   double sum = 0;
-  for (const Row& row : rows_) sum += scene_->samples->span(row.sample).start;
+  for (const Row& row : rows_) sum += inputs_->samples->span(row.sample).start;
   return sum / static_cast<double>(rows_.size());
 }
 

@@ -14,7 +14,7 @@ class Probe {
   static constexpr double reach_ns = 60e3;
 
   // Up to 64, spread over the run.
-  static std::vector<Probe> place(const Scene& scene);
+  static std::vector<Probe> place(const FitInputs& inputs);
 
   // Minus the log-likelihood, up to a constant, of work shifted by this much and with no traffic
   // for `inset_ns` at each end.
@@ -22,12 +22,12 @@ class Probe {
   [[nodiscard]] double time_ns() const;
 
  private:
-  explicit Probe(const Scene& scene) : scene_(&scene) {}
+  explicit Probe(const FitInputs& inputs) : inputs_(&inputs) {}
   [[nodiscard]] bool draws(std::size_t sample) const;
   void add(std::size_t sample, Nearby nearby);
   void assign_columns();
 
-  const Scene* scene_;
+  const FitInputs* inputs_;
   std::vector<Row> rows_;
   std::vector<double> counts_;
   std::size_t members_ = 0;

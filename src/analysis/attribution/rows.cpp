@@ -18,15 +18,15 @@ struct Demand {
   double inside = 0;
 };
 
-std::vector<Demand> list_demands(const Scene& scene) {
+std::vector<Demand> list_demands(const FitInputs& inputs) {
   const double quota =
-      std::clamp(launches_for_all_classes / static_cast<double>(scene.classes.size()),
+      std::clamp(launches_for_all_classes / static_cast<double>(inputs.classes.size()),
                  fewest_launches_per_class, most_launches_per_class);
   std::vector<Demand> demands;
-  demands.reserve(scene.classes.size());
-  for (const WorkClass& each : scene.classes) {
+  demands.reserve(inputs.classes.size());
+  for (const WorkClass& each : inputs.classes) {
     const auto launches = static_cast<double>(each.activities);
-    const double samples = each.working_ns / scene.samples->interval_ns();
+    const double samples = each.working_ns / inputs.samples->interval_ns();
     demands.push_back({quota / launches, quota / std::max(launches, samples)});
   }
   return demands;
@@ -34,11 +34,11 @@ std::vector<Demand> list_demands(const Scene& scene) {
 
 }  // namespace
 
-std::vector<Row> choose_rows(const Scene& scene) {
-  const Samples& samples = *scene.samples;
-  const std::vector<Demand> demands = list_demands(scene);
+std::vector<Row> choose_rows(const FitInputs& inputs) {
+  const Samples& samples = *inputs.samples;
+  const std::vector<Demand> demands = list_demands(inputs);
   std::vector<Row> rows;
-  sweep(scene, std::max(fringe_ns, scene.clock_doubt_ns),
+  sweep(inputs, std::max(fringe_ns, inputs.clock_doubt_ns),
         [&](std::size_t sample, Span span, Nearby nearby) {
           // A merged idle sample can hold any number of kernels, and has nothing to split among
           // them.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/attribution/scene.hpp"
+#include "analysis/attribution/fit_inputs.hpp"
 
 namespace memroof::analysis::attribution {
 
@@ -15,6 +15,6 @@ struct Row {
 
 // Draws a few thousand samples for each class from across the run, and all those of a rare class,
 // so that the cost of fitting does not grow with the length of the run.
-std::vector<Row> choose_rows(const Scene& scene);
+std::vector<Row> choose_rows(const FitInputs& inputs);
 
 }  // namespace memroof::analysis::attribution

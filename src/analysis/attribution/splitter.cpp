@@ -9,24 +9,24 @@ namespace {
 constexpr double least_expected_rate = 2e-4;
 
 // A copy over a link is too slow to hold a kernel back, and does not count.
-double concurrency_in(const Scene& scene, Nearby nearby, Span span, double busy) {
+double concurrency_in(const FitInputs& inputs, Nearby nearby, Span span, double busy) {
   double summed_ns = 0;
   for (const Activity& activity : nearby) {
-    if (!scene.classes[activity.group].link_rate) summed_ns += activity.working().overlap(span);
+    if (!inputs.classes[activity.group].link_rate) summed_ns += activity.working().overlap(span);
   }
   return busy > 0 ? std::clamp((summed_ns - busy) / busy, 0.0, 1.0) : 0;
 }
 
 }  // namespace
 
-Splitter::Splitter(const Scene& scene, const Idle& idle, const Model& model,
+Splitter::Splitter(const FitInputs& inputs, const Idle& idle, const Model& model,
                    const std::vector<Fit>& fits)
-    : scene_(&scene), idle_(&idle), model_(&model), fits_(&fits), leftovers_(fits.size()) {}
+    : inputs_(&inputs), idle_(&idle), model_(&model), fits_(&fits), leftovers_(fits.size()) {}
 
 void Splitter::split(std::size_t sample, Span span, Nearby nearby) {
   busy_ns_ = busy_ns(nearby, span);
   idle_ns_ = std::max(0.0, span.length() - busy_ns_);
-  concurrency_ = nearby.size() > 1 ? concurrency_in(*scene_, nearby, span, busy_ns_) : 0;
+  concurrency_ = nearby.size() > 1 ? concurrency_in(*inputs_, nearby, span, busy_ns_) : 0;
   predict(span, nearby);
   for (std::size_t counter = 0; counter < fits_->size(); ++counter) settle(sample, counter);
 }
@@ -55,7 +55,7 @@ void Splitter::predict(Span span, Nearby nearby) {
 
 void Splitter::settle(std::size_t sample, std::size_t counter) {
   const std::size_t stride = fits_->size();
-  const double count = scene_->samples->count(sample, counter);
+  const double count = inputs_->samples->count(sample, counter);
   Part sum;
   for (std::size_t at = counter; at < parts_.size(); at += stride) {
     sum.count += parts_[at].count;
@@ -66,7 +66,7 @@ void Splitter::settle(std::size_t sample, std::size_t counter) {
 
   const double idle_count = idle_ns_ > 0 ? idle_->rate_in(sample, counter) * idle_ns_ : 0;
   double attributed = count * (sum.count / (sum.count + idle_count));
-  const std::optional<double> peak = scene_->peak_rates[counter];
+  const std::optional<double> peak = inputs_->peak_rates[counter];
   const bool impossible = peak && idle_ns_ > 0 && attributed > *peak * (busy_ns_ + (2 * fringe_ns));
   if (impossible) attributed = *peak * busy_ns_;
 

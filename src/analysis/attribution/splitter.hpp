@@ -12,7 +12,8 @@ namespace memroof::analysis::attribution {
 class Splitter {
  public:
   // `fits` is by counter; their rates and scatter must be those of `model`.
-  Splitter(const Scene& scene, const Idle& idle, const Model& model, const std::vector<Fit>& fits);
+  Splitter(const FitInputs& inputs, const Idle& idle, const Model& model,
+           const std::vector<Fit>& fits);
 
   void split(std::size_t sample, Span span, Nearby nearby);
 
@@ -40,7 +41,7 @@ class Splitter {
   void predict(Span span, Nearby nearby);
   void settle(std::size_t sample, std::size_t counter);
 
-  const Scene* scene_;
+  const FitInputs* inputs_;
   const Idle* idle_;
   const Model* model_;
   const std::vector<Fit>* fits_;

@@ -10,7 +10,7 @@ namespace memroof::analysis::diff {
 namespace {
 
 using profile::Id;
-using summary::Subject;
+using summary::Context;
 
 std::vector<Interval> step_periods(const loops::Loop& loop) {
   std::vector<Interval> periods;
@@ -34,27 +34,27 @@ std::vector<std::string> typical_order(const profile::Profile& profile, const lo
   return order;
 }
 
-std::optional<Traffic> sampled_step(const Subject& subject, const loops::Loop& loop) {
-  const auto judged = summary::judge_times(subject.meters.device(loop.device), loop.periods());
+std::optional<Traffic> sampled_step(const Context& context, const loops::Loop& loop) {
+  const auto judged = summary::judge_times(context.meters.device(loop.device), loop.periods());
   if (!judged || !judged->traffic[Level::hbm] || !judged->traffic[Level::hbm]->bytes) return {};
   const auto periods = std::ranges::count_if(loop.steps, &loops::LoopStep::period_ns);
   return scaled(*judged->traffic[Level::hbm], 1 / static_cast<double>(periods));
 }
 
 // Sorts a device's work outside its main loop into set-up and the rest.
-void add_work_outside(const Subject& subject, const loops::Loop& loop, scope::WorkView work,
+void add_work_outside(const Context& context, const loops::Loop& loop, scope::WorkView work,
                       MainLoop& main) {
-  const profile::Profile& profile = subject.profile;
+  const profile::Profile& profile = context.profile;
   std::vector<Interval> times{
       {loop.steps.front().time.start_ns, std::numeric_limits<std::int64_t>::max()}};
-  for (const loops::Loop& other : subject.loops) {
+  for (const loops::Loop& other : context.loops) {
     if (other.device != loop.device || other.richness() < loop.richness()) continue;
     std::ranges::copy(other.stretches(), std::back_inserter(times));
   }
   times = merged(std::move(times));
   scope::WorkSet rest;
   const auto sort = [&](scope::WorkRef each) {
-    if (!subject.work.holds(each) || subject.focus.work.holds(each)) return;
+    if (!context.work.holds(each) || context.focus.work.holds(each)) return;
     const profile::Work& item = each.in(profile);
     if (!scope::has_span(item) || item.device != loop.device) return;
     if (holds(times, item.start_ns)) {
@@ -73,18 +73,18 @@ void add_work_outside(const Subject& subject, const loops::Loop& loop, scope::Wo
   Work part{.names = {""},
             .devices = {loop.device},
             .calls = calls,
-            .time_ns = Estimate{subject.meters.time_ns(rest).value_or(0)}};
-  part.traffic[Level::hbm] = subject.meters.hbm(loop.device, rest).hbm.traffic;
+            .time_ns = Estimate{context.meters.time_ns(rest).value_or(0)}};
+  part.traffic[Level::hbm] = context.meters.hbm(loop.device, rest).hbm.traffic;
   main.rest.add(part);
 }
 
 }  // namespace
 
-std::optional<MainLoop> main_loop_of(const Subject& subject, const Result& result) {
+std::optional<MainLoop> main_loop_of(const Context& context, const Result& result) {
   constexpr double least_share_of_real_work = 0.05;
   const auto loop_on = [&](Id device) -> const loops::Loop* {
-    const auto position = subject.focus.main_loops[device];
-    return position ? &subject.loops[*position] : nullptr;
+    const auto position = context.focus.main_loops[device];
+    return position ? &context.loops[*position] : nullptr;
   };
   double most_ns = 0;
   for (const auto& device : result.devices) most_ns = std::max(most_ns, device.busy_ns.value_or(0));
@@ -93,22 +93,22 @@ std::optional<MainLoop> main_loop_of(const Subject& subject, const Result& resul
     if (works && loop_on(device.id) == nullptr) return std::nullopt;
   }
 
-  const profile::Profile& profile = subject.profile;
+  const profile::Profile& profile = context.profile;
   const auto work = scope::work_by_device(profile);
   MainLoop main{.sampled = Traffic{.read_bytes = 0, .write_bytes = 0, .bytes = 0}};
   const loops::Loop* slowest = nullptr;
   for (const auto& device : result.devices) {
     const loops::Loop* loop = loop_on(device.id);
     if (loop == nullptr) continue;
-    Timing timing = timing_of(profile, work[device.id], subject.work, step_periods(*loop));
+    Timing timing = timing_of(profile, work[device.id], context.work, step_periods(*loop));
     if (slowest == nullptr || timing.own_ns() > main.timing.own_ns()) {
       slowest = loop;
       main.timing = std::move(timing);
     }
-    const auto sampled = sampled_step(subject, *loop);
+    const auto sampled = sampled_step(context, *loop);
     if (!sampled) main.sampled.reset();
     if (main.sampled) measure::add_totals(*main.sampled, *sampled);
-    add_work_outside(subject, *loop, work[device.id], main);
+    add_work_outside(context, *loop, work[device.id], main);
   }
   if (slowest == nullptr) return std::nullopt;
 
@@ -118,7 +118,7 @@ std::optional<MainLoop> main_loop_of(const Subject& subject, const Result& resul
   main.in_graphs = std::ranges::all_of(slowest->launches,
                                        [&](Id row) { return profile.launches[row].graph != 0; });
   main.order = typical_order(profile, *slowest);
-  main.work = workload_of(subject, subject.focus.work, result);
+  main.work = workload_of(context, context.focus.work, result);
   for (auto* list : {&main.work.kernels, &main.work.transfers}) {
     std::erase_if(*list,
                   [&](const Work& each) { return loop_on(*each.devices.begin()) == nullptr; });

@@ -6,6 +6,6 @@
 namespace memroof::analysis::diff {
 
 // Nothing unless every device that does real work has a main loop.
-std::optional<MainLoop> main_loop_of(const summary::Subject& subject, const Result& result);
+std::optional<MainLoop> main_loop_of(const summary::Context& context, const Result& result);
 
 }  // namespace memroof::analysis::diff

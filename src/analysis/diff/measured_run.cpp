@@ -12,7 +12,7 @@ namespace memroof::analysis::diff {
 namespace {
 
 using profile::Id;
-using summary::Subject;
+using summary::Context;
 
 // PyTorch's profiler numbers its steps in their names.
 std::string series_name(const StepResult& step) {
@@ -39,11 +39,11 @@ Work step_work(const StepResult& step, const summary::StepSeries& series) {
   return work;
 }
 
-std::vector<Work> steps_of(const Subject& subject, const Result& result) {
+std::vector<Work> steps_of(const Context& context, const Result& result) {
   const auto key_of = [](const auto& step) {
     return std::tuple(std::string_view(step.name), step.kind, step.device, step.process);
   };
-  const summary::StepIndex index(subject);
+  const summary::StepIndex index(context);
   std::map<std::tuple<std::string_view, StepKind, Id, Id>, const summary::StepSeries*> series;
   for (const auto& one : index.series()) series[key_of(one)] = &one;
   std::vector<Work> steps;
@@ -53,17 +53,17 @@ std::vector<Work> steps_of(const Subject& subject, const Result& result) {
 }
 
 // Nothing unless every device with work has a timeline.
-std::optional<Timing> span_timing(const Subject& subject, const Input& input) {
-  auto work = scope::work_by_device(subject.profile);
+std::optional<Timing> span_timing(const Context& context, const Input& input) {
+  auto work = scope::work_by_device(context.profile);
   std::optional<Timing> slowest;
   for (const DeviceResult& device : input.devices) {
     scope::WorkSet& own = work[device.id];
-    std::erase_if(own.launches, [&](Id row) { return !subject.work.launches[row]; });
-    std::erase_if(own.transfers, [&](Id row) { return !subject.work.transfers[row]; });
-    const auto extent = scope::extent_of(subject.profile, own);
+    std::erase_if(own.launches, [&](Id row) { return !context.work.launches[row]; });
+    std::erase_if(own.transfers, [&](Id row) { return !context.work.transfers[row]; });
+    const auto extent = scope::extent_of(context.profile, own);
     if (!extent) return std::nullopt;
     const Interval span{extent->first_ns, extent->last_ns};
-    Timing timing = timing_of(subject.profile, own, subject.work, {&span, 1});
+    Timing timing = timing_of(context.profile, own, context.work, {&span, 1});
     if (!slowest) slowest = timing;
     // One device may start first while another works longest.
     const float busy_ns = std::max(timing.busy_ns[0], slowest->busy_ns[0]);
@@ -97,21 +97,21 @@ Input input_of(std::string path, const profile::Profile& profile, const Result& 
 
 MeasuredRun measure_run(std::string path, const profile::Profile& profile, const Options& options,
                         const metrics::Catalog& catalog) {
-  const Subject subject(profile, options, catalog);
+  const Context context(profile, options, catalog);
   Result result{.runs = profile.runs, .filter = options.filter};
-  summary::add_devices(subject, result);
-  summary::add_messages(subject, result);
-  summary::add_kernels(subject, result);
-  summary::add_steps(subject, result);
+  summary::add_devices(context, result);
+  summary::add_messages(context, result);
+  summary::add_kernels(context, result);
+  summary::add_steps(context, result);
   MeasuredRun run{.input = input_of(std::move(path), profile, result),
                   .filter = options.filter,
                   .runs = profile.runs,
                   .replayed = !profile.counter_tables.empty() &&
                               std::ranges::none_of(profile.runs, &profile::Run::has_timeline),
-                  .work = workload_of(subject, subject.work, result),
-                  .steps = steps_of(subject, result),
-                  .loop = main_loop_of(subject, result)};
-  run.timing = span_timing(subject, run.input);
+                  .work = workload_of(context, context.work, result),
+                  .steps = steps_of(context, result),
+                  .loop = main_loop_of(context, result)};
+  run.timing = span_timing(context, run.input);
   return run;
 }
 

@@ -11,7 +11,7 @@ namespace memroof::analysis::diff {
 namespace {
 
 using profile::Id;
-using summary::Subject;
+using summary::Context;
 
 // Calls that should take the same time: launches of one shape, or transfers of one size and memory.
 struct LikeCalls {
@@ -71,13 +71,13 @@ Work kernel_work_in_loop(const KernelResult& kernel) {
   return work;
 }
 
-std::vector<Work> kernels_of(const Subject& subject, const scope::Selection& chosen,
+std::vector<Work> kernels_of(const Context& context, const scope::Selection& chosen,
                              const Result& result) {
-  const auto& profile = subject.profile;
+  const auto& profile = context.profile;
   std::vector<Work> kernels;
   kernels.reserve(result.kernels.size());
   for (const auto& kernel : result.kernels) {
-    kernels.push_back(&chosen == &subject.work ? kernel_work(kernel) : kernel_work_in_loop(kernel));
+    kernels.push_back(&chosen == &context.work ? kernel_work(kernel) : kernel_work_in_loop(kernel));
   }
   std::vector<Strata> strata(kernels.size());
   KernelIndex index(profile, result);
@@ -88,7 +88,7 @@ std::vector<Work> kernels_of(const Subject& subject, const scope::Selection& cho
     LikeCalls& like = strata[kernel][{launch.shape, {}}];
     ++like.calls;
     Work& work = kernels[kernel];
-    const auto time_ns = subject.meters.time_ns(std::span<const Id>(&row, 1));
+    const auto time_ns = context.meters.time_ns(std::span<const Id>(&row, 1));
     if (!time_ns) continue;
     (launch.replayed ? like.replayed_ns : like.times_ns).push_back(static_cast<float>(*time_ns));
     work.times_ns.push_back(static_cast<float>(*time_ns));
@@ -118,11 +118,11 @@ double hbm_passes_of(const TransferResult& transfer) {
 }
 
 // Host memory is left out of a transfer's identity, since pinning it is a change to be compared.
-std::vector<Work> transfers_of(const Subject& subject, const scope::Selection& chosen) {
+std::vector<Work> transfers_of(const Context& context, const scope::Selection& chosen) {
   using Key = std::pair<std::string, Id>;
   std::map<Key, Work> kinds;
   std::map<Key, std::optional<double>> times_ns;
-  for (const auto& transfer : summary::transfer_totals(subject, chosen)) {
+  for (const auto& transfer : summary::transfer_totals(context, chosen)) {
     const Key key{transfer_name(transfer), transfer.device};
     Work work{.names = {key.first},
               .devices = {transfer.device},
@@ -138,8 +138,8 @@ std::vector<Work> transfers_of(const Subject& subject, const scope::Selection& c
     if (transfer.device_ns) times_ns[key] = times_ns[key].value_or(0) + *transfer.device_ns;
   }
   std::map<Key, Strata> strata;
-  for (Id row = 0; row < subject.profile.transfers.size(); ++row) {
-    const auto& transfer = subject.profile.transfers[row];
+  for (Id row = 0; row < context.profile.transfers.size(); ++row) {
+    const auto& transfer = context.profile.transfers[row];
     if (!chosen.transfers[row] || !transfer.timed() || transfer.duration_ns() <= 0) continue;
     LikeCalls& like = strata[{transfer_name(transfer), transfer.device}]
                             [{transfer.bytes.value_or(0), transfer.host_memory}];
@@ -156,8 +156,8 @@ std::vector<Work> transfers_of(const Subject& subject, const scope::Selection& c
 
 }  // namespace
 
-Workload workload_of(const Subject& subject, const scope::Selection& chosen, const Result& result) {
-  return {kernels_of(subject, chosen, result), transfers_of(subject, chosen)};
+Workload workload_of(const Context& context, const scope::Selection& chosen, const Result& result) {
+  return {kernels_of(context, chosen, result), transfers_of(context, chosen)};
 }
 
 }  // namespace memroof::analysis::diff

@@ -29,23 +29,23 @@ constexpr Direction stores{"stores", metrics::id::store_used_pct, metrics::id::s
                            &Traffic::write_bytes};
 
 // The first level whose traffic is counted in what was fetched, and split by direction.
-Level level_of_fetches(const Case& found) {
-  const auto& l1 = found.kernel.traffic[Level::l1];
+Level level_of_fetches(const RuleInput& input) {
+  const auto& l1 = input.kernel.traffic[Level::l1];
   return l1 && !l1->upper_bound && l1->read_bytes ? Level::l1 : Level::l2;
 }
 
-Waste waste_in(const Case& found, const Direction& direction) {
+Waste waste_in(const RuleInput& input, const Direction& direction) {
   constexpr double most_used_pct = 60;
   constexpr double widest_access_bytes = 16;
   constexpr double least_proof = 1.25;  // a misaligned stream of the widest accesses stays below
-  const auto& traffic = found.kernel.traffic[level_of_fetches(found)];
+  const auto& traffic = input.kernel.traffic[level_of_fetches(input)];
   const double fetched = traffic ? ((*traffic).*direction.bytes).value_or(0) : 0;
-  if (const auto used = found.evidence.value(direction.used_pct); used > 0) {
+  if (const auto used = input.evidence.value(direction.used_pct); used > 0) {
     if (*used > most_used_pct) return {};
     return {fetched * (1 - *used / 100),
             fmt::format("{} use {:.0f}% of the bytes that they move", direction.name, *used)};
   }
-  const double per_lane = found.evidence.value(direction.bytes_per_lane).value_or(0);
+  const double per_lane = input.evidence.value(direction.bytes_per_lane).value_or(0);
   if (per_lane < least_proof * widest_access_bytes) return {};
   return {fetched * (1 - widest_access_bytes / per_lane),
           fmt::format("{} move {:.0f} bytes a thread where 16 is the widest access", direction.name,
@@ -54,12 +54,12 @@ Waste waste_in(const Case& found, const Direction& direction) {
 
 }  // namespace
 
-std::optional<Finding> poor_coalescing(const Case& found) {
+std::optional<Finding> poor_coalescing(const RuleInput& input) {
   constexpr double least_share = 0.2;
-  const Level level = level_of_fetches(found);
-  const double bytes = found.bytes_at(level).value_or(0);
-  const Waste in_loads = waste_in(found, loads);
-  const Waste in_stores = waste_in(found, stores);
+  const Level level = level_of_fetches(input);
+  const double bytes = input.bytes_at(level).value_or(0);
+  const Waste in_loads = waste_in(input, loads);
+  const Waste in_stores = waste_in(input, stores);
   const double wasted = in_loads.bytes + in_stores.bytes;
   if (bytes <= 0 || wasted < least_share * bytes) return std::nullopt;
   const bool both = !in_loads.evidence.empty() && !in_stores.evidence.empty();
@@ -69,14 +69,14 @@ std::optional<Finding> poor_coalescing(const Case& found) {
       "each line is moved for nothing. Make neighbouring threads use neighbouring addresses "
       "(a structure of arrays, or a transpose through LDS).",
       fmt::format("{}{}{}", in_loads.evidence, both ? "; " : "", in_stores.evidence),
-      found.saving_without(wasted / bytes, level, bytes - wasted)};
+      input.saving_without(wasted / bytes, level, bytes - wasted)};
 }
 
-std::optional<Finding> bank_conflicts(const Case& found) {
+std::optional<Finding> bank_conflicts(const RuleInput& input) {
   constexpr double least_conflict_pct = 20;
   constexpr double least_busy_pct = 10;
-  const double conflict_pct = found.evidence.value(metrics::id::lds_conflict_pct).value_or(0);
-  const auto busy_pct = found.evidence.value(metrics::id::lds_busy_pct);
+  const double conflict_pct = input.evidence.value(metrics::id::lds_conflict_pct).value_or(0);
+  const auto busy_pct = input.evidence.value(metrics::id::lds_busy_pct);
   if (conflict_pct < least_conflict_pct || conflict_pct > 100) return std::nullopt;
   if (busy_pct && *busy_pct < least_busy_pct) return std::nullopt;
   std::string evidence = fmt::format("conflicts take {:.0f}% of LDS cycles", conflict_pct);
@@ -87,17 +87,17 @@ std::optional<Finding> bank_conflicts(const Case& found) {
                  "Threads collide on LDS banks, and their accesses run one after "
                  "another. Pad each row by one element, or swizzle the index.",
                  evidence,
-                 found.saving_without(busy_share * conflict_pct / 100, Level::l1, std::nullopt)};
+                 input.saving_without(busy_share * conflict_pct / 100, Level::l1, std::nullopt)};
 }
 
-std::optional<Finding> register_spills(const Case& found) {
+std::optional<Finding> register_spills(const RuleInput& input) {
   constexpr double least_share = 0.05;
   constexpr const char* text =
       "Registers spill to scratch memory, or a thread indexes a private array. Relax the "
       "launch bounds, unroll less, or index such arrays with constants.";
-  const profile::Shape& shape = found.kernel.shapes.front().shape;
-  const auto spilled = found.evidence.value(metrics::id::spill_bytes);
-  const double l1_bytes = found.bytes_at(Level::l1).value_or(0);
+  const profile::Shape& shape = input.kernel.shapes.front().shape;
+  const auto spilled = input.evidence.value(metrics::id::spill_bytes);
+  const double l1_bytes = input.bytes_at(Level::l1).value_or(0);
   if (!spilled || l1_bytes <= 0) {
     if (shape.scratch_bytes.value_or(0) == 0 || spilled == 0) return std::nullopt;
     return Finding{"register-spills", text,
@@ -108,8 +108,8 @@ std::optional<Finding> register_spills(const Case& found) {
   if (share < least_share) return std::nullopt;
   return Finding{"register-spills", text,
                  fmt::format("scratch traffic is {}, {:.0f}% of all at L1",
-                             found.bytes_a_call(*spilled), 100 * share),
-                 found.saving_without(share, Level::l1, l1_bytes * (1 - share))};
+                             input.bytes_a_call(*spilled), 100 * share),
+                 input.saving_without(share, Level::l1, l1_bytes * (1 - share))};
 }
 
 }  // namespace memroof::analysis::findings

@@ -29,14 +29,14 @@ void put_in_nvidia_words(std::string& text) {
 
 // A kernel that is below its roof is only known to be slow. Where a cause was found for that, the
 // general advice gives way to it.
-void add_limit(const Case& found, std::vector<Finding>& findings) {
-  auto finding = limit(found);
+void add_limit(const RuleInput& input, std::vector<Finding>& findings) {
+  auto finding = limit(input);
   if (!finding) return;
-  const double general_ns = *found.time_to_roof_ns();
+  const double general_ns = *input.time_to_roof_ns();
   const bool explained = std::ranges::any_of(
       findings, [&](const Finding& cause) { return cause.saving_ns > general_ns / 2; });
-  const bool names_a_limit = found.near_a_roof() && found.kernel.bound != Bound::hbm;
-  if (!explained || names_a_limit || !found.kernel.bound) findings.push_back(std::move(*finding));
+  const bool names_a_limit = input.near_a_roof() && input.kernel.bound != Bound::hbm;
+  if (!explained || names_a_limit || !input.kernel.bound) findings.push_back(std::move(*finding));
 }
 
 bool only_explains(const Finding& finding) {
@@ -79,17 +79,17 @@ void take_bound(const std::vector<const KernelResult*>& sizes, KernelResult& ker
 void add_findings(const measure::Evidence& evidence, const devices::Hardware& hardware,
                   KernelResult& kernel) {
   if (kernel.communication || kernel.bound == Bound::migration) return;
-  const Case found{kernel, evidence, hardware};
+  const RuleInput input{kernel, evidence, hardware};
   std::vector<Finding> findings;
   const auto apply = [&](Rule rule, bool would_help) {
-    auto finding = rule(found);
+    auto finding = rule(input);
     if (finding && (only_explains(*finding) || (would_help && kernel.author == Author::user)))
       findings.push_back(std::move(*finding));
   };
-  for (const Rule rule : rules_on_traffic) apply(rule, !found.limited_by_instructions());
+  for (const Rule rule : rules_on_traffic) apply(rule, !input.limited_by_instructions());
   for (const Rule rule : other_rules) apply(rule, true);
-  add_limit(found, findings);
-  kernel.roofline.order_note = order_note(found);
+  add_limit(input, findings);
+  kernel.roofline.order_note = order_note(input);
   for (auto& finding : findings) {
     if (hardware.vendor == "nvidia") {
       put_in_nvidia_words(finding.text);

@@ -22,10 +22,10 @@ constexpr double fixed_bytes_a_call = 256e3;
 constexpr double telling_share = 2.0 / 3;
 
 // The most that can lie dirty in L2 when the calls begin or end.
-double dirty_bytes_limit(const Case& found) {
+double dirty_bytes_limit(const RuleInput& input) {
   constexpr double largest_l2_bytes = 128 << 20;
-  return found.calls() *
-         found.hardware.fact(devices::property::l2_bytes).value_or(largest_l2_bytes);
+  return input.calls() *
+         input.hardware.fact(devices::property::l2_bytes).value_or(largest_l2_bytes);
 }
 
 std::string factor_text(double factor) {
@@ -34,43 +34,43 @@ std::string factor_text(double factor) {
 }
 
 // NVIDIA's count of all L2 sectors includes those between its halves: up to twice the requests.
-double inflation_of(const Case& found, const Traffic& l2) {
-  return found.hardware.vendor == "nvidia" && l2.upper_bound ? 2 : 1;
+double inflation_of(const RuleInput& input, const Traffic& l2) {
+  return input.hardware.vendor == "nvidia" && l2.upper_bound ? 2 : 1;
 }
 
 // The bytes that L2 certainly served itself.
-double absorbed_by_l2(const Case& found, const Traffic& l2, const Traffic& hbm) {
+double absorbed_by_l2(const RuleInput& input, const Traffic& l2, const Traffic& hbm) {
   const double doubt = l2.error_bytes.value_or(0) + hbm.error_bytes.value_or(0);
-  const double dirty = dirty_bytes_limit(found);
-  const double inflation = inflation_of(found, l2);
+  const double dirty = dirty_bytes_limit(input);
+  const double inflation = inflation_of(input, l2);
   if (!l2.read_bytes || !l2.write_bytes || !hbm.read_bytes || !hbm.write_bytes) {
     const double asked = *l2.bytes / inflation;
-    const double written = found.evidence.value(metrics::id::l1_write_bytes).value_or(asked);
+    const double written = input.evidence.value(metrics::id::l1_write_bytes).value_or(asked);
     return asked - *hbm.bytes - std::min(dirty, written) - doubt;
   }
   // AMD charges a 32-byte write at 64 bytes.
-  const double written = *l2.write_bytes / (found.hardware.vendor == "nvidia" ? inflation : 2);
+  const double written = *l2.write_bytes / (input.hardware.vendor == "nvidia" ? inflation : 2);
   return *l2.read_bytes / inflation - *hbm.read_bytes +
          std::max(0.0, written - *hbm.write_bytes - dirty) - doubt;
 }
 
-std::optional<double> l2_reuse(const Case& found) {
-  if (!found.bytes_at(Level::l2) || !found.bytes_at(Level::hbm)) return std::nullopt;
-  const Traffic& l2 = *found.kernel.traffic[Level::l2];
-  const Traffic& hbm = *found.kernel.traffic[Level::hbm];
-  const double absorbed = absorbed_by_l2(found, l2, hbm);
+std::optional<double> l2_reuse(const RuleInput& input) {
+  if (!input.bytes_at(Level::l2) || !input.bytes_at(Level::hbm)) return std::nullopt;
+  const Traffic& l2 = *input.kernel.traffic[Level::l2];
+  const Traffic& hbm = *input.kernel.traffic[Level::hbm];
+  const double absorbed = absorbed_by_l2(input, l2, hbm);
   if (absorbed <= 0 || *l2.bytes < least_reuse * *hbm.bytes) return std::nullopt;
-  const double asked = *l2.bytes / inflation_of(found, l2);
+  const double asked = *l2.bytes / inflation_of(input, l2);
   const double factor = asked / std::max(asked - absorbed, 1.0);
   return factor >= least_reuse ? std::optional(factor) : std::nullopt;
 }
 
-std::optional<double> l1_reuse(const Case& found) {
+std::optional<double> l1_reuse(const RuleInput& input) {
   // A plain copy on AMD makes lookups worth up to four times its bytes.
   constexpr double lookups_a_byte = 4;
-  if (!found.bytes_at(Level::l1) || found.bytes_at(Level::l2).value_or(0) <= 0) return std::nullopt;
-  const Traffic& l1 = *found.kernel.traffic[Level::l1];
-  const Traffic& l2 = *found.kernel.traffic[Level::l2];
+  if (!input.bytes_at(Level::l1) || input.bytes_at(Level::l2).value_or(0) <= 0) return std::nullopt;
+  const Traffic& l1 = *input.kernel.traffic[Level::l1];
+  const Traffic& l2 = *input.kernel.traffic[Level::l2];
   const double asked =
       *l1.bytes / (l1.upper_bound ? lookups_a_byte : 1) - l1.error_bytes.value_or(0);
   const double factor = asked / (*l2.bytes + l2.error_bytes.value_or(0));
@@ -84,9 +84,9 @@ struct Excess {
 };
 
 // With only a total at L2, the writes that an earlier kernel could have left are taken first.
-Excess excess_beyond_l2(const Case& found, const Traffic& l2, const Traffic& hbm) {
+Excess excess_beyond_l2(const RuleInput& input, const Traffic& l2, const Traffic& hbm) {
   const double total = *hbm.bytes - *l2.bytes;
-  double write = std::min({total, hbm.write_bytes.value_or(0), dirty_bytes_limit(found)});
+  double write = std::min({total, hbm.write_bytes.value_or(0), dirty_bytes_limit(input)});
   if (l2.write_bytes && hbm.write_bytes) {
     write = std::clamp(*hbm.write_bytes - *l2.write_bytes, 0.0, total);
   }
@@ -100,38 +100,38 @@ struct Cause {
 };
 
 // Causes that lie in the counting, or are bounded in bytes, come before those in the kernel.
-std::optional<Cause> harmless_cause(const Case& found, const Excess& excess) {
+std::optional<Cause> harmless_cause(const RuleInput& input, const Excess& excess) {
   namespace id = metrics::id;
-  const auto scalar = found.evidence.value(id::scalar_l2_bytes);
-  const double fixed = std::min(excess.read, scalar.value_or(fixed_bytes_a_call * found.calls()));
-  const double left_over = std::min(excess.write, dirty_bytes_limit(found));
+  const auto scalar = input.evidence.value(id::scalar_l2_bytes);
+  const double fixed = std::min(excess.read, scalar.value_or(fixed_bytes_a_call * input.calls()));
+  const double left_over = std::min(excess.write, dirty_bytes_limit(input));
   if (fixed + left_over >= telling_share * excess.total && fixed >= left_over) {
     return Cause{
         "Instruction, scalar and command fetches reach HBM but are not counted as "
         "requests to L2. This is harmless, and fades as the kernel grows.",
-        scalar ? "such fetches ask L2 for " + found.bytes_a_call(*scalar) : ""};
+        scalar ? "such fetches ask L2 for " + input.bytes_a_call(*scalar) : ""};
   }
   if (fixed + left_over >= telling_share * excess.total) {
     return Cause{
         "The kernel evicts what earlier kernels wrote and left in L2. Those writes are "
         "not its own, and are at most L2's size.",
-        "HBM writes exceed its own by " + found.bytes_a_call(excess.write)};
+        "HBM writes exceed its own by " + input.bytes_a_call(excess.write)};
   }
-  const auto foreign = found.evidence.value(id::l2_foreign_requests_pct).value_or(0);
+  const auto foreign = input.evidence.value(id::l2_foreign_requests_pct).value_or(0);
   if (foreign <= 100 &&
-      foreign / 100 * *found.bytes_at(Level::hbm) >= telling_share * excess.total &&
-      found.hardware.vendor == "amd") {
+      foreign / 100 * *input.bytes_at(Level::hbm) >= telling_share * excess.total &&
+      input.hardware.vendor == "amd") {
     return Cause{"Other work used the device while the counters ran. Count again on an idle GPU.",
                  fmt::format("{:.0f}% of L2's requests are not from this kernel", foreign)};
   }
   return std::nullopt;
 }
 
-Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
-  if (auto cause = harmless_cause(found, excess)) return *cause;
+Cause cause_of(const RuleInput& input, const Traffic& l2, const Excess& excess) {
+  if (auto cause = harmless_cause(input, excess)) return *cause;
   constexpr double slack = 1.1;
   const double l2_reads = l2.read_bytes.value_or(*l2.bytes);
-  const double fill = found.evidence.value(metrics::id::l2_fill_per_request).value_or(1);
+  const double fill = input.evidence.value(metrics::id::l2_fill_per_request).value_or(1);
   if (excess.read >= telling_share * excess.total && excess.read <= slack * (fill - 1) * l2_reads) {
     return {
         "Reads are sparse: HBM delivers a whole block for each smaller request, and the rest "
@@ -143,14 +143,14 @@ Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
   if (excess.read >= telling_share * excess.total &&
       excess.read <= slack * l2.write_bytes.value_or(0)) {
     return {"Lines that are only partly written may have to be read first. Write whole lines.",
-            "HBM reads exceed its own by " + found.bytes_a_call(excess.read), true};
+            "HBM reads exceed its own by " + input.bytes_a_call(excess.read), true};
   }
   if (excess.write >= telling_share * excess.total &&
       excess.write <= slack * l2.write_bytes.value_or(0)) {
     return {
         "Writes are sparse: HBM takes a whole block for each smaller write. Make neighbouring "
         "threads write neighbouring addresses.",
-        "HBM writes exceed its own by " + found.bytes_a_call(excess.write), true};
+        "HBM writes exceed its own by " + input.bytes_a_call(excess.write), true};
   }
   return {
       "No counter shows why. Other work on the device, or a kernel that differs between "
@@ -160,15 +160,15 @@ Cause cause_of(const Case& found, const Traffic& l2, const Excess& excess) {
 
 }  // namespace
 
-std::optional<Finding> normal_order(const Case& found) {
-  const auto in_l1 = l1_reuse(found);
-  const auto in_l2 = l2_reuse(found);
-  if ((!in_l1 && !in_l2) || !found.kernel.phases.empty()) return std::nullopt;
+std::optional<Finding> normal_order(const RuleInput& input) {
+  const auto in_l1 = l1_reuse(input);
+  const auto in_l2 = l2_reuse(input);
+  if ((!in_l1 && !in_l2) || !input.kernel.phases.empty()) return std::nullopt;
   std::string text;
   std::string evidence;
   if (in_l2) {
-    const double l2_bytes = *found.bytes_at(Level::l2);
-    const double hbm_bytes = *found.bytes_at(Level::hbm);
+    const double l2_bytes = *input.bytes_at(Level::l2);
+    const double hbm_bytes = *input.bytes_at(Level::hbm);
     const double gap = l2_bytes / std::max(hbm_bytes, 1.0);
     const bool in_doubt = gap > least_reuse * *in_l2 && *in_l2 < largest_factor;
     text = fmt::format(
@@ -177,13 +177,13 @@ std::optional<Finding> normal_order(const Case& found) {
         in_doubt ? factor_text(*in_l2) + " to " : "", factor_text(gap));
     evidence =
         fmt::format("L2 was asked for {} and HBM moved {}{}",
-                    support::format_bytes(l2_bytes / found.calls()), found.bytes_a_call(hbm_bytes),
+                    support::format_bytes(l2_bytes / input.calls()), input.bytes_a_call(hbm_bytes),
                     in_doubt ? "; the lower factor sets aside writes that may still lie in L2, and "
                                "any doubt in the counts"
                              : "");
   }
   if (in_l1) {
-    const bool lookups = found.kernel.traffic[Level::l1]->upper_bound;
+    const bool lookups = input.kernel.traffic[Level::l1]->upper_bound;
     const auto factor = fmt::format("{}{}", lookups ? "at least " : "", factor_text(*in_l1));
     text += in_l2 ? fmt::format(" L1 absorbed {} before it.", factor)
                   : fmt::format(
@@ -192,44 +192,44 @@ std::optional<Finding> normal_order(const Case& found) {
                         factor);
     evidence = fmt::format(
         "L1 {} {}; {}", lookups ? "looked up" : "was asked for",
-        support::format_bytes(*found.bytes_at(Level::l1) / found.calls()),
-        in_l2 ? evidence : "L2 was asked for " + found.bytes_a_call(*found.bytes_at(Level::l2)));
+        support::format_bytes(*input.bytes_at(Level::l1) / input.calls()),
+        in_l2 ? evidence : "L2 was asked for " + input.bytes_a_call(*input.bytes_at(Level::l2)));
   }
   return Finding{"intensity-order-normal", text, evidence};
 }
 
-std::optional<Finding> inverted_order(const Case& found) {
-  if (found.bytes_at(Level::l2).value_or(0) <= 0 || !found.bytes_at(Level::hbm))
+std::optional<Finding> inverted_order(const RuleInput& input) {
+  if (input.bytes_at(Level::l2).value_or(0) <= 0 || !input.bytes_at(Level::hbm))
     return std::nullopt;
-  const Traffic& l2 = *found.kernel.traffic[Level::l2];
-  const Traffic& hbm = *found.kernel.traffic[Level::hbm];
+  const Traffic& l2 = *input.kernel.traffic[Level::l2];
+  const Traffic& hbm = *input.kernel.traffic[Level::hbm];
   const double doubt = l2.error_bytes.value_or(0) + hbm.error_bytes.value_or(0);
   if (*hbm.bytes - doubt < least_inversion * *l2.bytes) return std::nullopt;
 
-  const Excess excess = excess_beyond_l2(found, l2, hbm);
-  const Cause cause = cause_of(found, l2, excess);
+  const Excess excess = excess_beyond_l2(input, l2, hbm);
+  const Cause cause = cause_of(input, l2, excess);
   if (!cause.can_be_fixed && *hbm.bytes < least_harmless_inversion * *l2.bytes) return std::nullopt;
   const std::string effect =
       "HBM moves more than L2 is asked for, which inverts the order of the intensities.";
   Finding finding{"intensity-order-inverted",
                   cause.can_be_fixed ? cause.text + " " + effect : effect + " " + cause.text,
                   fmt::format("L2 was asked for {} and HBM moved {} ({}){}{}",
-                              support::format_bytes(*l2.bytes / found.calls()),
-                              found.bytes_a_call(*hbm.bytes), factor_text(*hbm.bytes / *l2.bytes),
+                              support::format_bytes(*l2.bytes / input.calls()),
+                              input.bytes_a_call(*hbm.bytes), factor_text(*hbm.bytes / *l2.bytes),
                               cause.evidence.empty() ? "" : "; ", cause.evidence),
                   cause.can_be_fixed
-                      ? found.saving_without(excess.total / *hbm.bytes, Level::hbm, std::nullopt)
+                      ? input.saving_without(excess.total / *hbm.bytes, Level::hbm, std::nullopt)
                       : std::nullopt};
   // A sparse request is seldom fully used itself, which only the counts of loads would show.
-  finding.may_save_more = cause.can_be_fixed && !found.evidence.value(metrics::id::load_used_pct) &&
-                          !found.evidence.value(metrics::id::load_bytes_per_lane);
+  finding.may_save_more = cause.can_be_fixed && !input.evidence.value(metrics::id::load_used_pct) &&
+                          !input.evidence.value(metrics::id::load_bytes_per_lane);
   return finding;
 }
 
-std::string order_note(const Case& found) {
-  if (found.bytes_at(Level::l2).value_or(0) <= 0 || !found.bytes_at(Level::hbm)) return {};
-  if (l2_reuse(found) || inverted_order(found)) return {};
-  const double gap = *found.bytes_at(Level::l2) / std::max(*found.bytes_at(Level::hbm), 1.0);
+std::string order_note(const RuleInput& input) {
+  if (input.bytes_at(Level::l2).value_or(0) <= 0 || !input.bytes_at(Level::hbm)) return {};
+  if (l2_reuse(input) || inverted_order(input)) return {};
+  const double gap = *input.bytes_at(Level::l2) / std::max(*input.bytes_at(Level::hbm), 1.0);
   if (gap < 1 / least_harmless_inversion) return {};
   if (gap < least_reuse)
     return "L2 and HBM move about the same bytes: the data streams through L2.";

@@ -17,47 +17,47 @@ using support::format_count;
 using support::format_time;
 
 // A call this short spends a tenth of its time or more on its fixed cost.
-bool calls_are_brief(const Case& found) {
-  return *found.kernel.time_ns / found.calls() < 10 * roofline::least_call_ns;
+bool calls_are_brief(const RuleInput& input) {
+  return *input.kernel.time_ns / input.calls() < 10 * roofline::least_call_ns;
 }
 
-std::string calls_of(const Case& found) {
-  const auto& kernel = found.kernel;
+std::string calls_of(const RuleInput& input) {
+  const auto& kernel = input.kernel;
   return fmt::format("{} call{} of {}", format_count(kernel.calls), kernel.calls == 1 ? "" : "s",
-                     format_time(*kernel.time_ns / found.calls()));
+                     format_time(*kernel.time_ns / input.calls()));
 }
 
-std::string calls_and_share(const Case& found) {
-  const auto& roofs = found.kernel.roofline.roofs;
-  if (roofs.empty() || roofs.front().error_pct >= roofs.front().pct) return calls_of(found);
-  return fmt::format("{} at {}", calls_of(found), share_of(roofs.front()));
+std::string calls_and_share(const RuleInput& input) {
+  const auto& roofs = input.kernel.roofline.roofs;
+  if (roofs.empty() || roofs.front().error_pct >= roofs.front().pct) return calls_of(input);
+  return fmt::format("{} at {}", calls_of(input), share_of(roofs.front()));
 }
 
-Finding launch_bound(const Case& found) {
+Finding launch_bound(const RuleInput& input) {
   return {"launch-bound",
           "Calls are so short that starting and draining them takes most of their time. Fuse the "
           "kernel with a neighbour, or give each call more work.",
-          calls_and_share(found), found.kernel.saving_ns};
+          calls_and_share(input), input.kernel.saving_ns};
 }
 
-Finding latency_bound(const Case& found) {
-  std::string evidence = calls_and_share(found) + ", its nearest roof";
-  const auto wait = found.evidence.value(metrics::id::memory_wait_pct);
+Finding latency_bound(const RuleInput& input) {
+  std::string evidence = calls_and_share(input) + ", its nearest roof";
+  const auto wait = input.evidence.value(metrics::id::memory_wait_pct);
   if (wait && *wait <= 100) {
     evidence += fmt::format("; waves wait on memory for {:.0f}% of their time", *wait);
   }
-  if (const auto used = found.evidence.value(metrics::id::occupancy_pct); used && *used <= 100) {
+  if (const auto used = input.evidence.value(metrics::id::occupancy_pct); used && *used <= 100) {
     evidence += fmt::format("; busy CUs fill {:.0f}% of their wave slots", *used);
   }
   const char* text =
       "No memory level and no pipe is near its limit, so the kernel mostly waits. Keep more loads "
       "in flight (wider loads, unrolling, more waves) and shorten chains of dependent operations.";
-  if (found.limited_by_instructions()) {
+  if (input.limited_by_instructions()) {
     text =
         "No memory level is near its limit and waves seldom wait on memory, so other "
         "instructions (integer work, special functions, barriers) take the time. Moving fewer "
         "bytes will not help.";
-  } else if (calls_are_brief(found) && found.kernel.roofline.roofs.front().bound == Bound::hbm) {
+  } else if (calls_are_brief(input) && input.kernel.roofline.roofs.front().bound == Bound::hbm) {
     text =
         "Calls move too little to hide the latency of starting them and of their first loads. "
         "Give each call more data, or overlap it with other work.";
@@ -70,18 +70,18 @@ Finding latency_bound(const Case& found) {
   return {.id = "latency-bound", .text = text, .evidence = evidence, .open_question = true};
 }
 
-Finding unused_bandwidth(const Case& found) {
+Finding unused_bandwidth(const RuleInput& input) {
   Finding finding{
       "unused-bandwidth",
       "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "
       "in flight: wider loads, more independent loads a thread, or more resident waves.",
-      calls_and_share(found), found.kernel.saving_ns};
-  const Traffic& hbm = *found.kernel.traffic[Level::hbm];
-  if (calls_are_brief(found)) {
+      calls_and_share(input), input.kernel.saving_ns};
+  const Traffic& hbm = *input.kernel.traffic[Level::hbm];
+  if (calls_are_brief(input)) {
     finding.text =
         "HBM is the nearest limit, but calls end too soon to hold its full rate. Merge "
         "them into longer calls, or overlap each with the next.";
-  } else if (!found.kernel.traffic[Level::l2] && hbm.read_bytes && hbm.write_bytes) {
+  } else if (!input.kernel.traffic[Level::l2] && hbm.read_bytes && hbm.write_bytes) {
     // Scattered accesses look the same at HBM, and only L2's traffic tells them apart.
     finding.text =
         "HBM is the nearest limit, but the kernel does not saturate it. Hold its bytes against "
@@ -89,24 +89,24 @@ Finding unused_bandwidth(const Case& found) {
         "mending that saves the most; 'memroof record --mode exact' shows which. If not, keep more "
         "bytes in flight.";
     finding.evidence += fmt::format("; each reads {} and writes {}",
-                                    support::format_bytes(*hbm.read_bytes / found.calls()),
-                                    support::format_bytes(*hbm.write_bytes / found.calls()));
+                                    support::format_bytes(*hbm.read_bytes / input.calls()),
+                                    support::format_bytes(*hbm.write_bytes / input.calls()));
   }
   return finding;
 }
 
-Finding near_another_roof(const Case& found, Bound bound, bool saturated) {
-  const auto saving_ns = saturated ? std::nullopt : found.kernel.saving_ns;
+Finding near_another_roof(const RuleInput& input, Bound bound, bool saturated) {
+  const auto saving_ns = saturated ? std::nullopt : input.kernel.saving_ns;
   if (bound == Bound::compute) {
     const bool on_matrix_units =
-        std::ranges::any_of(found.kernel.roofline.roofs, &Roof::matrix_units);
+        std::ranges::any_of(input.kernel.roofline.roofs, &Roof::matrix_units);
     return {
         "compute-bound",
         fmt::format(
             "Arithmetic is the limit, so moving fewer bytes will not help. Do fewer operations, or "
             "use a narrower type{}.",
             on_matrix_units ? "" : " or the matrix units"),
-        calls_and_share(found), saving_ns};
+        calls_and_share(input), saving_ns};
   }
   const char* text = "The limit is LDS, not HBM. Keep reused values in registers.";
   if (bound == Bound::l2) {
@@ -117,22 +117,22 @@ Finding near_another_roof(const Case& found, Bound bound, bool saturated) {
         "L1 is the limit, not HBM. Issue fewer and wider loads, and keep reused values in "
         "registers.";
   }
-  return {fmt::format("{}-bound", name_of(bound)), text, calls_and_share(found), saving_ns};
+  return {fmt::format("{}-bound", name_of(bound)), text, calls_and_share(input), saving_ns};
 }
 
-std::optional<Finding> limit_unknown(const Case& found) {
-  const KernelResult& kernel = found.kernel;
+std::optional<Finding> limit_unknown(const RuleInput& input) {
+  const KernelResult& kernel = input.kernel;
   if (kernel.roofline.roofs.empty() || !kernel.phases.empty()) return std::nullopt;
   return Finding{.id = "limit-unknown",
                  .text = fmt::format("What limits the kernel is unknown, and so is any saving: {}.",
                                      kernel.unknown.at("bound")),
-                 .evidence = calls_and_share(found),
+                 .evidence = calls_and_share(input),
                  .open_question = true};
 }
 
 // Advice on the code is of no use to someone who only calls it.
-Finding in_callers_terms(Finding finding, const Case& found) {
-  const KernelResult& kernel = found.kernel;
+Finding in_callers_terms(Finding finding, const RuleInput& input) {
+  const KernelResult& kernel = input.kernel;
   finding.saving_ns = kernel.author == Author::framework ? kernel.saving_ns : std::nullopt;
   finding.open_question = false;
   if (kernel.author == Author::framework) {
@@ -156,17 +156,17 @@ Finding in_callers_terms(Finding finding, const Case& found) {
   return finding;
 }
 
-Finding bound_finding(const Case& found, bool saturated) {
-  const Bound bound = *found.kernel.bound;
-  if (bound == Bound::launch) return launch_bound(found);
-  if (bound == Bound::latency) return latency_bound(found);
-  return bound == Bound::hbm ? unused_bandwidth(found) : near_another_roof(found, bound, saturated);
+Finding bound_finding(const RuleInput& input, bool saturated) {
+  const Bound bound = *input.kernel.bound;
+  if (bound == Bound::launch) return launch_bound(input);
+  if (bound == Bound::latency) return latency_bound(input);
+  return bound == Bound::hbm ? unused_bandwidth(input) : near_another_roof(input, bound, saturated);
 }
 
 // Too few waves in all to fill the GPU, by the launch's shape alone.
-std::string small_grid(const Case& found, const profile::Shape& shape) {
+std::string small_grid(const RuleInput& input, const profile::Shape& shape) {
   constexpr double least_share_of_slots = 0.25;
-  const auto units = found.hardware.fact(devices::property::compute_units);
+  const auto units = input.hardware.fact(devices::property::compute_units);
   const auto product = [](const auto& size) {
     return static_cast<double>(size[0]) * static_cast<double>(size[1]) *
            static_cast<double>(size[2]);
@@ -179,18 +179,18 @@ std::string small_grid(const Case& found, const profile::Shape& shape) {
   }
   // Libraries fill the GPU with one large block a unit on purpose; only a missed roof shows a
   // fault.
-  const auto wave_size = found.hardware.fact(devices::property::wave_size);
-  const auto slots = found.hardware.fact(devices::property::waves_per_unit);
-  if (found.kernel.bound != Bound::latency || !wave_size || !slots) return {};
+  const auto wave_size = input.hardware.fact(devices::property::wave_size);
+  const auto slots = input.hardware.fact(devices::property::waves_per_unit);
+  if (input.kernel.bound != Bound::latency || !wave_size || !slots) return {};
   const double waves = blocks * std::ceil(product(shape.block) / *wave_size);
   if (waves == 0 || waves >= least_share_of_slots * *slots * *units) return {};
   return fmt::format("{:.0f} waves for {:.0f} slots on {:.0f} CUs", waves, *slots * *units, *units);
 }
 
-std::optional<Finding> low_occupancy(const Case& found, const profile::Shape& shape) {
+std::optional<Finding> low_occupancy(const RuleInput& input, const profile::Shape& shape) {
   constexpr double least_occupancy_pct = 25;
-  const auto occupancy = found.evidence.value(metrics::id::occupancy_pct);
-  if (found.kernel.bound != Bound::latency || !occupancy || *occupancy >= least_occupancy_pct) {
+  const auto occupancy = input.evidence.value(metrics::id::occupancy_pct);
+  if (input.kernel.bound != Bound::latency || !occupancy || *occupancy >= least_occupancy_pct) {
     return std::nullopt;
   }
   std::string evidence = fmt::format("busy CUs fill {:.0f}% of their wave slots", *occupancy);
@@ -201,17 +201,17 @@ std::optional<Finding> low_occupancy(const Case& found, const profile::Shape& sh
   return Finding{"too-few-waves",
                  "Too few waves are resident to hide latency. Use fewer registers or less LDS a "
                  "block, or give each wave more work.",
-                 evidence, found.time_to_roof_ns()};
+                 evidence, input.time_to_roof_ns()};
 }
 
 }  // namespace
 
-std::optional<Finding> too_few_waves(const Case& found) {
-  const KernelResult& kernel = found.kernel;
-  if (found.near_a_roof() || kernel.bound == Bound::launch) return std::nullopt;
+std::optional<Finding> too_few_waves(const RuleInput& input) {
+  const KernelResult& kernel = input.kernel;
+  if (input.near_a_roof() || kernel.bound == Bound::launch) return std::nullopt;
   const ShapeResult& longest = kernel.shapes.front();
-  const std::string evidence = small_grid(found, longest.shape);
-  if (evidence.empty()) return low_occupancy(found, longest.shape);
+  const std::string evidence = small_grid(input, longest.shape);
+  if (evidence.empty()) return low_occupancy(input, longest.shape);
   auto saving_ns = longest.time_ns;
   if (saving_ns) *saving_ns *= roofline::slack_of(kernel);
   return Finding{"too-few-waves",
@@ -220,25 +220,25 @@ std::optional<Finding> too_few_waves(const Case& found) {
                  evidence, saving_ns};
 }
 
-std::optional<Finding> limit(const Case& found) {
-  const KernelResult& kernel = found.kernel;
+std::optional<Finding> limit(const RuleInput& input) {
+  const KernelResult& kernel = input.kernel;
   if (!kernel.time_ns) return std::nullopt;
-  if (!kernel.bound) return limit_unknown(found);
+  if (!kernel.bound) return limit_unknown(input);
   const bool saturated = kernel.bound <= Bound::compute &&
                          roofline::slack_of(kernel) <= 1 - roofline::saturated_nearness;
   if (saturated && kernel.bound == Bound::hbm) return std::nullopt;
-  Finding finding = bound_finding(found, saturated);
+  Finding finding = bound_finding(input, saturated);
   if (kernel.author == Author::user) return finding;
   if (saturated && kernel.bound != Bound::compute) return std::nullopt;
   return saturated && kernel.author == Author::framework
              ? finding
-             : in_callers_terms(std::move(finding), found);
+             : in_callers_terms(std::move(finding), input);
 }
 
-std::optional<Finding> several_phases(const Case& found) {
-  if (found.kernel.phases.empty()) return std::nullopt;
+std::optional<Finding> several_phases(const RuleInput& input) {
+  if (input.kernel.phases.empty()) return std::nullopt;
   std::string evidence;
-  for (const Phase& phase : found.kernel.phases) {
+  for (const Phase& phase : input.kernel.phases) {
     evidence += fmt::format("{}{} to {}", evidence.empty() ? "" : "; ", format_time(phase.from_ns),
                             format_time(phase.to_ns));
     if (phase.hbm && phase.hbm->pct_of_peak)

@@ -9,30 +9,30 @@
 
 namespace memroof::analysis::findings {
 
-bool Case::near_a_roof() const {
+bool RuleInput::near_a_roof() const {
   const auto& roofs = kernel.roofline.roofs;
   return kernel.bound != Bound::launch && !roofs.empty() &&
          roofs.front().nearness() >= roofline::limiting_nearness;
 }
 
-bool Case::limited_by_instructions() const {
+bool RuleInput::limited_by_instructions() const {
   constexpr double least_memory_wait_pct = 25;
   const auto wait_pct = evidence.value(metrics::id::memory_wait_pct);
   return kernel.bound == Bound::compute ||
          (kernel.bound == Bound::latency && wait_pct && *wait_pct < least_memory_wait_pct);
 }
 
-std::optional<double> Case::time_to_roof_ns() const {
+std::optional<double> RuleInput::time_to_roof_ns() const {
   return kernel.time_ns ? std::optional(*kernel.time_ns * roofline::slack_of(kernel))
                         : std::nullopt;
 }
 
-std::string Case::bytes_a_call(double bytes) const {
+std::string RuleInput::bytes_a_call(double bytes) const {
   return support::format_bytes(bytes / calls()) + (kernel.calls > 1 ? " a call" : "");
 }
 
-std::optional<double> Case::saving_without(double share, Level from,
-                                           std::optional<double> useful_bytes) const {
+std::optional<double> RuleInput::saving_without(double share, Level from,
+                                                std::optional<double> useful_bytes) const {
   if (!kernel.time_ns) return std::nullopt;
   double kept = std::max(1 - share, roofline::least_call_ns * calls() / *kernel.time_ns);
   for (const Roof& roof : kernel.roofline.roofs) {

@@ -9,7 +9,7 @@
 namespace memroof::analysis::findings {
 
 // What a rule looks at.
-struct Case {
+struct RuleInput {
   const KernelResult& kernel;
   const measure::Evidence& evidence;
   const devices::Hardware& hardware;
@@ -37,18 +37,18 @@ struct Case {
 std::string share_of(const Roof& roof);
 
 // Each rule gives its finding, if the kernel shows it.
-using Rule = std::optional<Finding> (*)(const Case&);
+using Rule = std::optional<Finding> (*)(const RuleInput&);
 
-std::optional<Finding> normal_order(const Case& found);
-std::optional<Finding> inverted_order(const Case& found);
-std::optional<Finding> poor_coalescing(const Case& found);
-std::optional<Finding> bank_conflicts(const Case& found);
-std::optional<Finding> register_spills(const Case& found);
-std::optional<Finding> too_few_waves(const Case& found);
-std::optional<Finding> several_phases(const Case& found);
-std::optional<Finding> limit(const Case& found);
+std::optional<Finding> normal_order(const RuleInput& input);
+std::optional<Finding> inverted_order(const RuleInput& input);
+std::optional<Finding> poor_coalescing(const RuleInput& input);
+std::optional<Finding> bank_conflicts(const RuleInput& input);
+std::optional<Finding> register_spills(const RuleInput& input);
+std::optional<Finding> too_few_waves(const RuleInput& input);
+std::optional<Finding> several_phases(const RuleInput& input);
+std::optional<Finding> limit(const RuleInput& input);
 
 // What it means that neither order of the intensities was found between L2 and HBM, or empty.
-std::string order_note(const Case& found);
+std::string order_note(const RuleInput& input);
 
 }  // namespace memroof::analysis::findings

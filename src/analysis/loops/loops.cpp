@@ -49,7 +49,7 @@ class IssueOrder {
 
 // The ranges of one process whose names differ only in their numbers, as in "ProfilerStep#3".
 struct RangeSeries {
-  std::vector<scope::Stretch> ranges;
+  std::vector<scope::WorkSpan> ranges;
   std::set<Id> names;
   std::size_t work = 0;
 };
@@ -67,7 +67,7 @@ SeriesByProcess range_series(const Profile& profile, const scope::IssuedWork& is
   }
   std::map<std::pair<Id, Id>, RangeSeries> all;
   for (const profile::Range& range : profile.ranges) {
-    const scope::Stretch work = issued.inside(range);
+    const scope::WorkSpan work = issued.inside(range);
     if (work.empty() || is_layer[range.name]) continue;
     RangeSeries& series = all[{range.process, stem_of[range.name]}];
     series.ranges.push_back(work);
@@ -95,7 +95,7 @@ std::vector<Position> starts_of(const Profile& profile, const RangeSeries& serie
   std::vector<Position> starts;
   double held = 0;
   Position end = 0;
-  for (const scope::Stretch range : scope::without_overlap(series.ranges)) {
+  for (const scope::WorkSpan range : scope::without_overlap(series.ranges)) {
     const auto first = std::ranges::find_if(range, is_own);
     if (first == range.end()) continue;
     const auto launches = static_cast<Position>(std::ranges::count_if(range, is_own));

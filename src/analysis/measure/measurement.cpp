@@ -41,7 +41,7 @@ LevelMeasure level_in(const metrics::Readings& readings, Level level) {
                      .write_bytes = write.value,
                      .bytes = total.value,
                      .coverage_pct = fullest.coverage_pct,
-                     .upper_bound = fullest.bound == metrics::Bound::upper,
+                     .upper_bound = fullest.bound == metrics::Exactness::upper,
                      .note = fmt::format("{}", fmt::join(fullest.caveats, " "))};
   if (!read.value) measure.gaps["read_bytes"] = read.unknown;
   if (!write.value) measure.gaps["write_bytes"] = write.unknown;

@@ -43,7 +43,7 @@ std::vector<bool> kernels_matching(const Profile& profile, const std::string& ma
 std::vector<bool> launches_in_range(const Profile& profile, const scope::IssuedWork& issued,
                                     const std::string& name) {
   std::vector<bool> inside(profile.launches.size(), name.empty());
-  for (const scope::Stretch stretch : issued.inside(name)) {
+  for (const scope::WorkSpan stretch : issued.inside(name)) {
     for (const scope::WorkRef work : stretch) {
       if (!work.transfer) inside[work.row] = true;
     }

@@ -259,7 +259,7 @@ void KernelNeeds::add_efficiency(const measure::Evidence& evidence, KernelResult
   if (time_ns && kernel.time_ns > 0) {
     const double share =
         *kernel.efficiency.traffic_reduction_pct / 100 * *time_ns / *kernel.time_ns;
-    finding->saving_ns = findings::Case{kernel, evidence, meter.hardware()}.saving_without(
+    finding->saving_ns = findings::RuleInput{kernel, evidence, meter.hardware()}.saving_without(
         share, Level::hbm, std::nullopt);
   }
   findings::add_finding(std::move(*finding), kernel);

@@ -92,7 +92,7 @@ void add_flops(const measure::Evidence& evidence, KernelResult& kernel) {
     return;
   }
   const metrics::Reading total = evidence.get(id::flops);
-  kernel.flops.lower_bound = total.bound == metrics::Bound::lower;
+  kernel.flops.lower_bound = total.bound == metrics::Exactness::lower;
   for (const auto& caveat : total.caveats) {
     kernel.flops.note += (kernel.flops.note.empty() ? "" : " ") + caveat;
   }

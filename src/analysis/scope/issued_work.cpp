@@ -52,7 +52,7 @@ void IssuedWork::order_work_by_issue() {
   for_issued_work([&](WorkRef work, std::size_t call) { work_[next_of_call[call]++] = work; });
 }
 
-Stretch IssuedWork::inside(const profile::Range& range) const {
+WorkSpan IssuedWork::inside(const profile::Range& range) const {
   const auto first_from = [&](std::int64_t time_ns) {
     const auto call = std::ranges::lower_bound(
         calls_by_time_, std::pair(range.process, time_ns), {},
@@ -62,18 +62,18 @@ Stretch IssuedWork::inside(const profile::Range& range) const {
   return {first_from(range.start_ns), first_from(std::max(range.start_ns, range.end_ns))};
 }
 
-std::vector<Stretch> IssuedWork::inside(std::string_view range_name) const {
-  std::vector<Stretch> stretches;
+std::vector<WorkSpan> IssuedWork::inside(std::string_view range_name) const {
+  std::vector<WorkSpan> stretches;
   for (const profile::Range& range : profile_->ranges) {
     if (profile_->names[range.name] == range_name) stretches.push_back(inside(range));
   }
   return without_overlap(std::move(stretches));
 }
 
-std::vector<Stretch> without_overlap(std::vector<Stretch> stretches) {
-  std::ranges::sort(stretches, {}, [](Stretch stretch) { return stretch.data(); });
+std::vector<WorkSpan> without_overlap(std::vector<WorkSpan> stretches) {
+  std::ranges::sort(stretches, {}, [](WorkSpan stretch) { return stretch.data(); });
   const WorkRef* reached = stretches.empty() ? nullptr : stretches.front().data();
-  for (Stretch& stretch : stretches) {
+  for (WorkSpan& stretch : stretches) {
     const WorkRef* first = std::max(reached, stretch.data());
     reached = std::max(reached, stretch.data() + stretch.size());
     stretch = {first, reached};

@@ -11,10 +11,10 @@
 namespace memroof::analysis::scope {
 
 // Neighbours in a list of work.
-using Stretch = std::span<const WorkRef>;
+using WorkSpan = std::span<const WorkRef>;
 
 // Stretches of one list, cut so that each piece of work is in only one.
-std::vector<Stretch> without_overlap(std::vector<Stretch> stretches);
+std::vector<WorkSpan> without_overlap(std::vector<WorkSpan> stretches);
 
 // Ties device work to the API calls that issued it, and through those to ranges.
 class IssuedWork {
@@ -28,9 +28,9 @@ class IssuedWork {
   }
 
   // The work whose call began inside the range, in the order of issue.
-  [[nodiscard]] Stretch inside(const profile::Range& range) const;
+  [[nodiscard]] WorkSpan inside(const profile::Range& range) const;
   // The work of all ranges of that name, each piece once. Empty if there is no such range.
-  [[nodiscard]] std::vector<Stretch> inside(std::string_view range_name) const;
+  [[nodiscard]] std::vector<WorkSpan> inside(std::string_view range_name) const;
 
  private:
   void order_work_by_issue();

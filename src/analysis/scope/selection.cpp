@@ -78,13 +78,13 @@ Selection by_range(const Profile& profile, const IssuedWork& issued, const std::
         "--from and --to.",
         name));
   }
-  const std::vector<Stretch> ranges = issued.inside(name);
+  const std::vector<WorkSpan> ranges = issued.inside(name);
   if (ranges.empty()) {
     throw UserError(fmt::format("--range '{}' matches no range. The input has {}.", name,
                                 some_range_names(profile)));
   }
   auto work = work_where(profile, [](WorkRef) { return false; });
-  for (const Stretch stretch : ranges) {
+  for (const WorkSpan stretch : ranges) {
     for (const WorkRef item : stretch)
       (item.transfer ? work.transfers : work.launches)[item.row] = true;
   }

@@ -11,9 +11,9 @@ using measure::LevelMeasure;
 using measure::with_hbm_rates;
 
 // A filter by time keeps all the work of its stretch; the others leave gaps that hold other work.
-bool selects_a_whole_stretch(const Subject& subject) {
-  return !subject.filter.names_kernels() && subject.filter.range.empty() &&
-         subject.work.profiled_stretches <= 1;
+bool selects_a_whole_stretch(const Context& context) {
+  return !context.filter.names_kernels() && context.filter.range.empty() &&
+         context.work.profiled_stretches <= 1;
 }
 
 void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
@@ -38,28 +38,28 @@ void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
                      measure::no_ceiling);
 }
 
-void describe_kernel_time(const Subject& subject, scope::WorkView work, DeviceResult& device) {
+void describe_kernel_time(const Context& context, scope::WorkView work, DeviceResult& device) {
   const scope::WorkView kernels{.launches = work.launches};
-  const auto extent = scope::extent_of(subject.profile, kernels);
-  device.kernel_ns = extent ? extent->busy_ns : subject.meters.time_ns(kernels);
+  const auto extent = scope::extent_of(context.profile, kernels);
+  device.kernel_ns = extent ? extent->busy_ns : context.meters.time_ns(kernels);
   const std::string_view none = kernels.empty() ? "no kernel was selected here" : "";
   explain_if_missing(device.kernel_ns, device.unknown, "kernel_ns",
                      none.empty() ? measure::no_times : none);
-  const auto mixed = none.empty() ? subject.meters.hbm(device.id, kernels)
+  const auto mixed = none.empty() ? context.meters.hbm(device.id, kernels)
                                   : measure::MixedTraffic{LevelMeasure::missing(none)};
   device.hbm_in_kernels =
       with_hbm_rates(mixed.hbm, mixed.partial_ns ? mixed.partial_ns : device.kernel_ns,
-                     subject.meters.device(device.id))
+                     context.meters.device(device.id))
           .publish("hbm_in_kernels", device.unknown);
 }
 
-LevelMeasure unattributed_in(const Subject& subject, scope::WorkView work,
+LevelMeasure unattributed_in(const Context& context, scope::WorkView work,
                              const measure::Sampled& window) {
   const measure::SampledSeries& series = *window.series;
   auto rest = series.unattributed(&attribution::Unattributed::during_work);
   const auto traced = series.split().estimate(work);
   for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (subject.filter.has_window() || subject.work.profiled_stretches > 0) {
+    if (context.filter.has_window() || context.work.profiled_stretches > 0) {
       rest[i].total = std::max(0.0, window.estimates[i].total - traced[i].total);
     }
     rest[i].error = traced[i].error;
@@ -68,14 +68,14 @@ LevelMeasure unattributed_in(const Subject& subject, scope::WorkView work,
   return series.hbm(rest);
 }
 
-std::optional<SteadyPart> steady_part_of(const Subject& subject, profile::Id device,
+std::optional<SteadyPart> steady_part_of(const Context& context, profile::Id device,
                                          scope::WorkView work, Unknowns& unknown) {
   constexpr std::size_t least_launches = 1000;
   constexpr std::size_t enough_launches = 100'000;
   std::vector<std::int64_t> starts;
   const std::size_t stride = 1 + work.launches.size() / enough_launches;
   for (std::size_t i = 0; i < work.launches.size(); i += stride) {
-    const auto& launch = subject.profile.launches[work.launches[i]];
+    const auto& launch = context.profile.launches[work.launches[i]];
     if (launch.timed()) starts.push_back(launch.start_ns);
   }
   if (starts.size() < least_launches) return std::nullopt;
@@ -85,26 +85,26 @@ std::optional<SteadyPart> steady_part_of(const Subject& subject, profile::Id dev
   };
   const std::int64_t from = start_of(starts.size() / 20);
   const std::int64_t to = start_of(starts.size() - starts.size() / 20);
-  const DeviceMeter& meter = subject.meters.device(device);
+  const DeviceMeter& meter = context.meters.device(device);
   const auto sampled = meter.sample(from, to);
   if (!sampled) return std::nullopt;
   const auto hbm = with_hbm_rates(sampled->series->hbm(sampled->estimates),
                                   static_cast<double>(to - from), meter);
   if (!hbm.traffic) return std::nullopt;
-  const auto& first = subject.profile.launches[work.launches.front()];
-  const std::int64_t origin = scope::run_of(subject.profile, first).clock_origin_ns;
+  const auto& first = context.profile.launches[work.launches.front()];
+  const std::int64_t origin = scope::run_of(context.profile, first).clock_origin_ns;
   return SteadyPart{static_cast<double>(from - origin), static_cast<double>(to - origin),
                     *hbm.publish("steady.hbm", unknown)};
 }
 
 // The traffic of a device whose samples do not give it outright.
-LevelMeasure traced_hbm(const Subject& subject, scope::WorkView work, const DeviceResult& device) {
-  const DeviceMeter& meter = subject.meters.device(device.id);
+LevelMeasure traced_hbm(const Context& context, scope::WorkView work, const DeviceResult& device) {
+  const DeviceMeter& meter = context.meters.device(device.id);
   if (work.empty() && device.window_ns && !meter.coarse_series().empty()) {
     return with_hbm_rates(meter.coarse_series().front().in_whole(), device.window_ns, meter);
   }
   if (work.empty()) return LevelMeasure::missing(scope::no_work);
-  const auto mixed = subject.meters.hbm(device.id, work);
+  const auto mixed = context.meters.hbm(device.id, work);
   const bool counted = mixed.hbm.traffic && mixed.hbm.traffic->method == Method::counted;
   auto time_ns = counted ? device.kernel_ns : device.busy_ns;  // counters miss copies
   if (device.window_ns) time_ns = device.window_ns;
@@ -113,9 +113,9 @@ LevelMeasure traced_hbm(const Subject& subject, scope::WorkView work, const Devi
 }
 
 // With nothing traced, the samples still say what the device moved.
-std::optional<scope::Extent> sampled_extent(const Subject& subject, profile::Id device) {
-  if (subject.filter.active() || subject.work.profiled_stretches > 0) return std::nullopt;
-  for (const auto& series : subject.profile.sample_series) {
+std::optional<scope::Extent> sampled_extent(const Context& context, profile::Id device) {
+  if (context.filter.active() || context.work.profiled_stretches > 0) return std::nullopt;
+  for (const auto& series : context.profile.sample_series) {
     if (series.device != device || series.size() == 0) continue;
     return scope::Extent{.first_ns = series.start_ns.front(), .last_ns = series.end_ns.back()};
   }
@@ -132,24 +132,24 @@ void add_idle_time(DeviceResult& device) {
     device.unknown.emplace(key, device.unknown.at("window_ns"));
 }
 
-DeviceResult summarise_device(const Subject& subject, profile::Id id, scope::WorkView work) {
-  const DeviceMeter& meter = subject.meters.device(id);
+DeviceResult summarise_device(const Context& context, profile::Id id, scope::WorkView work) {
+  const DeviceMeter& meter = context.meters.device(id);
   DeviceResult device{
       .id = id, .launches = work.launches.size(), .transfers = work.transfers.size()};
   describe_hardware(meter, device);
-  describe_kernel_time(subject, work, device);
+  describe_kernel_time(context, work, device);
 
   const auto extent =
-      work.empty() ? sampled_extent(subject, id) : scope::extent_of(subject.profile, work);
-  set_window(subject, work, extent, device);
+      work.empty() ? sampled_extent(context, id) : scope::extent_of(context.profile, work);
+  set_window(context, work, extent, device);
   if (extent) device.launch_gaps_ns = extent->launch_gaps_ns;
   add_idle_time(device);
 
-  const bool whole = selects_a_whole_stretch(subject);
+  const bool whole = selects_a_whole_stretch(context);
   const auto window =
       extent && whole ? meter.sample(extent->first_ns, extent->last_ns) : std::nullopt;
   if (!window) {
-    device.hbm = traced_hbm(subject, work, device).publish("hbm", device.unknown);
+    device.hbm = traced_hbm(context, work, device).publish("hbm", device.unknown);
     device.unknown["unattributed"] = whole || meter.series().empty()
                                          ? "only samples show the traffic outside traced work"
                                          : "the filter leaves other traced work in the window";
@@ -161,20 +161,20 @@ DeviceResult summarise_device(const Subject& subject, profile::Id id, scope::Wor
   device.hbm = with_hbm_rates(window->series->hbm(window->estimates), device.window_ns, meter)
                    .publish("hbm", device.unknown);
   const auto rest = work.empty() ? window->series->hbm(window->estimates)
-                                 : unattributed_in(subject, work, *window);
+                                 : unattributed_in(context, work, *window);
   device.unattributed =
       with_hbm_rates(rest, device.window_ns, meter).publish("unattributed", device.unknown);
-  device.steady = steady_part_of(subject, id, work, device.unknown);
+  device.steady = steady_part_of(context, id, work, device.unknown);
   return device;
 }
 
 }  // namespace
 
-void add_devices(const Subject& subject, Result& result) {
-  const scope::WorkSet all = subject.work.in_time_order(subject.profile);
-  const scope::Split work(subject.profile, all, &profile::Work::device);
-  for (profile::Id id = 0; id < subject.profile.devices.size(); ++id) {
-    DeviceResult& device = result.devices.emplace_back(summarise_device(subject, id, work[id]));
+void add_devices(const Context& context, Result& result) {
+  const scope::WorkSet all = context.work.in_time_order(context.profile);
+  const scope::Split work(context.profile, all, &profile::Work::device);
+  for (profile::Id id = 0; id < context.profile.devices.size(); ++id) {
+    DeviceResult& device = result.devices.emplace_back(summarise_device(context, id, work[id]));
     explain_if_missing(device.steady, device.unknown, "steady",
                        "it takes an unbroken stretch of 1,000 sampled launches");
   }

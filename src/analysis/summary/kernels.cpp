@@ -23,8 +23,8 @@ using profile::Id;
 using Launches = std::span<const Id>;
 
 // The selected launches of each kernel name and device.
-std::vector<std::vector<Id>> launches_by_kernel(const Subject& subject) {
-  const auto& profile = subject.profile;
+std::vector<std::vector<Id>> launches_by_kernel(const Context& context) {
+  const auto& profile = context.profile;
   std::map<std::string_view, Id> first_with_name;
   std::vector<Id> same_name(profile.kernels.size());
   for (Id id = 0; id < same_name.size(); ++id) {
@@ -36,7 +36,7 @@ std::vector<std::vector<Id>> launches_by_kernel(const Subject& subject) {
   // First the counts, then the kernel's place.
   std::map<std::pair<Id, Id>, std::size_t> places;
   for (Id row = 0; row < profile.launches.size(); ++row) {
-    if (subject.work.launches[row]) ++places[key_of(row)];
+    if (context.work.launches[row]) ++places[key_of(row)];
   }
   std::vector<std::vector<Id>> kernels;
   for (auto& [key, place] : places) {
@@ -44,16 +44,16 @@ std::vector<std::vector<Id>> launches_by_kernel(const Subject& subject) {
     kernels.emplace_back().reserve(count);
   }
   for (Id row = 0; row < profile.launches.size(); ++row) {
-    if (subject.work.launches[row]) kernels[places[key_of(row)]].push_back(row);
+    if (context.work.launches[row]) kernels[places[key_of(row)]].push_back(row);
   }
   return kernels;
 }
 
-measure::Measurement add_launch_totals(const Subject& subject, Launches launches,
+measure::Measurement add_launch_totals(const Context& context, Launches launches,
                                        LaunchTotals& totals) {
-  const auto& meter = subject.meters.device(subject.profile.launches[launches.front()].device);
+  const auto& meter = context.meters.device(context.profile.launches[launches.front()].device);
   totals.calls = launches.size();
-  totals.time_ns = subject.meters.time_ns(launches);
+  totals.time_ns = context.meters.time_ns(launches);
   explain_if_missing(totals.time_ns, totals.unknown, "time_ns", measure::no_times);
 
   measure::Measurement measurement = meter.measure(launches, totals.time_ns);
@@ -62,22 +62,22 @@ measure::Measurement add_launch_totals(const Subject& subject, Launches launches
 }
 
 // A size needs only the times of its shapes, to tell which is the longest.
-void add_shapes(const Subject& subject, Launches launches, bool with_traffic,
+void add_shapes(const Context& context, Launches launches, bool with_traffic,
                 KernelResult& kernel) {
   std::map<Id, std::vector<Id>> by_shape;
-  scope::for_each_prefetched(subject.profile, launches, [&](Id row) {
-    by_shape[subject.profile.launches[row].shape].push_back(row);
+  scope::for_each_prefetched(context.profile, launches, [&](Id row) {
+    by_shape[context.profile.launches[row].shape].push_back(row);
   });
   for (const auto& [id, rows] : by_shape) {
     ShapeResult shape;
-    shape.shape = subject.profile.shapes.at(id);
+    shape.shape = context.profile.shapes.at(id);
     if (by_shape.size() == 1) {
       static_cast<LaunchTotals&>(shape) = kernel;
     } else if (with_traffic) {
-      add_launch_totals(subject, rows, shape);
+      add_launch_totals(context, rows, shape);
     } else {
       shape.calls = rows.size();
-      shape.time_ns = subject.meters.time_ns(rows);
+      shape.time_ns = context.meters.time_ns(rows);
     }
     kernel.shapes.push_back(std::move(shape));
   }
@@ -124,21 +124,21 @@ void blame_missing_counts(const std::string& why, KernelResult& kernel) {
 
 enum class Role : std::uint8_t { whole, size, both };
 
-KernelResult summarise(const Subject& subject, Launches launches, Role role) {
-  const auto& first = subject.profile.launches[launches.front()];
-  const auto& meter = subject.meters.device(first.device);
+KernelResult summarise(const Context& context, Launches launches, Role role) {
+  const auto& first = context.profile.launches[launches.front()];
+  const auto& meter = context.meters.device(first.device);
   KernelResult kernel;
-  kernel.name = subject.profile.kernels[first.kernel].name;
-  kernel.mangled_name = subject.profile.kernels[first.kernel].mangled_name;
+  kernel.name = context.profile.kernels[first.kernel].name;
+  kernel.mangled_name = context.profile.kernels[first.kernel].mangled_name;
   kernel.device = first.device;
   kernel.vendor = meter.hardware().vendor;
   kernel.communication = is_collective(kernel.name);
   kernel.author = author_of(kernel.name);
-  kernel.company = subject.crowding.company_of(launches);
+  kernel.company = context.crowding.company_of(launches);
 
-  const measure::Measurement measurement = add_launch_totals(subject, launches, kernel);
+  const measure::Measurement measurement = add_launch_totals(context, launches, kernel);
   const measure::Evidence& evidence = measurement.evidence;
-  add_shapes(subject, launches, role != Role::size, kernel);
+  add_shapes(context, launches, role != Role::size, kernel);
   explain_if_missing(!kernel.mangled_name.empty(), kernel.unknown, "mangled_name",
                      "the input does not give it");
   kernel.speed_of_light = speed_of_light(evidence.main());
@@ -149,9 +149,9 @@ KernelResult summarise(const Subject& subject, Launches launches, Role role) {
   }
   roofline::add_flops(evidence, kernel);
   roofline::add_roofs(evidence, meter, kernel);
-  const needs::KernelNeeds needed(subject.needs, subject.meters, launches);
+  const needs::KernelNeeds needed(context.needs, context.meters, launches);
   needed.add_compute_roof(evidence, kernel);
-  if (role != Role::whole) kernel.phases = phases_of(subject, launches, kernel);
+  if (role != Role::whole) kernel.phases = phases_of(context, launches, kernel);
   roofline::add_bound(kernel);
   blame_missing_counts(measurement.why_uncounted, kernel);
   findings::add_findings(evidence, meter.hardware(), kernel);
@@ -177,24 +177,24 @@ BudgetPart budget_part_of(const KernelResult& size) {
   }
 }
 
-KernelResult summarise_kernel(const Subject& subject, Launches launches,
+KernelResult summarise_kernel(const Context& context, Launches launches,
                               std::vector<BudgetPart>& parts) {
   std::vector<KernelResult> sizes;
   for (const bool set_up : {false, true}) {
     std::vector<Id> rows;
     std::ranges::copy_if(launches, std::back_inserter(rows),
-                         [&](Id row) { return subject.focus.work.launches[row] != set_up; });
+                         [&](Id row) { return context.focus.work.launches[row] != set_up; });
     if (rows.empty()) continue;
-    for (const std::vector<Id>& like : split_by_size(subject, std::move(rows))) {
+    for (const std::vector<Id>& like : split_by_size(context, std::move(rows))) {
       sizes.push_back(
-          summarise(subject, like, like.size() == launches.size() ? Role::both : Role::size));
+          summarise(context, like, like.size() == launches.size() ? Role::both : Role::size));
       sizes.back().set_up = set_up;
       for (const Id row : like) parts[row] = budget_part_of(sizes.back());
     }
   }
   std::ranges::stable_sort(sizes, std::greater{}, &KernelResult::time_ns);
   KernelResult kernel =
-      sizes.size() == 1 ? sizes.front() : summarise(subject, launches, Role::whole);
+      sizes.size() == 1 ? sizes.front() : summarise(context, launches, Role::whole);
   kernel.sizes = std::move(sizes);
   findings::sum_up_sizes(kernel);
   return kernel;
@@ -225,14 +225,14 @@ void report_counter_problems(Result& result) {
 
 }  // namespace
 
-std::vector<BudgetPart> add_kernels(const Subject& subject, Result& result) {
+std::vector<BudgetPart> add_kernels(const Context& context, Result& result) {
   support::Progress progress("analysing kernels");
-  std::vector<BudgetPart> parts(subject.profile.launches.size(), BudgetPart::unknown);
-  std::vector<std::vector<Id>> groups = launches_by_kernel(subject);
+  std::vector<BudgetPart> parts(context.profile.launches.size(), BudgetPart::unknown);
+  std::vector<std::vector<Id>> groups = launches_by_kernel(context);
   for (std::vector<Id>& launches : groups) {
     progress.update(static_cast<double>(result.kernels.size()) /
                     static_cast<double>(groups.size()));
-    result.kernels.push_back(summarise_kernel(subject, std::exchange(launches, {}), parts));
+    result.kernels.push_back(summarise_kernel(context, std::exchange(launches, {}), parts));
   }
   std::ranges::stable_sort(result.kernels, std::greater{}, &KernelResult::time_ns);
   for (Id id = 0; id < result.kernels.size(); ++id) {

@@ -49,11 +49,11 @@ auto entry_of(const profile::Profile& profile, const loops::Loop& loop,
 }
 
 // A step of a loop holds the transfers that start in its period.
-StepResult own_entry(const Subject& subject, const loops::Loop& loop, std::vector<Id> transfers,
+StepResult own_entry(const Context& context, const loops::Loop& loop, std::vector<Id> transfers,
                      std::string name) {
-  const profile::Profile& profile = subject.profile;
+  const profile::Profile& profile = context.profile;
   std::erase_if(transfers, [&](Id row) {
-    return !subject.work.transfers[row] || profile.transfers[row].process != loop.process ||
+    return !context.work.transfers[row] || profile.transfers[row].process != loop.process ||
            profile.transfers[row].device != loop.device;
   });
   const auto start_of = [&](Id row) { return profile.transfers[row].start_ns; };
@@ -76,7 +76,7 @@ StepResult own_entry(const Subject& subject, const loops::Loop& loop, std::vecto
     series.stretches.push_back(std::span(work).subspan(before));
     series.extents.push_back(scope::extent_of(profile, own));
   }
-  return summarise_steps(subject, series);
+  return summarise_steps(context, series);
 }
 
 // The counted kernels cannot stand for the others, so they may give only a least rate.
@@ -101,9 +101,9 @@ measure::LevelMeasure rates_of_loop(const measure::MixedTraffic& mixed, const lo
 }
 
 // Samples give the whole device's traffic in whole periods. Without them, the launches' will do.
-void add_loop_traffic(const Subject& subject, const loops::Loop& loop, LoopResult& result,
+void add_loop_traffic(const Context& context, const loops::Loop& loop, LoopResult& result,
                       Unknowns& unknown) {
-  const measure::DeviceMeter& meter = subject.meters.device(loop.device);
+  const measure::DeviceMeter& meter = context.meters.device(loop.device);
   Unknowns reasons;
   if (const auto judged = judge_times(meter, loop.periods())) {
     result.hbm = judged->traffic[Level::hbm];
@@ -111,7 +111,7 @@ void add_loop_traffic(const Subject& subject, const loops::Loop& loop, LoopResul
     reasons = reasons_of_device(*judged);
     reasons.erase("bound");
   } else {
-    const auto mixed = subject.meters.hbm(loop.device, {.launches = loop.launches});
+    const auto mixed = context.meters.hbm(loop.device, {.launches = loop.launches});
     result.hbm = rates_of_loop(mixed, loop, result, meter).publish("hbm", reasons);
     explain_unsampled_pipes(reasons);
   }
@@ -123,26 +123,26 @@ void add_loop_traffic(const Subject& subject, const loops::Loop& loop, LoopResul
 
 }  // namespace
 
-void add_loops(const Subject& subject, const std::vector<BudgetPart>& parts, Result& result) {
-  const profile::Profile& profile = subject.profile;
+void add_loops(const Context& context, const std::vector<BudgetPart>& parts, Result& result) {
+  const profile::Profile& profile = context.profile;
   std::vector<std::size_t> entry_of_loop;
-  if (!subject.loops.empty()) {
+  if (!context.loops.empty()) {
     auto work = scope::work_by_device(profile);
     for (auto& of_device : work)
       of_device.launches = scope::free_running(profile, of_device.launches);
     const auto waits = waiting_calls(profile);
     std::map<std::pair<Id, Id>, int> numbers;
-    for (const loops::Loop& loop : subject.loops) {
+    for (const loops::Loop& loop : context.loops) {
       const scope::WorkSet& of_device = work[loop.device];
       auto entry = entry_of(profile, loop, result.steps);
       if (entry == result.steps.end()) {
         const int number = ++numbers[{loop.device, loop.process}];
         entry = result.steps.insert(
-            entry, own_entry(subject, loop, of_device.transfers, fmt::format("loop {}", number)));
+            entry, own_entry(context, loop, of_device.transfers, fmt::format("loop {}", number)));
       }
       entry->loop = time_loop(profile, loop, of_device.launches, of_device.transfers, parts);
       judge_host(profile, loop, waits[loop.process], *entry->loop);
-      add_loop_traffic(subject, loop, *entry->loop, entry->unknown);
+      add_loop_traffic(context, loop, *entry->loop, entry->unknown);
       entry_of_loop.push_back(static_cast<std::size_t>(entry - result.steps.begin()));
     }
   }
@@ -156,7 +156,7 @@ void add_loops(const Subject& subject, const std::vector<BudgetPart>& parts, Res
                            [&](std::size_t at) { return result.steps[at].time_ns; });
   std::ranges::stable_sort(result.steps, std::greater{}, &StepResult::time_ns);
   for (DeviceResult& device : result.devices) {
-    if (const auto main = subject.focus.main_loops[device.id])
+    if (const auto main = context.focus.main_loops[device.id])
       device.verdict.step = std::ranges::find(order, entry_of_loop[*main]) - order.begin();
   }
 }

@@ -23,10 +23,10 @@ std::string device_phrase(const Result& result, profile::Id device) {
   return result.devices.size() > 1 ? fmt::format("device {}", device) : "the device";
 }
 
-void report_lost_samples(const Subject& subject, Result& result) {
+void report_lost_samples(const Context& context, Result& result) {
   profile::Loss lost{.id = "samples-lost", .time_ns = 0};
   for (const auto& device : result.devices) {
-    for (const auto& series : subject.meters.device(device.id).series()) {
+    for (const auto& series : context.meters.device(device.id).series()) {
       lost.count += series.split().gaps().count;
       *lost.time_ns += series.split().gaps().time_ns;
     }
@@ -43,7 +43,7 @@ void report_lost_samples(const Subject& subject, Result& result) {
   }
   constexpr double least_coverage_pct = 99;
   for (const auto& device : result.devices) {
-    if (subject.meters.device(device.id).series().empty() || !device.window_ns) continue;
+    if (context.meters.device(device.id).series().empty() || !device.window_ns) continue;
     const double coverage_pct = device.hbm ? device.hbm->coverage_pct : 0;
     if (coverage_pct >= least_coverage_pct) continue;
     say_once(result.warnings, lost.id,
@@ -117,9 +117,9 @@ bool processes_overlap(const profile::Profile& profile, scope::WorkView work) {
   return false;
 }
 
-void report_preemption(const Subject& subject, profile::Id device, scope::WorkView work,
+void report_preemption(const Context& context, profile::Id device, scope::WorkView work,
                        Result& result) {
-  const auto& all_series = subject.meters.device(device).series();
+  const auto& all_series = context.meters.device(device).series();
   for (const auto& series : all_series) {
     const auto preemption = series.split().preemption();
     if (preemption.launches == 0) continue;
@@ -129,7 +129,7 @@ void report_preemption(const Subject& subject, profile::Id device, scope::WorkVi
                          device_phrase(result, device), format_count(preemption.launches),
                          format_time(static_cast<double>(preemption.time_ns))));
   }
-  if (all_series.empty() && processes_overlap(subject.profile, work)) {
+  if (all_series.empty() && processes_overlap(context.profile, work)) {
     say_once(result.warnings, "preemption",
              fmt::format("Kernels of several processes overlap on {}. If they took turns, "
                          "pre-emption inflates their times.",
@@ -164,30 +164,30 @@ void report_device_graphs(const profile::Profile& profile, Result& result) {
 
 }  // namespace
 
-void add_messages(const Subject& subject, Result& result) {
-  result.losses = subject.profile.losses;
-  report_lost_samples(subject, result);
+void add_messages(const Context& context, Result& result) {
+  result.losses = context.profile.losses;
+  report_lost_samples(context, result);
   for (const auto& loss : result.losses) say_once(result.warnings, loss.id, loss.text);
-  for (const auto& note : subject.profile.notes) {
+  for (const auto& note : context.profile.notes) {
     say_once(note.warning ? result.warnings : result.notes, note.id, note.text);
   }
-  report_device_graphs(subject.profile, result);
-  const auto work = scope::work_by_device(subject.profile);
-  const bool anything_traced = !subject.work.empty();
+  report_device_graphs(context.profile, result);
+  const auto work = scope::work_by_device(context.profile);
+  const bool anything_traced = !context.work.empty();
   for (const auto& device : result.devices) {
-    const measure::DeviceMeter& meter = subject.meters.device(device.id);
+    const measure::DeviceMeter& meter = context.meters.device(device.id);
     for (const auto& series : meter.series()) {
       report_untraced_work(series, anything_traced, device_phrase(result, device.id), result);
     }
     for (const auto& series : meter.coarse_series()) {
       report_untraced_work(series, device_phrase(result, device.id), result);
     }
-    report_preemption(subject, device.id, work[device.id], result);
+    report_preemption(context, device.id, work[device.id], result);
     if (device.launches == 0 && device.transfers == 0) continue;
     for (const auto& [id, text] : meter.hardware().warnings) say_once(result.warnings, id, text);
     report_foreign_ceilings(meter, result);
   }
-  add_shortfalls(subject.profile, result);
+  add_shortfalls(context.profile, result);
 }
 
 }  // namespace memroof::analysis::summary

@@ -64,7 +64,7 @@ std::optional<KernelResult> judge_times(const measure::DeviceMeter& meter,
   return judged;
 }
 
-std::vector<Phase> phases_of(const Subject& subject, std::span<const profile::Id> launches,
+std::vector<Phase> phases_of(const Context& context, std::span<const profile::Id> launches,
                              const KernelResult& size) {
   constexpr double shortest_launch_ns = 2e6;
   constexpr double least_share_alone = 0.9;
@@ -72,21 +72,21 @@ std::vector<Phase> phases_of(const Subject& subject, std::span<const profile::Id
   constexpr std::size_t most_phases = 8;
   constexpr double least_share_in_phases = 0.75;
   constexpr double most_share_of_one = 0.8;
-  const measure::DeviceMeter& meter = subject.meters.device(size.device);
+  const measure::DeviceMeter& meter = context.meters.device(size.device);
   if (meter.series().empty() || size.communication || size.company.alone < least_share_alone ||
-      size.company.paging > most_share_paging || subject.filter.has_window() ||
+      size.company.paging > most_share_paging || context.filter.has_window() ||
       size.time_ns < shortest_launch_ns * static_cast<double>(size.calls)) {
     return {};
   }
-  std::vector<profile::Id> rows = scope::free_running(subject.profile, launches);
+  std::vector<profile::Id> rows = scope::free_running(context.profile, launches);
   if (rows.empty()) return {};
   std::ranges::stable_sort(rows, {},
-                           [&](auto row) { return subject.profile.launches[row].duration_ns(); });
+                           [&](auto row) { return context.profile.launches[row].duration_ns(); });
   const profile::Id row = rows[rows.size() / 2];
-  const profile::Launch& typical = subject.profile.launches[row];
+  const profile::Launch& typical = context.profile.launches[row];
   const Interval whole{typical.start_ns, typical.end_ns};
   // A launch that was pre-empted holds the turns of other processes.
-  if (subject.meters.time_ns(std::span(&row, 1)) < least_share_alone * whole.length_ns()) return {};
+  if (context.meters.time_ns(std::span(&row, 1)) < least_share_alone * whole.length_ns()) return {};
   const std::vector<Interval> stretches = steady_stretches(meter, whole);
   if (stretches.size() < 2 || stretches.size() > most_phases ||
       length_ns(stretches) < least_share_in_phases * whole.length_ns() ||
@@ -94,7 +94,7 @@ std::vector<Phase> phases_of(const Subject& subject, std::span<const profile::Id
           most_share_of_one * whole.length_ns()) {
     return {};
   }
-  const std::int64_t origin_ns = scope::run_of(subject.profile, typical).clock_origin_ns;
+  const std::int64_t origin_ns = scope::run_of(context.profile, typical).clock_origin_ns;
   std::vector<Phase> phases;
   for (const Interval stretch : stretches) {
     const auto judged = judge_times(meter, {stretch});

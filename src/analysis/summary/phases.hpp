@@ -21,7 +21,7 @@ void explain_unsampled_pipes(Unknowns& unknown);
 
 // Those of a typical one among launches of one size. Empty unless it is long, has the device to
 // itself, and does several things in turn.
-std::vector<Phase> phases_of(const Subject& subject, std::span<const profile::Id> launches,
+std::vector<Phase> phases_of(const Context& context, std::span<const profile::Id> launches,
                              const KernelResult& size);
 
 }  // namespace memroof::analysis::summary

@@ -18,20 +18,20 @@ void add_limits(measure::Limits& sum, const measure::Limits& more) {
       sum.ceiling && more.ceiling ? std::optional(*sum.ceiling + *more.ceiling) : std::nullopt;
 }
 
-measure::LevelMeasure process_hbm(const Subject& subject, scope::WorkView work,
+measure::LevelMeasure process_hbm(const Context& context, scope::WorkView work,
                                   std::optional<double> window_ns) {
-  const scope::Split on_device(subject.profile, work, &profile::Work::device);
+  const scope::Split on_device(context.profile, work, &profile::Work::device);
   auto sum = measure::LevelMeasure::missing(scope::no_work);
   measure::Limits limits;
   std::optional<double> longest_ns;
-  for (profile::Id device = 0; device < subject.profile.devices.size(); ++device) {
+  for (profile::Id device = 0; device < context.profile.devices.size(); ++device) {
     if (on_device[device].empty()) continue;
-    auto [part, partial_ns] = subject.meters.hbm(device, on_device[device]);
+    auto [part, partial_ns] = context.meters.hbm(device, on_device[device]);
     if (!part.traffic) return part;
-    const auto own_limits = measure::limits_of(subject.meters.device(device), Level::hbm, part);
+    const auto own_limits = measure::limits_of(context.meters.device(device), Level::hbm, part);
     if (partial_ns) window_ns.reset();
     longest_ns = std::max(
-        longest_ns, partial_ns ? partial_ns : subject.meters.time_ns(on_device[device].launches));
+        longest_ns, partial_ns ? partial_ns : context.meters.time_ns(on_device[device].launches));
     if (!sum.traffic) {
       sum = part;
       limits = own_limits;
@@ -45,11 +45,11 @@ measure::LevelMeasure process_hbm(const Subject& subject, scope::WorkView work,
   return measure::with_rates(sum, window_ns ? window_ns : longest_ns, limits);
 }
 
-ProcessResult summarise_process(const Subject& subject, profile::Id id, scope::WorkView work) {
-  const profile::Process& row = subject.profile.processes[id];
+ProcessResult summarise_process(const Context& context, profile::Id id, scope::WorkView work) {
+  const profile::Process& row = context.profile.processes[id];
   ProcessResult process{.id = id,
                         .pid = row.pid,
-                        .host = subject.profile.runs.at(row.run).host,
+                        .host = context.profile.runs.at(row.run).host,
                         .rank = row.rank,
                         .command = row.command,
                         .launches = work.launches.size(),
@@ -59,18 +59,18 @@ ProcessResult summarise_process(const Subject& subject, profile::Id id, scope::W
   explain_if_missing(!process.host.empty(), process.unknown, "host", unsaid);
   explain_if_missing(process.rank, process.unknown, "rank", unsaid);
   explain_if_missing(!process.command.empty(), process.unknown, "command", unsaid);
-  set_window(subject, work, scope::extent_of(subject.profile, work), process);
-  process.hbm = process_hbm(subject, work, process.window_ns).publish("hbm", process.unknown);
+  set_window(context, work, scope::extent_of(context.profile, work), process);
+  process.hbm = process_hbm(context, work, process.window_ns).publish("hbm", process.unknown);
   return process;
 }
 
 }  // namespace
 
-void add_processes(const Subject& subject, Result& result) {
-  const scope::WorkSet all = subject.work.in_time_order(subject.profile);
-  const scope::Split work(subject.profile, all, &profile::Work::process);
-  for (profile::Id id = 0; id < subject.profile.processes.size(); ++id) {
-    result.processes.push_back(summarise_process(subject, id, work[id]));
+void add_processes(const Context& context, Result& result) {
+  const scope::WorkSet all = context.work.in_time_order(context.profile);
+  const scope::Split work(context.profile, all, &profile::Work::process);
+  for (profile::Id id = 0; id < context.profile.processes.size(); ++id) {
+    result.processes.push_back(summarise_process(context, id, work[id]));
   }
 }
 

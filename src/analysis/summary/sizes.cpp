@@ -75,15 +75,15 @@ void absorb_minor(std::vector<Cluster>& clusters) {
 
 // The time of a launch that waited for other kernels or for pages says nothing of its size. And a
 // cold first call is slower at the same work, which its bytes show.
-bool do_the_same_work(const Subject& subject, std::span<const Id> faster,
+bool do_the_same_work(const Context& context, std::span<const Id> faster,
                       std::span<const Id> slower) {
   constexpr double most_slowdown = 1.6;
   constexpr double same_within = 0.03;
-  const measure::Meters& meters = subject.meters;
-  const auto& launches = subject.profile.launches;
+  const measure::Meters& meters = context.meters;
+  const auto& launches = context.profile.launches;
   if (launches[faster.front()].shape != launches[slower.front()].shape) return false;
   const auto was_held_up = [&](std::span<const Id> rows) {
-    const Company company = subject.crowding.company_of(rows);
+    const Company company = context.crowding.company_of(rows);
     return std::max(company.crowded, company.paging) > 0.5;
   };
   const auto a_call = [](std::optional<double> total, std::span<const Id> rows) {
@@ -103,8 +103,8 @@ bool do_the_same_work(const Subject& subject, std::span<const Id> faster,
 
 }  // namespace
 
-std::vector<std::vector<Id>> split_by_size(const Subject& subject, std::vector<Id> launches) {
-  const measure::Meters& meters = subject.meters;
+std::vector<std::vector<Id>> split_by_size(const Context& context, std::vector<Id> launches) {
+  const measure::Meters& meters = context.meters;
   std::array<double, bin_count> times_ns{};
   std::vector<std::uint8_t> bins;
   bins.reserve(launches.size());
@@ -127,7 +127,7 @@ std::vector<std::vector<Id>> split_by_size(const Subject& subject, std::vector<I
     for (std::size_t at = 0; at < launches.size(); ++at) {
       if (bins[at] >= cluster.first && bins[at] <= cluster.last) rows.push_back(launches[at]);
     }
-    if (!sizes.empty() && do_the_same_work(subject, sizes.back(), rows)) {
+    if (!sizes.empty() && do_the_same_work(context, sizes.back(), rows)) {
       sizes.back().insert(sizes.back().end(), rows.begin(), rows.end());
     } else {
       sizes.push_back(std::move(rows));

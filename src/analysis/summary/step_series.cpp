@@ -33,12 +33,12 @@ std::vector<bool> nested_in_namesakes(const std::vector<profile::Range>& ranges)
 
 // Each piece of work is read once for every range around it. Ranges that are never closed would
 // make that quadratic.
-std::set<profile::Id> names_too_deep(const Subject& subject, const std::vector<bool>& left_out) {
-  const auto& ranges = subject.profile.ranges;
-  std::vector<std::pair<scope::Stretch, profile::Id>> stretches;
+std::set<profile::Id> names_too_deep(const Context& context, const std::vector<bool>& left_out) {
+  const auto& ranges = context.profile.ranges;
+  std::vector<std::pair<scope::WorkSpan, profile::Id>> stretches;
   for (std::size_t row = 0; row < ranges.size(); ++row) {
-    const scope::Stretch stretch =
-        left_out[row] ? scope::Stretch() : subject.issued.inside(ranges[row]);
+    const scope::WorkSpan stretch =
+        left_out[row] ? scope::WorkSpan() : context.issued.inside(ranges[row]);
     if (stretch.size() > 1) stretches.emplace_back(stretch, ranges[row].name);
   }
   std::ranges::sort(stretches, {}, [](const auto& entry) {
@@ -59,16 +59,16 @@ std::set<profile::Id> names_too_deep(const Subject& subject, const std::vector<b
 
 }  // namespace
 
-StepIndex::StepIndex(const Subject& subject)
-    : profile_(&subject.profile), selection_(&subject.work) {
+StepIndex::StepIndex(const Context& context)
+    : profile_(&context.profile), selection_(&context.work) {
   add_graph_launches();
   const std::vector<bool> nested = nested_in_namesakes(profile_->ranges);
-  const std::set<profile::Id> too_deep = names_too_deep(subject, nested);
+  const std::set<profile::Id> too_deep = names_too_deep(context, nested);
   names_left_out_ = too_deep.size();
   for (const auto& range : profile_->ranges) ++ranges_of_[{range.name, range.process}];
   for (std::size_t row = 0; const auto& range : profile_->ranges) {
     if (!nested[row++] && !too_deep.contains(range.name))
-      add_step(false, range.name, subject.issued.inside(range));
+      add_step(false, range.name, context.issued.inside(range));
   }
 }
 
@@ -94,7 +94,7 @@ void StepIndex::add_graph_launches() {
   }
 }
 
-void StepIndex::add_step(bool graph, profile::Id name, scope::Stretch stretch) {
+void StepIndex::add_step(bool graph, profile::Id name, scope::WorkSpan stretch) {
   std::map<profile::Id, scope::WorkSet> on_device;
   for (const scope::WorkRef work : stretch) {
     if (!selection_->holds(work)) return;

@@ -19,17 +19,17 @@ struct StepSeries {
   std::vector<std::optional<scope::Extent>> extents;
   std::string_view fault;
   // Where each step's work lies in one of StepIndex's lists.
-  std::vector<scope::Stretch> stretches;
+  std::vector<scope::WorkSpan> stretches;
 };
 
-StepResult summarise_steps(const Subject& subject, const StepSeries& series);
+StepResult summarise_steps(const Context& context, const StepSeries& series);
 
 inline constexpr std::size_t most_open_ranges = 256;
 
 // Finds the steps whose work is all selected. A filter cuts no step short: it keeps it or drops it.
 class StepIndex {
  public:
-  explicit StepIndex(const Subject& subject);
+  explicit StepIndex(const Context& context);
   StepIndex(const StepIndex&) = delete;
   StepIndex& operator=(const StepIndex&) = delete;
 
@@ -41,7 +41,7 @@ class StepIndex {
   using Key = std::tuple<bool, profile::Id, profile::Id, profile::Id>;
 
   void add_graph_launches();
-  void add_step(bool graph, profile::Id name, scope::Stretch stretch);
+  void add_step(bool graph, profile::Id name, scope::WorkSpan stretch);
 
   const profile::Profile* profile_;
   const scope::Selection* selection_;

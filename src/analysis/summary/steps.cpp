@@ -97,10 +97,10 @@ std::vector<std::size_t> steady_steps_of(const StepSeries& series, const StepRes
 }
 
 // The work of a long run goes to the meter in batches, so that it is never listed twice over.
-measure::MixedTraffic hbm_in(const Subject& subject, const StepSeries& series,
+measure::MixedTraffic hbm_in(const Context& context, const StepSeries& series,
                              const std::vector<std::size_t>& steps) {
   constexpr std::size_t batch_launches = 1 << 19;
-  std::vector<scope::Stretch> stretches;
+  std::vector<scope::WorkSpan> stretches;
   stretches.reserve(steps.size());
   for (const auto step : steps) stretches.push_back(series.stretches[step]);
 
@@ -108,28 +108,28 @@ measure::MixedTraffic hbm_in(const Subject& subject, const StepSeries& series,
   scope::WorkSet batch;
   const auto measure_batch = [&] {
     if (batch.empty()) return;
-    sum.add(subject.meters.hbm(series.device, batch),
+    sum.add(context.meters.hbm(series.device, batch),
             batch.launches.size() + batch.transfers.size(),
-            subject.meters.time_ns(batch).value_or(0));
+            context.meters.time_ns(batch).value_or(0));
     batch = {};
   };
-  for (const scope::Stretch stretch : scope::without_overlap(std::move(stretches))) {
+  for (const scope::WorkSpan stretch : scope::without_overlap(std::move(stretches))) {
     for (const scope::WorkRef work : stretch) {
       if (batch.launches.size() == batch_launches) measure_batch();
-      if (work.in(subject.profile).device == series.device) work.add_to(batch);
+      if (work.in(context.profile).device == series.device) work.add_to(batch);
     }
   }
   measure_batch();
   return sum.total();
 }
 
-void add_step_traffic(const Subject& subject, const StepSeries& series, StepResult& step) {
+void add_step_traffic(const Context& context, const StepSeries& series, StepResult& step) {
   const auto traffic_of = [&](const std::vector<std::size_t>& steps,
                               std::optional<double> time_ns) {
     if (steps.empty()) return measure::LevelMeasure::missing("no step is near the median time");
-    const auto mixed = hbm_in(subject, series, steps);
+    const auto mixed = hbm_in(context, series, steps);
     return measure::with_hbm_rates(mixed.hbm, mixed.partial_ns ? mixed.partial_ns : time_ns,
-                                   subject.meters.device(series.device));
+                                   context.meters.device(series.device));
   };
   const auto all = traffic_of(all_steps_of(series), step.time_ns);
   step.hbm = all.publish("hbm", step.unknown);
@@ -150,14 +150,14 @@ void add_step_traffic(const Subject& subject, const StepSeries& series, StepResu
 
 }  // namespace
 
-StepResult summarise_steps(const Subject& subject, const StepSeries& series) {
+StepResult summarise_steps(const Context& context, const StepSeries& series) {
   StepResult step = step_times(series);
-  add_step_traffic(subject, series, step);
+  add_step_traffic(context, series, step);
   return step;
 }
 
-void add_steps(const Subject& subject, Result& result) {
-  const StepIndex index(subject);
+void add_steps(const Context& context, Result& result) {
+  const StepIndex index(context);
   if (index.names_left_out() > 0) {
     result.warnings.push_back(
         {"ranges-too-deep",
@@ -178,7 +178,7 @@ void add_steps(const Subject& subject, Result& result) {
     ranked.resize(most_step_names);
   }
   for (const auto& [time_ns, series] : ranked) {
-    result.steps.push_back(summarise_steps(subject, *series));
+    result.steps.push_back(summarise_steps(context, *series));
   }
 }
 

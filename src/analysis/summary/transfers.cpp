@@ -13,22 +13,22 @@ namespace memroof::analysis::summary {
 namespace {
 
 template <typename Visit>
-void for_each_device(const Subject& subject, const scope::Selection& chosen, Visit visit) {
+void for_each_device(const Context& context, const scope::Selection& chosen, Visit visit) {
   std::map<profile::Id, std::vector<profile::Id>> by_device;
   for (profile::Id row = 0; row < chosen.transfers.size(); ++row) {
-    if (chosen.transfers[row]) by_device[subject.profile.transfers[row].device].push_back(row);
+    if (chosen.transfers[row]) by_device[context.profile.transfers[row].device].push_back(row);
   }
   if (by_device.empty()) return;
-  const profile::CorrelationIndex queue_times(subject.profile.queue_times);
-  const auto work = scope::work_by_device(subject.profile);
+  const profile::CorrelationIndex queue_times(context.profile.queue_times);
+  const auto work = scope::work_by_device(context.profile);
   for (const auto& [id, rows] : by_device) {
-    visit(id, transfers::DeviceTransfers{subject.profile,
-                                         subject.meters,
-                                         subject.issued,
+    visit(id, transfers::DeviceTransfers{context.profile,
+                                         context.meters,
+                                         context.issued,
                                          queue_times,
-                                         subject.meters.device(id),
+                                         context.meters.device(id),
                                          rows,
-                                         {subject.profile, work[id].launches, rows}});
+                                         {context.profile, work[id].launches, rows}});
   }
 }
 
@@ -53,19 +53,19 @@ std::vector<profile::Id> stalled_kernels(const Result& result, profile::Id devic
 
 }  // namespace
 
-std::vector<TransferResult> transfer_totals(const Subject& subject,
+std::vector<TransferResult> transfer_totals(const Context& context,
                                             const scope::Selection& chosen) {
   std::vector<TransferResult> totals;
-  for_each_device(subject, chosen, [&](profile::Id, const transfers::DeviceTransfers& device) {
+  for_each_device(context, chosen, [&](profile::Id, const transfers::DeviceTransfers& device) {
     std::ranges::move(totals_of(device), std::back_inserter(totals));
   });
   std::ranges::stable_sort(totals, std::greater{}, &TransferResult::device_ns);
   return totals;
 }
 
-void add_transfer_findings(const Subject& subject, Result& result) {
+void add_transfer_findings(const Context& context, Result& result) {
   for_each_device(
-      subject, subject.focus.work, [&](profile::Id id, const transfers::DeviceTransfers& device) {
+      context, context.focus.work, [&](profile::Id id, const transfers::DeviceTransfers& device) {
         for (Finding& finding : findings_of(device, setting_of(result, id), result.transfers)) {
           if (result.devices.size() > 1)
             finding.evidence = fmt::format("GPU {}: {}", id, finding.evidence);

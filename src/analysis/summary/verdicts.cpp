@@ -27,14 +27,14 @@ Verdict on_loop(const Result& result, std::size_t position) {
 }
 
 // The samples between --from and --to, as far as the selected work reaches.
-std::optional<Verdict> on_window(const Subject& subject, const DeviceResult& device,
+std::optional<Verdict> on_window(const Context& context, const DeviceResult& device,
                                  scope::WorkView work) {
-  const Filter& filter = subject.filter;
+  const Filter& filter = context.filter;
   if (!filter.has_window() || filter.names_kernels() || !filter.range.empty()) return std::nullopt;
-  const auto extent = scope::extent_of(subject.profile, work);
+  const auto extent = scope::extent_of(context.profile, work);
   if (!extent) return std::nullopt;
   const std::int64_t origin_ns =
-      subject.profile.runs[subject.profile.devices[device.id].run].clock_origin_ns;
+      context.profile.runs[context.profile.devices[device.id].run].clock_origin_ns;
   const auto clamped = [&](std::optional<double> offset_ns,
                            std::int64_t otherwise_ns) -> std::int64_t {
     if (!offset_ns) return otherwise_ns;
@@ -44,7 +44,7 @@ std::optional<Verdict> on_window(const Subject& subject, const DeviceResult& dev
   };
   const Interval window{clamped(filter.from_ns, extent->first_ns),
                         clamped(filter.to_ns, extent->last_ns)};
-  const auto judged = judge_times(subject.meters.device(device.id), {window});
+  const auto judged = judge_times(context.meters.device(device.id), {window});
   if (!judged || !judged->traffic[Level::hbm]) return std::nullopt;
   Verdict verdict{Verdict::Basis::window,      std::nullopt,  window.length_ns(),
                   judged->traffic[Level::hbm], judged->pipes, reasons_of_device(*judged)};
@@ -53,13 +53,13 @@ std::optional<Verdict> on_window(const Subject& subject, const DeviceResult& dev
 }
 
 // A span that is mostly idle holds compilation or set-up, or the kernels that a filter left out.
-Verdict on_all_work(const Subject& subject, const DeviceResult& device) {
+Verdict on_all_work(const Context& context, const DeviceResult& device) {
   constexpr double least_share_busy = 0.5;
   const auto has_rate = [](const std::optional<Traffic>& hbm) { return hbm && hbm->bytes_per_s; };
   const bool mostly_idle =
       device.window_ns && device.busy_ns < least_share_busy * *device.window_ns;
   const bool span_misleads =
-      subject.filter.names_kernels() || (mostly_idle && !subject.filter.whole_run);
+      context.filter.names_kernels() || (mostly_idle && !context.filter.whole_run);
   const bool span = device.window_ns && has_rate(device.hbm) &&
                     !(span_misleads && has_rate(device.hbm_in_kernels));
   Verdict verdict{.basis = span ? Verdict::Basis::span : Verdict::Basis::kernels,
@@ -72,31 +72,31 @@ Verdict on_all_work(const Subject& subject, const DeviceResult& device) {
   return verdict;
 }
 
-std::string_view why_no_main_loop(const Subject& subject, const DeviceResult& device) {
-  const Filter& filter = subject.filter;
+std::string_view why_no_main_loop(const Context& context, const DeviceResult& device) {
+  const Filter& filter = context.filter;
   if (filter.whole_run || filter.names_kernels() || filter.has_window())
     return "the options ask for all the selected work";
-  if (std::ranges::count(subject.loops, device.id, &loops::Loop::device) > 0)
+  if (std::ranges::count(context.loops, device.id, &loops::Loop::device) > 0)
     return "no one loop holds most of the work";
-  if (!subject.profile.runs[subject.profile.devices[device.id].run].has_timeline)
+  if (!context.profile.runs[context.profile.devices[device.id].run].has_timeline)
     return "the input has no timeline";
   return "no loop was found among the launches";
 }
 
 }  // namespace
 
-void add_verdicts(const Subject& subject, Result& result) {
+void add_verdicts(const Context& context, Result& result) {
   const scope::WorkSet all =
-      subject.filter.has_window() ? subject.work.in_time_order(subject.profile) : scope::WorkSet();
-  const scope::Split work(subject.profile, all, &profile::Work::device);
+      context.filter.has_window() ? context.work.in_time_order(context.profile) : scope::WorkSet();
+  const scope::Split work(context.profile, all, &profile::Work::device);
   for (DeviceResult& device : result.devices) {
     if (device.verdict.step) {
       device.verdict = on_loop(result, *device.verdict.step);
       continue;
     }
-    const auto window = on_window(subject, device, work[device.id]);
-    device.verdict = window ? *window : on_all_work(subject, device);
-    device.verdict.unknown["step"] = why_no_main_loop(subject, device);
+    const auto window = on_window(context, device, work[device.id]);
+    device.verdict = window ? *window : on_all_work(context, device);
+    device.verdict.unknown["step"] = why_no_main_loop(context, device);
   }
 }
 

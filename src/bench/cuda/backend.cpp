@@ -20,9 +20,10 @@ cudaDeviceProp select_device(int index) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    throw std::runtime_error("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) +
-                             " is installed");
+    throw NoDevice("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) +
+                   " is installed");
   }
+  if (status == cudaErrorNoDevice) throw NoDevice("NVIDIA's driver shows no GPU");
   check(status, "finding a GPU");
   if (index >= count) {
     throw std::runtime_error("--gpu must be below " + std::to_string(count) +

@@ -58,7 +58,7 @@ cl::Device find_device(int index) {
     platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
     devices.insert(devices.end(), own.begin(), own.end());
   }
-  if (devices.empty()) throw std::runtime_error("no driver offers a device");
+  if (devices.empty()) throw NoDevice("no driver offers a device");
   std::ranges::stable_partition(devices, [](const cl::Device& device) {
     return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
   });

@@ -9,13 +9,13 @@
 namespace memroof::metrics {
 namespace {
 
-void read_bound(const toml::table& owner, Bound& bound) {
+void read_bound(const toml::table& owner, Exactness& bound) {
   const toml::node* node = owner.get("bound");
   if (node == nullptr) return;
-  const std::map<std::string, Bound> bounds = {{"exact", Bound::exact},
-                                               {"lower", Bound::lower},
-                                               {"upper", Bound::upper},
-                                               {"estimate", Bound::estimate}};
+  const std::map<std::string, Exactness> bounds = {{"exact", Exactness::exact},
+                                                   {"lower", Exactness::lower},
+                                                   {"upper", Exactness::upper},
+                                                   {"estimate", Exactness::estimate}};
   const auto found = bounds.find(fields::text(*node));
   if (found == bounds.end()) fields::refuse(*node, "bound is exact, lower, upper or estimate");
   bound = found->second;

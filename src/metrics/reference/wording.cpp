@@ -5,15 +5,15 @@
 namespace memroof::metrics::reference {
 namespace {
 
-std::string bound_words(Bound bound) {
+std::string bound_words(Exactness bound) {
   switch (bound) {
-    case Bound::lower:
+    case Exactness::lower:
       return "lower bound";
-    case Bound::upper:
+    case Exactness::upper:
       return "upper bound";
-    case Bound::estimate:
+    case Exactness::estimate:
       return "estimate";
-    case Bound::exact:
+    case Exactness::exact:
       break;
   }
   return "";
@@ -38,7 +38,7 @@ std::vector<std::string> remarks(const Metric& metric) {
   std::vector<std::string> all;
   if (!metric.absent.empty()) all.push_back("Not counted: " + metric.absent + ".");
   if (!metric.caveat.empty()) all.push_back("Caveat: " + metric.caveat);
-  if (metric.caveat.empty() && metric.bound != Bound::exact) {
+  if (metric.caveat.empty() && metric.bound != Exactness::exact) {
     all.push_back("Caveat: " + bound_words(metric.bound) + ".");
   }
   if (!metric.correction.empty()) all.push_back("Corrected: " + metric.correction);

@@ -10,25 +10,23 @@ namespace {
 
 void check_in(void* library, int status, const char* what) {
   if (status == success) return;
-  auto* words = reinterpret_cast<const char* (*)(int)>(dlsym(library, "nvmlErrorString"));
+  auto* words = support::LibraryFunction<const char*(int)>{"nvmlErrorString"}.in(library);
   throw Unavailable(words == nullptr ? fmt::format("{} gave NVML error {}", what, status)
                                      : fmt::format("{} gave '{}'", what, words(status)));
 }
 
+}  // namespace
+
 void* started_library() {
   static void* const library = [] {
     void* handle = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-    auto* start = handle == nullptr ? nullptr : dlsym(handle, "nvmlInit_v2");
+    auto* start = Function<>{"nvmlInit_v2"}.in(handle);
     if (start == nullptr) throw Unavailable("NVIDIA's libnvidia-ml.so.1 is not installed");
-    check_in(handle, reinterpret_cast<int (*)()>(start)(), "nvmlInit");
+    check_in(handle, start(), "nvmlInit");
     return handle;
   }();
   return library;
 }
-
-}  // namespace
-
-void* find_function(const char* name) { return dlsym(started_library(), name); }
 
 void check(int status, const char* what) { check_in(started_library(), status, what); }
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "support/shared_library.hpp"
+
 namespace memroof::monitor::nvml {
 
 using Device = void*;     // nvmlDevice_t
@@ -17,8 +19,9 @@ using GpmSample = void*;  // nvmlGpmSample_t
 inline constexpr int success = 0;
 inline constexpr int insufficient_size = 7;
 
-inline constexpr int memory_clock = 2;  // nvmlClockType_t
-inline constexpr int pcie_sent = 0;     // nvmlPcieUtilCounter_t
+inline constexpr int sm_clock = 1;  // nvmlClockType_t
+inline constexpr int memory_clock = 2;
+inline constexpr int pcie_sent = 0;  // nvmlPcieUtilCounter_t
 inline constexpr int pcie_received = 1;
 inline constexpr std::uint64_t value_not_available = ~std::uint64_t{0};
 
@@ -63,29 +66,58 @@ struct ProcessUtilizationSample {
   unsigned decoder_pct = 0;
 };
 
-// Null if this driver lacks it. Throws Unavailable if NVML cannot be loaded or started.
-void* find_function(const char* name);
+template <typename... Parameters>
+using Function = support::LibraryFunction<int(Parameters...)>;
+inline constexpr Function<Device, unsigned*, ProcessInfo*> get_compute_processes{
+    "nvmlDeviceGetComputeRunningProcesses_v3"};
+inline constexpr Function<Device, unsigned*, ProcessInfo*> get_graphics_processes{
+    "nvmlDeviceGetGraphicsRunningProcesses_v3"};
+inline constexpr Function<Device, unsigned*, ProcessInfo*> get_mps_processes{
+    "nvmlDeviceGetMPSComputeRunningProcesses_v3"};
+inline constexpr Function<Device, ProcessUtilizationSample*, unsigned*, unsigned long long>
+    get_process_utilization{"nvmlDeviceGetProcessUtilization"};
+inline constexpr Function<unsigned*> get_count{"nvmlDeviceGetCount_v2"};
+inline constexpr Function<unsigned, Device*> get_by_index{"nvmlDeviceGetHandleByIndex_v2"};
+inline constexpr Function<const char*, Device*> get_by_uuid{"nvmlDeviceGetHandleByUUID"};
+inline constexpr Function<const char*, Device*> get_by_pci_address{
+    "nvmlDeviceGetHandleByPciBusId_v2"};
+inline constexpr Function<Device, char*, unsigned> get_name{"nvmlDeviceGetName"};
+inline constexpr Function<Device, char*, unsigned> get_uuid{"nvmlDeviceGetUUID"};
+inline constexpr Function<Device, int, unsigned*> get_pcie_throughput{
+    "nvmlDeviceGetPcieThroughput"};
+inline constexpr Function<Device, unsigned*> get_pcie_generation{
+    "nvmlDeviceGetMaxPcieLinkGeneration"};
+inline constexpr Function<Device, unsigned*> get_pcie_width{"nvmlDeviceGetMaxPcieLinkWidth"};
+inline constexpr Function<Device, unsigned*> get_bus_width{"nvmlDeviceGetMemoryBusWidth"};
+inline constexpr Function<Device, int, unsigned*> get_clock{"nvmlDeviceGetClockInfo"};
+inline constexpr Function<Device, int, unsigned*> get_max_clock{"nvmlDeviceGetMaxClockInfo"};
+inline constexpr Function<Device, GpmSupport*> gpm_query_support{"nvmlGpmQueryDeviceSupport"};
+inline constexpr Function<GpmSample*> gpm_allocate{"nvmlGpmSampleAlloc"};
+inline constexpr Function<GpmSample> gpm_free{"nvmlGpmSampleFree"};
+inline constexpr Function<Device, GpmSample> gpm_sample{"nvmlGpmSampleGet"};
+inline constexpr Function<GpmMetricsGet*> gpm_metrics{"nvmlGpmMetricsGet"};
+
+// Throws Unavailable if NVML cannot be loaded or started.
+void* started_library();
 
 // Throws Unavailable, with NVML's words for the status, unless it is `success`.
 void check(int status, const char* what);
 
-template <typename... Arguments>
-int status_of(const char* name, Arguments... arguments) {
+template <typename Signature, typename... Arguments>
+int status_of(support::LibraryFunction<Signature> wanted, Arguments... arguments) {
   constexpr int function_not_found = 13;
-  auto* function = reinterpret_cast<int (*)(Arguments...)>(find_function(name));
+  auto* function = wanted.in(started_library());
   return function == nullptr ? function_not_found : function(arguments...);
 }
 
-template <typename... Arguments>
-void call(const char* name, Arguments... arguments) {
-  check(status_of(name, arguments...), name);
+void call(auto function, auto... arguments) {
+  check(status_of(function, arguments...), function.name);
 }
 
 // From a function whose last argument takes an unsigned number.
-template <typename... Arguments>
-std::optional<double> number(const char* name, Arguments... arguments) {
+std::optional<double> number(auto function, auto... arguments) {
   unsigned value = 0;
-  if (status_of(name, arguments..., &value) != success) return std::nullopt;
+  if (status_of(function, arguments..., &value) != success) return std::nullopt;
   return value;
 }
 

@@ -21,26 +21,25 @@ std::string fault_of(const GpmMetric& metric) {
 
 // GPM's share is of the memory's cycles, which pass more slowly below its top clock.
 double share_of_top_memory_clock(Device device) {
-  const auto now = number("nvmlDeviceGetClockInfo", device, memory_clock);
-  const auto top = number("nvmlDeviceGetMaxClockInfo", device, memory_clock);
+  const auto now = number(get_clock, device, memory_clock);
+  const auto top = number(get_max_clock, device, memory_clock);
   return now > 0 && now < top ? *now / *top : 1;
 }
 
 }  // namespace
 
-void Gpm::FreeSample::operator()(void* sample) const { status_of("nvmlGpmSampleFree", sample); }
+void Gpm::FreeSample::operator()(void* sample) const { status_of(gpm_free, sample); }
 
 Gpm::Gpm(const std::string& uuid, std::optional<double> hbm_peak_bytes_per_s)
     : hbm_peak_bytes_per_s_(hbm_peak_bytes_per_s) {
-  call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device_);
+  call(get_by_uuid, uuid.c_str(), &device_);
   GpmSupport support;
-  if (status_of("nvmlGpmQueryDeviceSupport", device_, &support) != success ||
-      support.supported == 0) {
+  if (status_of(gpm_query_support, device_, &support) != success || support.supported == 0) {
     throw Unavailable("this GPU does not offer GPM, which came with Hopper");
   }
   for (Sample* sample : {&earlier_, &later_}) {
     GpmSample fresh = nullptr;
-    call("nvmlGpmSampleAlloc", &fresh);
+    call(gpm_allocate, &fresh);
     sample->reset(fresh);
   }
   take_sample(earlier_);
@@ -61,7 +60,7 @@ Gpm::Interval Gpm::read() {
 }
 
 void Gpm::take_sample(const Sample& sample) {
-  call("nvmlGpmSampleGet", device_, sample.get());
+  call(gpm_sample, device_, sample.get());
   sampled_at_ = std::chrono::system_clock::now();
 }
 
@@ -79,11 +78,11 @@ GpmMetricsGet Gpm::await_renewal() {
         .earlier = earlier_.get(),
         .later = later_.get(),
         .metrics = {{{gpm_dram_pct}, {gpm_pcie_received_mib_per_s}, {gpm_pcie_sent_mib_per_s}}}};
-    const int status = status_of("nvmlGpmMetricsGet", &request);
+    const int status = status_of(gpm_metrics, &request);
     if (status != success || !std::isnan(request.metrics[0].value) || Clock::now() > deadline) {
       std::swap(earlier_, later_);
       if (waited) quiet_until_ = Clock::now() + period * 3 / 4;
-      check(status, "nvmlGpmMetricsGet");
+      check(status, gpm_metrics.name);
       return request;
     }
     std::this_thread::sleep_for(period / 25);

@@ -12,7 +12,7 @@
 namespace memroof::monitor::nvml {
 namespace {
 
-std::string text_of(const char* function, Device device) {
+std::string text_of(Function<Device, char*, unsigned> function, Device device) {
   std::array<char, 128> text{};
   call(function, device, text.data(), static_cast<unsigned>(text.size() - 1));
   return text.data();
@@ -37,15 +37,13 @@ std::vector<Process> processes_on(Device device, std::chrono::system_clock::time
   std::map<std::int64_t, ProcessUse> uses;
   bool has_mps_clients = false;  // whose work shows as their server's
   // Under MPS the first list has the server, and the last its clients.
-  for (const char* function :
-       {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetGraphicsRunningProcesses_v3",
-        "nvmlDeviceGetMPSComputeRunningProcesses_v3"}) {
+  for (const auto function : {get_compute_processes, get_graphics_processes, get_mps_processes}) {
     const auto running = [&](ProcessInfo* entries, unsigned* count) {
       return status_of(function, device, count, entries);
     };
     for (const ProcessInfo& process : list_of<ProcessInfo>(running)) {
       ProcessUse& use = uses[process.pid];
-      has_mps_clients |= std::string_view(function).find("MPS") != std::string_view::npos;
+      has_mps_clients |= function.name == get_mps_processes.name;
       if (process.memory_bytes == value_not_available) continue;
       use.memory_bytes = static_cast<double>(process.memory_bytes);
     }
@@ -53,7 +51,7 @@ std::vector<Process> processes_on(Device device, std::chrono::system_clock::time
   const auto since_us = static_cast<std::uint64_t>(
       std::chrono::duration_cast<std::chrono::microseconds>(since.time_since_epoch()).count());
   const auto recent = [&](ProcessUtilizationSample* entries, unsigned* count) {
-    return status_of("nvmlDeviceGetProcessUtilization", device, entries, count, since_us);
+    return status_of(get_process_utilization, device, entries, count, since_us);
   };
   for (const auto& sample : list_of<ProcessUtilizationSample>(recent)) {
     if (sample.pid != 0) uses[sample.pid].activity += sample.sm_pct + sample.memory_pct;
@@ -77,8 +75,8 @@ ProcessMeter process_meter(Device device) {
 }
 
 Traffic pcie_snapshot(Device device) {
-  const auto received_kib = number("nvmlDeviceGetPcieThroughput", device, pcie_received);
-  const auto sent_kib = number("nvmlDeviceGetPcieThroughput", device, pcie_sent);
+  const auto received_kib = number(get_pcie_throughput, device, pcie_received);
+  const auto sent_kib = number(get_pcie_throughput, device, pcie_sent);
   if (!received_kib || !sent_kib) return {.pcie_unknown = "NVML does not count it on this GPU"};
   return {.pcie = PcieTraffic{*received_kib * 1024, *sent_kib * 1024}};
 }
@@ -86,20 +84,19 @@ Traffic pcie_snapshot(Device device) {
 // Before protocol overhead, as in the datasheets.
 std::optional<double> pcie_peak_bytes_per_s(Device device) {
   constexpr std::array lane_bytes_per_s{0.25e9, 0.5e9, 1e9, 2e9, 4e9, 8e9};
-  const auto generation =
-      static_cast<std::size_t>(number("nvmlDeviceGetMaxPcieLinkGeneration", device).value_or(0));
-  const double lanes = number("nvmlDeviceGetMaxPcieLinkWidth", device).value_or(0);
+  const auto generation = static_cast<std::size_t>(number(get_pcie_generation, device).value_or(0));
+  const double lanes = number(get_pcie_width, device).value_or(0);
   if (generation == 0 || generation > lane_bytes_per_s.size() || lanes == 0) return std::nullopt;
   return lane_bytes_per_s[generation - 1] * lanes;
 }
 
 Gpu describe_gpu(Device device) {
-  Gpu gpu{.name = text_of("nvmlDeviceGetName", device),
-          .id = text_of("nvmlDeviceGetUUID", device),
+  Gpu gpu{.name = text_of(get_name, device),
+          .id = text_of(get_uuid, device),
           .pcie_peak_bytes_per_s = pcie_peak_bytes_per_s(device)};
   devices::Reported reported{.vendor = "nvidia", .name = gpu.name};
-  const auto bus_bits = number("nvmlDeviceGetMemoryBusWidth", device);
-  const auto clock_mhz = number("nvmlDeviceGetMaxClockInfo", device, memory_clock);
+  const auto bus_bits = number(get_bus_width, device);
+  const auto clock_mhz = number(get_max_clock, device, memory_clock);
   if (bus_bits > 0 && clock_mhz > 0) {
     reported.properties = {{devices::property::memory_bus_bits, *bus_bits},
                            {devices::property::memory_clock_hz, *clock_mhz * 1e6}};
@@ -112,7 +109,7 @@ Gpu describe_gpu(Device device) {
 Probe probe_of(unsigned index) {
   try {
     Device device = nullptr;
-    call("nvmlDeviceGetHandleByIndex_v2", index, &device);
+    call(get_by_index, index, &device);
     return {describe_gpu(device), [device] { return pcie_snapshot(device); },
             process_meter(device)};
   } catch (const Unavailable& failure) {
@@ -127,7 +124,7 @@ Probe probe_of(unsigned index) {
 
 std::vector<Probe> find_gpus() {
   unsigned count = 0;
-  call("nvmlDeviceGetCount_v2", &count);
+  call(get_count, &count);
   if (count == 0) throw Unavailable("NVIDIA's driver shows no GPU");
   std::vector<Probe> probes;
   probes.reserve(count);

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <string_view>
 
-#include "collect/cupti/api.hpp"
+#include "cupti/api.hpp"
 #include "standins/nvidia/standin.hpp"
 
 namespace memroof::standin {

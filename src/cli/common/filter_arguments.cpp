@@ -1,0 +1,39 @@
+#include "cli/common/filter_arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/common/quantity_option.hpp"
+#include "devices/hardware.hpp"
+#include "support/units.hpp"
+
+namespace memroof::cli {
+
+void FilterArguments::add_to(CLI::App& command) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type)->group("Selecting launches");
+  };
+  add("--kernel", untimed.kernel, "REGEX", "Kernels whose name matches");
+  add("--dispatch", untimed.dispatches, "ID[,ID...]", "Launches with these ids")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add("--range", untimed.range, "NAME", "Work issued inside this NVTX or ROCTx range");
+  add("--from", from, "TIME", "Work that starts from this time on: 1.5 (seconds), 200ms");
+  add("--to", to, "TIME", "Work that starts before this time");
+  command
+      .add_flag("--whole-run", untimed.whole_run,
+                "Include set-up, and what lies outside cudaProfilerStart and cudaProfilerStop")
+      ->group("Selecting launches");
+}
+
+analysis::Options FilterArguments::options(const std::string& device,
+                                           const std::optional<std::string>& peak_bandwidth) const {
+  analysis::Options checked{.filter = untimed, .device = device};
+  checked.filter.from_ns = quantity_option("--from", from, support::parse_nanoseconds);
+  checked.filter.to_ns = quantity_option("--to", to, support::parse_nanoseconds);
+  checked.peak_bytes_per_s =
+      quantity_option("--peak-bandwidth", peak_bandwidth, support::parse_rate);
+  if (!device.empty()) devices::resolve({}, {.device = device});  // refuses an unknown name
+  return checked;
+}
+
+}  // namespace memroof::cli

@@ -1,0 +1,66 @@
+#include "cli/doctor/self_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "cli/common/self_recording.hpp"
+#include "support/error.hpp"
+#include "support/units.hpp"
+
+namespace memroof::cli {
+namespace {
+
+// What `bench known-traffic` prints for each of its kernels.
+struct KnownTraffic {
+  std::string kernel;
+  double read_bytes = 0;
+  double write_bytes = 0;
+};
+
+// The error as a share of the bytes moved. Throws UserError if it is too large to trust.
+double error_against(const KnownTraffic& known, const analysis::Result& result) {
+  const CountedKernels counted = counted_kernels(result, known.kernel);
+  const double error = std::max(std::abs(counted.read_bytes - known.read_bytes),
+                                std::abs(counted.write_bytes - known.write_bytes)) /
+                       (known.read_bytes + known.write_bytes);
+  constexpr double tolerance = 0.03;
+  if (error <= tolerance) return error;
+  throw support::UserError(fmt::format(
+      "{} should read {} and write {}, but the counters saw {} and {}. Another program may be "
+      "using this GPU",
+      known.kernel, support::format_bytes(known.read_bytes),
+      support::format_bytes(known.write_bytes), support::format_bytes(counted.read_bytes),
+      support::format_bytes(counted.write_bytes)));
+}
+
+std::string run_known_traffic() {
+  const SelfRecording recording = record_self({"bench", "known-traffic", "--backend", "cuda"});
+  std::istringstream lines(recording.standard_output);
+  int kernels = 0;
+  double worst_error = 0;
+  for (KnownTraffic known; lines >> known.kernel >> known.read_bytes >> known.write_bytes;
+       ++kernels) {
+    worst_error = std::max(worst_error, error_against(known, recording.result));
+  }
+  if (recording.exit_status != 0 || kernels == 0) {
+    throw support::UserError(
+        "the kernels of known traffic did not run; the message above says why");
+  }
+  return fmt::format("{} kernels of known traffic were measured to within {:.2f}%", kernels,
+                     100 * worst_error);
+}
+
+}  // namespace
+
+report::Check check_known_traffic() {
+  try {
+    return {report::CheckState::ok, "Self-check", run_known_traffic()};
+  } catch (const support::UserError& failure) {
+    return {report::CheckState::failed, "Self-check", fmt::format("{}.", failure.what())};
+  }
+}
+
+}  // namespace memroof::cli

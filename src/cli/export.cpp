@@ -1,0 +1,104 @@
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/common/inputs.hpp"
+#include "cli/common/quantity_option.hpp"
+#include "cli/common/report_output.hpp"
+#include "profile/store.hpp"
+#include "report/exchange_csv.hpp"
+#include "report/perfetto_trace.hpp"
+#include "support/error.hpp"
+#include "support/messages.hpp"
+#include "support/units.hpp"
+
+namespace memroof::cli {
+namespace {
+
+struct ExportArguments {
+  Inputs inputs;
+  std::string format;
+  std::string output;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  bool force = false;
+};
+
+void tell_what_was_exported(const profile::Profile& profile, const std::string& output) {
+  for (const auto& note : profile.notes) support::tell(note.text);
+  std::size_t samples = 0;
+  for (const auto& series : profile.sample_series) samples += series.size();
+  support::tell(fmt::format("wrote {} (launches: {}, transfers: {}, samples: {})", output,
+                            support::format_count(profile.launches.size()),
+                            support::format_count(profile.transfers.size()),
+                            support::format_count(samples)));
+}
+
+profile::Profile export_timeline(const ExportArguments& arguments, support::Overwrite overwrite) {
+  const report::TimeWindow window{
+      quantity_option("--from", arguments.from, support::parse_nanoseconds),
+      quantity_option("--to", arguments.to, support::parse_nanoseconds)};
+  arguments.inputs.refuse_as_output(arguments.output);
+  support::PendingFile file(arguments.output, overwrite);
+  profile::Profile profile = arguments.inputs.read();
+  save_result(file, [&](std::ostream& out) {
+    report::write_perfetto(
+        out, profile, [&](const auto& take) { analysis::trace_bandwidth(profile, take); }, window);
+  });
+  return profile;
+}
+
+int run_export(const ExportArguments& arguments) {
+  support::remove_drafts_on_signal();
+  const auto overwrite = arguments.force ? support::Overwrite::replace : support::Overwrite::refuse;
+  profile::Profile profile;
+  if (arguments.format == "perfetto") {
+    profile = export_timeline(arguments, overwrite);
+  } else if (arguments.from || arguments.to) {
+    throw support::UserError(
+        "--from and --to go only with --format perfetto: the other formats keep the whole "
+        "profile.");
+  } else if (arguments.format == "profile") {
+    arguments.inputs.refuse_as_output(arguments.output);
+    // Made first, so that a bad -o fails before a long read.
+    support::PendingFile file(arguments.output, overwrite);
+    profile = arguments.inputs.read();
+    profile::save(profile, file);
+  } else {
+    for (const auto& file : report::exchange_files_in(arguments.output))
+      arguments.inputs.refuse_as_output(file);
+    profile = arguments.inputs.read();
+    report::write_exchange_csv(profile, arguments.output, overwrite);
+  }
+  tell_what_was_exported(profile, arguments.output);
+  return 0;
+}
+
+}  // namespace
+
+Command add_export(CLI::App& app) {
+  auto arguments = std::make_shared<ExportArguments>();
+  auto* command =
+      app.add_subcommand("export", "Convert and join inputs, as a timeline, CSV or one profile");
+  arguments->inputs.add_to(*command);
+  command
+      ->add_option("--format", arguments->format,
+                   "JSON for ui.perfetto.dev, a folder of CSV files, or a .memroof file")
+      ->transform(CLI::IsMember({"perfetto", "csv", "profile"}, CLI::ignore_case))
+      ->required();
+  command->add_option("-o,--output", arguments->output, "The folder or file to write")
+      ->type_name("PATH")
+      ->required();
+  command
+      ->add_option("--from", arguments->from,
+                   "The timeline from this time on: 1.5 (seconds), 200ms")
+      ->type_name("TIME");
+  command->add_option("--to", arguments->to, "The timeline before this time")->type_name("TIME");
+  command->add_flag("--force", arguments->force,
+                    "Replace the file, or the earlier export in the folder");
+  return {command, [arguments] { return run_export(*arguments); }};
+}
+
+}  // namespace memroof::cli

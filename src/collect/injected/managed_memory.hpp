@@ -1,8 +1,0 @@
-#pragma once
-
-namespace memroof::collect::injected {
-
-// Has CUPTI trace migrations and the device's page faults, where there is demand paging.
-void trace_managed_memory();
-
-}  // namespace memroof::collect::injected

@@ -1,8 +1,0 @@
-#pragma once
-
-namespace memroof::collect::injected {
-
-// Whether a range of the name that exact mode was given is open, on any thread.
-bool inside_chosen_range();
-
-}  // namespace memroof::collect::injected

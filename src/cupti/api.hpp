@@ -1,0 +1,53 @@
+#pragma once
+
+// The seam to NVIDIA's CUPTI library, which is loaded at run time. Tests load a stand-in.
+
+#include <cupti.h>
+#include <cupti_pmsampling.h>
+#include <cupti_profiler_host.h>
+#include <cupti_profiler_target.h>
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace memroof::cupti {
+
+class Error : public std::runtime_error {
+ public:
+  Error(CUptiResult result, const std::string& text) : std::runtime_error(text), result_(result) {}
+  [[nodiscard]] CUptiResult result() const { return result_; }
+
+ private:
+  CUptiResult result_;
+};
+
+// Loads the library at `path` for the rest of this process's life. Throws Error.
+void load(const std::string& path);
+
+// The copy of CUPTI that this process has already loaded, or an empty text.
+std::string path_in_process();
+
+// Throws Error if the loaded version may lay out its trace records otherwise than we read them.
+void require_known_records();
+
+void* symbol(const char* name);  // throws Error if this version lacks it
+void check(CUptiResult result, const char* function);
+
+}  // namespace memroof::cupti
+
+// The function of that name in the loaded library.
+#define MEMROOF_CUPTI_FUNCTION(name)                                                               \
+  ([] {                                                                                            \
+    static auto* const found = reinterpret_cast<decltype(&(name))>(memroof::cupti::symbol(#name)); \
+    return found;                                                                                  \
+  }())
+
+// Calls it, and throws Error if it fails.
+#define MEMROOF_CUPTI(name, ...) \
+  memroof::cupti::check(MEMROOF_CUPTI_FUNCTION(name)(__VA_ARGS__), #name)
+
+// A zeroed parameter struct with its size filled in, as CUPTI's profiling calls take.
+#define MEMROOF_CUPTI_PARAMS(type) \
+  type { .structSize = type##_STRUCT_SIZE }

@@ -1,0 +1,172 @@
+#include "guest/cuda/activity.hpp"
+
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+#include <unordered_set>
+#include <utility>
+
+#include "guest/cuda/activity_records.hpp"
+#include "guest/cuda/api_calls.hpp"
+#include "guest/cuda/buffer_sizer.hpp"
+#include "guest/cuda/cupti_clock.hpp"
+#include "guest/cuda/managed_memory.hpp"
+#include "guest/cuda/other_tools.hpp"
+#include "guest/cuda/used_gpus.hpp"
+
+namespace memroof::guest {
+namespace {
+
+constexpr std::array kinds_beside_kernels{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                          CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+
+BufferSizer buffer_sizer;
+// Work that has not ended by a window's end lies outside it, and so is no loss.
+std::atomic<bool> window_is_closing = false;
+std::atomic<bool> tracing = false;
+std::atomic<bool> given_away = false;
+
+// CUPTI gives each buffer to whoever registered last, so one may be another tool's, and not ours to
+// free.
+class LentBuffers {
+ public:
+  std::uint8_t* lend(std::size_t bytes) noexcept {
+    auto* buffer = static_cast<std::uint8_t*>(std::malloc(bytes));
+    try {
+      const std::scoped_lock lock(mutex_);
+      buffers_.insert(buffer);
+      return buffer;
+    } catch (const std::exception&) {
+      std::free(buffer);
+      return nullptr;
+    }
+  }
+
+  void take_back(std::uint8_t* buffer) {
+    const std::scoped_lock lock(mutex_);
+    if (buffers_.erase(buffer) > 0) std::free(buffer);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_set<std::uint8_t*> buffers_;
+};
+
+LentBuffers& lent_buffers = *new LentBuffers;
+
+void warn_of_other_tool(Session& session) {
+  session.warn("tracer-displaced",
+               "Another profiler in the program, such as torch.profiler, has CUPTI's trace, so GPU "
+               "work is missing from its start on. Turn it off, or give its trace to 'memroof "
+               "analyze'.");
+}
+
+// The clock still gives a tool away where the system allows no hooks.
+bool keeps_tracing(Session& session) {
+  if (tracing && cupti_clock_was_replaced()) {
+    tracing = false;
+    forget_traced_calls();
+    warn_of_other_tool(session);
+  }
+  return tracing;
+}
+
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
+  const std::size_t bytes = buffer_sizer.next_bytes();
+  *buffer = lent_buffers.lend(bytes);
+  *size = *buffer != nullptr ? bytes : 0;
+  *max_records = 0;  // as many as fit
+}
+
+void CUPTIAPI take_buffer_back(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
+                               std::size_t used_bytes) {
+  buffer_sizer.note_finished(used_bytes);
+  shielded([&](Session& session) {
+    std::uint64_t unfinished = 0;
+    CUpti_Activity* activity = nullptr;
+    CUptiResult result = CUPTI_SUCCESS;
+    while ((result = MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNextRecord)(
+                buffer, used_bytes, &activity)) == CUPTI_SUCCESS) {
+      session.record([&](spool::Buffer& out) {
+        if (!copy_activity(*activity, out)) ++unfinished;
+      });
+    }
+    if (window_is_closing) return;
+    session.lose("work-untimed", unfinished,
+                 "Kernels or copies have no times, most often because the program ended without "
+                 "waiting for them.");
+    session.lose("records-unreadable", result == CUPTI_ERROR_INVALID_KIND ? 1 : 0,
+                 "Batches of CUPTI's records could be read only up to an incomplete one.");
+  });
+  lent_buffers.take_back(buffer);
+}
+
+}  // namespace
+
+void start_tracing(Session& session) {
+  if (given_away || !settle_cupti_clock()) {
+    warn_of_other_tool(session);
+    return;
+  }
+  window_is_closing = false;
+  // Refused once CUPTI has traced, as in an earlier window, whose choice then stands.
+  MEMROOF_CUPTI_FUNCTION(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+  MEMROOF_CUPTI(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer_back);
+  for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI(cuptiActivityEnable, kind);
+  trace_managed_memory();
+  set_kernel_tracing(true);
+  start_tracing_calls(session);
+  watch_for_other_tracers();
+  tracing = true;
+}
+
+void collect_activity(Session& session, bool all) {
+  if (!keeps_tracing(session)) return;
+  buffer_sizer.start_period();
+  const CUptiResult result =
+      MEMROOF_CUPTI_FUNCTION(cuptiActivityFlushAll)(all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  // Our callbacks are gone, as they are once another tool has finalised CUPTI.
+  static bool said = false;
+  if (result == CUPTI_ERROR_INVALID_OPERATION && !std::exchange(said, true)) {
+    warn_of_other_tool(session);
+  }
+  report_used_gpus(session);
+  std::size_t dropped = 0;
+  MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
+  session.lose("records-dropped", dropped, "CUPTI dropped trace records.");
+}
+
+void stop_tracing(Session& session) {
+  if (!keeps_tracing(session)) return;
+  window_is_closing = true;
+  stop_tracing_calls();
+  for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(kind);
+  MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  constexpr std::chrono::milliseconds for_work_in_flight(200);
+  std::this_thread::sleep_for(for_work_in_flight);
+  collect_activity(session, true);
+  tracing = false;
+}
+
+void give_trace_away(Session& session) {
+  session.between_writes([&] {
+    given_away = true;
+    if (!tracing) return;
+    stop_tracing(session);
+    warn_of_other_tool(session);
+  });
+}
+
+bool is_tracing() { return tracing; }
+
+void set_kernel_tracing(bool enabled) {
+  if (enabled) {
+    MEMROOF_CUPTI(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  } else {
+    MEMROOF_CUPTI(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  }
+}
+
+}  // namespace memroof::guest

@@ -1,0 +1,92 @@
+#include "import/formats/torch/facts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "devices/properties.hpp"
+#include "import/builder_helpers.hpp"
+
+namespace memroof::import::torch {
+namespace {
+
+// On ROCm, events number a GPU among all agents, CPUs included, and the properties among GPUs.
+const DeviceProperties* properties_of(const Header& header, const profile::Device& device) {
+  const auto& all = header.devices;
+  if (all.empty()) return nullptr;
+  const auto like_the_first = [&](const DeviceProperties& other) {
+    return other.name == all.front().name && other.compute_units == all.front().compute_units;
+  };
+  if (std::ranges::all_of(all, like_the_first)) return &all.front();
+  const auto own = std::ranges::find(all, device.ordinal, &DeviceProperties::id);
+  return own == all.end() || device.vendor == "amd" ? nullptr : &*own;
+}
+
+// HIP gives a target's first two numbers only, and several targets are 9.0.
+std::string amd_arch(const DeviceProperties& facts) {
+  if (facts.major != 9) return "";
+  if (facts.minor == 4) return "gfx942";
+  if (facts.minor == 5) return "gfx950";
+  if (facts.compute_units == 104 || facts.compute_units == 110) return "gfx90a";
+  return facts.compute_units == 120 ? "gfx908" : "";
+}
+
+std::string_view unified_type(std::string_view type) {
+  using Words = std::pair<std::string_view, std::string_view>;
+  static constexpr auto types = std::to_array<Words>({{"Scalar", "scalar"},
+                                                      {"ScalarList", "scalar"},
+                                                      {"c10::BFloat16", "bf16"},
+                                                      {"float", "f32"},
+                                                      {"c10::Half", "f16"},
+                                                      {"double", "f64"},
+                                                      {"long int", "i64"},
+                                                      {"long", "i64"},
+                                                      {"__int64", "i64"},
+                                                      {"int", "i32"},
+                                                      {"short int", "i16"},
+                                                      {"short", "i16"},
+                                                      {"signed char", "i8"},
+                                                      {"unsigned char", "u8"},
+                                                      {"short unsigned int", "u16"},
+                                                      {"unsigned int", "u32"},
+                                                      {"long unsigned int", "u64"},
+                                                      {"c10::complex<c10::Half>", "c32"},
+                                                      {"c10::complex<float>", "c64"},
+                                                      {"c10::complex<double>", "c128"},
+                                                      {"TensorList", "list"}});
+  if (type.starts_with("c10::Float8")) return "f8";
+  const auto* const found = std::ranges::find(types, type, &Words::first);
+  return found == types.end() ? type : found->second;
+}
+
+}  // namespace
+
+void describe_device(const Header& header, const std::string& vendor, profile::Device& device) {
+  namespace property = devices::property;
+  device.vendor = vendor;
+  const DeviceProperties* facts = properties_of(header, device);
+  if (facts == nullptr) return;
+  if (vendor.empty() && !facts->name.empty())
+    device.vendor = facts->wave_size == 64 || facts->name.starts_with("AMD") ? "amd" : "nvidia";
+  device.name = facts->name;
+  if (device.vendor == "amd") device.arch = amd_arch(*facts);
+  if (device.vendor == "nvidia" && facts->major && facts->minor)
+    device.arch = fmt::format("sm_{}{}", *facts->major, *facts->minor);
+  set_fact(device, property::compute_units, facts->compute_units);
+  set_fact(device, property::memory_bytes, facts->memory_bytes);
+  set_fact(device, property::wave_size, facts->wave_size);
+  if (facts->threads_per_unit && facts->wave_size > 0)
+    set_fact(device, property::waves_per_unit,
+             Number(*facts->threads_per_unit / *facts->wave_size));
+}
+
+std::string describe_inputs(std::vector<profile::OperatorInput> inputs) {
+  for (auto& input : inputs) {
+    input.type = std::string(unified_type(input.type));
+    if (input.type != "scalar") input.value.clear();
+  }
+  return profile::format_inputs(inputs);
+}
+
+}  // namespace memroof::import::torch

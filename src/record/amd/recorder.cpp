@@ -1,0 +1,221 @@
+#include "record/amd/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <span>
+
+#include "import/import.hpp"
+#include "record/amd/machine.hpp"
+#include "record/amd/passes.hpp"
+#include "record/launcher/opencl_loader.hpp"
+#include "record/launcher/run_log.hpp"
+#include "support/messages.hpp"
+#include "support/text.hpp"
+
+namespace memroof::record::amd {
+namespace {
+
+// Empty if the driver shows no GPU, or GPUs of several kinds.
+std::string evident_arch() {
+  if (std::string chosen = chosen_arch(); !chosen.empty()) return chosen;
+  const auto gpus = find_gpus();
+  const bool alike =
+      !gpus.empty() && std::ranges::count(gpus, gpus.front().arch, &Gpu::arch) == std::ssize(gpus);
+  return alike ? gpus.front().arch : "";
+}
+
+std::string busiest_arch(const profile::Profile& trace) {
+  std::map<std::string, std::int64_t> busy_ns;
+  for (const auto& launch : trace.launches) {
+    busy_ns[trace.devices[launch.device].arch] += launch.timed() ? launch.duration_ns() : 0;
+  }
+  if (busy_ns.empty()) throw support::UserError("the program launched no kernel.");
+  return std::ranges::max_element(busy_ns, {}, &decltype(busy_ns)::value_type::second)->first;
+}
+
+LaunchChoice launch_choice(const Options& options) {
+  LaunchChoice launches{options.kernel, options.skip};
+  if (options.count_given || options.skip > 0) launches.count = options.count;
+  check(launches);
+  if (!options.range.empty()) {
+    support::tell("rocprofv3 cannot choose launches by range, so --range only narrows the report.");
+  }
+  if (options.interval) support::tell("--interval is not applied: AMD GPUs are not sampled.");
+  return launches;
+}
+
+// rocprofv3 sees an OpenCL program's kernels, but not its calls or queues, and sees its transfers
+// as the driver's own kernels. So the layer's trace gives the timeline, and rocprofv3 the counters.
+void prefer_opencl_timeline(std::vector<import::Part>& passes) {
+  const auto opencl = std::ranges::find(passes, "opencl", &import::Part::origin);
+  if (opencl == passes.end() || opencl->profile.launches.empty()) return;
+  for (auto& pass : passes) {
+    if (&pass == &*opencl) continue;
+    for (auto& run : pass.profile.runs) run.has_timeline = false;
+  }
+}
+
+class RocprofRecorder final : public Recorder {
+ public:
+  explicit RocprofRecorder(const Options& options) : options_(options) {}
+
+  Ending run(const std::filesystem::path& folder) override {
+    const auto rocprofv3 = find_rocprofv3();
+    if (!rocprofv3) {
+      throw support::UserError(
+          "Recording on an AMD GPU needs rocprofv3, which is not on PATH or in /opt/rocm/bin. "
+          "Install ROCm's rocprofiler-sdk package, or set ROCM_PATH.");
+    }
+    runner_.emplace(*rocprofv3, Invocation{options_.command, {}, options_.program_output},
+                    launch_choice(options_), folder);
+    const auto opencl_folder = folder / "opencl";
+    std::filesystem::create_directory(opencl_folder);
+    RunLog opencl_log(opencl_folder, options_.command, options_.keep_arguments);
+    runner_->add_to_tracing_pass(opencl_environment(opencl_folder));
+    if (options_.mode == Mode::trace) {
+      runner_->run({.traces = true});
+    } else {
+      count();
+    }
+    ending_ = runner_->ending();
+    outputs_ = runner_->outputs();
+    runner_.reset();
+    opencl_log.finish(ending_.status);
+
+    // Beside the launcher's file, there is one for each process that made an OpenCL queue.
+    std::error_code removed;  // as by a program that clears its output folder
+    if (std::distance(std::filesystem::directory_iterator(opencl_folder, removed), {}) > 1) {
+      outputs_.push_back(opencl_folder);
+    } else {
+      std::filesystem::remove_all(outputs_.empty() ? folder : opencl_folder, removed);
+    }
+    return ending_;
+  }
+
+  Ending run_windows(const Output& /*first*/, const FinishWindow& /*finish*/) override {
+    throw support::UserError(no_windows);
+  }
+
+  [[nodiscard]] profile::Profile read_profile(const std::filesystem::path& folder) const override;
+  [[nodiscard]] bool folder_is_complete() const override { return false; }
+
+ private:
+  void count() {
+    if (const std::string arch = evident_arch(); !arch.empty()) {
+      auto passes = plan([&] { return std::string(arch); });
+      announce(passes.size(), arch, "");
+      if (passes.empty()) passes.emplace_back();
+      passes.front().traces = true;
+      run_passes(passes);
+      return;
+    }
+    support::tell(
+        "The program runs once to show which AMD GPU it uses, and then once for each pass "
+        "of counters. Set MEMROOF_AMD_ARCH (such as gfx942) to save that first run.");
+    if (!runner_->run({.traces = true})) return;
+    std::string arch;
+    const auto passes =
+        plan([&] { return arch = busiest_arch(import::read(runner_->outputs()[0])); });
+    announce(passes.size(), arch, " more");
+    run_passes(passes);
+  }
+
+  // No passes, if there is no plan for the chip: a trace is still worth having.
+  std::vector<Pass> plan(const std::function<std::string()>& find_arch) {
+    const auto goal = options_.levels ? options_.goal() : metrics::Goal::exact;
+    std::vector<Pass> passes;
+    try {
+      for (auto& counters : metrics::plan_counters(catalog_, "amd", find_arch(), goal).passes) {
+        passes.push_back({.counters = std::move(counters)});
+      }
+    } catch (const support::UserError& error) {
+      warn("counters-unavailable", fmt::format("Only times were recorded: {}", error.what()));
+    }
+    return passes;
+  }
+
+  static void announce(std::size_t passes, std::string_view arch, std::string_view more) {
+    if (passes == 0) return;
+    support::tell(fmt::format(
+        "The counters of {} take {} {}. The program runs once a pass, so {}{} {}, under "
+        "rocprofv3.",
+        arch, passes, passes == 1 ? "pass" : "passes", passes, more,
+        passes == 1 ? "time" : "times"));
+  }
+
+  void run_passes(std::span<const Pass> passes) {
+    const std::size_t earlier = runner_->outputs().size();
+    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+      if (passes.size() > 1) support::tell(fmt::format("Pass {} of {}.", pass + 1, passes.size()));
+      if (!runner_->run(passes[pass])) break;
+    }
+    const std::size_t done = runner_->outputs().size() - earlier;
+    counted_ = done > 0 && !passes.front().counters.empty();
+    if (done == passes.size() || runner_->outputs().empty()) return;
+    warn("passes-missing",
+         fmt::format("Only {} of {} passes were recorded, so some counters are missing. A run was "
+                     "stopped, or rocprofv3 wrote nothing; its own messages say why.",
+                     done, passes.size()));
+  }
+
+  void warn(std::string id, std::string text) {
+    support::tell(text);
+    notes_.push_back({std::move(id), std::move(text)});
+  }
+
+  const Options& options_;
+  metrics::Catalog catalog_ = metrics::Catalog::load();
+  std::optional<PassRunner> runner_;
+  Ending ending_;
+  std::vector<std::filesystem::path> outputs_;  // a folder for each pass, and one of OpenCL spools
+  std::vector<profile::Note> notes_;
+  bool counted_ = false;
+};
+
+profile::Profile RocprofRecorder::read_profile(const std::filesystem::path& /*folder*/) const {
+  if (outputs_.empty() && ending_.status > 128) {
+    throw support::UserError(
+        "rocprofv3 writes only when the program exits, so there is no profile. With "
+        "ROCPROF_SIGNAL_HANDLERS=1 it also writes on Ctrl-C, SIGTERM and abort, in place of the "
+        "program's own handling of those.");
+  }
+  if (outputs_.empty()) {
+    throw support::UserError(
+        "rocprofv3 wrote nothing, so there is no profile. Either the program used no AMD GPU, or "
+        "rocprofv3 failed and says why above.");
+  }
+  // The processes of one pass add up, and the passes count once.
+  std::vector<import::Part> passes;
+  passes.reserve(outputs_.size());
+  for (const auto& folder : outputs_) {
+    passes.push_back(
+        {folder.filename(), import::read(folder, {.combine = import::Combine::ranks,
+                                                  .keep_arguments = options_.keep_arguments})});
+  }
+  prefer_opencl_timeline(passes);
+  profile::Profile profile = import::join(std::move(passes), import::Combine::passes);
+  std::erase_if(profile.notes, [](const auto& note) { return note.id.starts_with("joined-"); });
+  profile.notes.insert(profile.notes.end(), notes_.begin(), notes_.end());
+  for (profile::Run& run : profile.runs) {
+    run.exit_status = ending_.status;
+    run.settings["mode"] = counted_ ? "exact" : "trace";
+  }
+  return profile;
+}
+
+}  // namespace
+
+std::string chosen_arch() {
+  const char* arch = std::getenv("MEMROOF_AMD_ARCH");
+  return arch != nullptr ? support::lower_case(arch) : "";
+}
+
+std::unique_ptr<Recorder> make_recorder(const Options& options) {
+  return std::make_unique<RocprofRecorder>(options);
+}
+
+}  // namespace memroof::record::amd

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace memroof::record::nvidia {
+
+// The two libraries that a recording needs beside the driver.
+struct Tools {
+  std::filesystem::path tracer;
+  std::filesystem::path cupti;
+  std::string why_missing;  // with the remedy; empty if both were found
+};
+
+// MEMROOF_CUPTI names the library outright. Otherwise it is the newest that the driver can run, in
+// CUDA_HOME, CUDA_PATH, the toolkit of this build, /usr/local/cuda or the loader's search path.
+Tools find_tools(int driver_cuda_version);
+
+}  // namespace memroof::record::nvidia

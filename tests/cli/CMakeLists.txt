@@ -1,0 +1,15 @@
+memroof_tests(LAYERS support RUNS memroof)
+
+set(standin_cuda_folder "")
+if(TARGET standin_program)
+  add_dependencies(cli_tests standin_program)
+  set(standin_cuda_folder $<TARGET_FILE_DIR:standin_program>)
+endif()
+target_compile_definitions(cli_tests PRIVATE STANDIN_CUDA_FOLDER="${standin_cuda_folder}")
+
+set(opencl_programs "")
+if(TARGET opencl_commands)
+  add_dependencies(cli_tests layerless_loader opencl_commands opencl_traffic)
+  set(opencl_programs ${PROJECT_BINARY_DIR})
+endif()
+target_compile_definitions(cli_tests PRIVATE OPENCL_PROGRAMS_ROOT="${opencl_programs}")

@@ -1,0 +1,62 @@
+// Recording parts of a program that runs on.
+
+#include <gmock/gmock.h>
+
+#include "cli/standin_cuda.hpp"
+#include "harness/analysis.hpp"
+
+namespace memroof::cli {
+namespace {
+
+class RecordWindows : public StandinCuda {
+ protected:
+  [[nodiscard]] std::vector<std::string> kernels_in(const char* name) const {
+    const auto report = harness::analyze_json({folder / name});
+    std::vector<std::string> names;
+    for (const auto& kernel : report["kernels"]) names.push_back(kernel["name"]);
+    EXPECT_THAT(
+        harness::ids_in(report["warnings"]),
+        testing::Each(testing::Not(testing::AnyOf("trace-cut-short", "recording-unfinished"))));
+    return names;
+  }
+};
+
+TEST_F(RecordWindows, EachWindowIsAProfileWhileTheProgramRunsOn) {
+  const auto outcome = script(R"(
+    $memroof record -q --mode trace --paused -o w.memroof $program init launch:before:1 \
+      signal-launcher:10 sleep:1000 launch:first:1 signal-launcher:10 await:w.memroof \
+      launch:between:1 signal-launcher:10 sleep:1000 launch:second:1 print:done
+    LC_ALL=C ls -A)");
+  EXPECT_EQ(outcome.out, "done\nw-2.memroof\nw.memroof\n") << outcome.err;
+  EXPECT_THAT(kernels_in("w.memroof"), testing::ElementsAre("first"));
+  EXPECT_THAT(kernels_in("w-2.memroof"), testing::ElementsAre("second"));
+}
+
+TEST_F(RecordWindows, TheProgramsProfilerCallsOpenAndCloseThem) {
+  const auto outcome = script(R"(
+    $memroof record -q --mode trace --cuda-profiler-api -o w.memroof $program init launch:before:1 \
+      cuda-profiler-start launch:first:1 cuda-profiler-stop await:w.memroof launch:between:1 \
+      cuda-profiler-start launch:second:1 cuda-profiler-stop launch:after:1
+    LC_ALL=C ls -A)");
+  EXPECT_EQ(outcome.out, "w-2.memroof\nw.memroof\n") << outcome.err;
+  EXPECT_THAT(kernels_in("w.memroof"), testing::ElementsAre("first"));
+  EXPECT_THAT(kernels_in("w-2.memroof"), testing::ElementsAre("second"));
+}
+
+TEST_F(RecordWindows, TimeAndSizeBoundAWindow) {
+  const auto outcome = script(R"(
+    record="$memroof record -q --mode trace -o"
+    $record time.memroof --delay 0.7 --duration 1.4 $program init launch:early:1 sleep:1400 \
+      launch:inside:1 await:time.memroof launch:late:1 &
+    $record size.memroof --max-size 2kB $program init $(yes launch:inside:1 | head -40) \
+      await:size.memroof launch:late:1
+    $record never.memroof --delay 100 $program exit:3 || echo $?
+    $record bad.memroof --max-size 5 true || echo $?
+    wait; LC_ALL=C ls -A)");
+  EXPECT_EQ(outcome.out, "3\n125\nsize.memroof\ntime.memroof\n") << outcome.err;
+  EXPECT_THAT(kernels_in("time.memroof"), testing::ElementsAre("inside"));
+  EXPECT_THAT(kernels_in("size.memroof"), testing::ElementsAre("inside"));
+}
+
+}  // namespace
+}  // namespace memroof::cli

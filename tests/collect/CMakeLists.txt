@@ -1,1 +1,0 @@
-memroof_tests(LAYERS collect)

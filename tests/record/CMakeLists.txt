@@ -1,0 +1,1 @@
+memroof_tests(LAYERS record)
