@@ -22,6 +22,7 @@ if(MEMROOF_SANITIZE)
 endif()
 
 set(MEMROOF_LAYERS support profile spool devices monitor import metrics record model analysis report bench)
+add_subdirectory(src/vocabulary)
 add_subdirectory(src/cupti)
 add_subdirectory(src/guest)
 foreach(layer IN LISTS MEMROOF_LAYERS)

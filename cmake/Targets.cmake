@@ -3,7 +3,7 @@ set(MEMROOF_MODULE_DIR lib/memroof)
 
 # Gives a target the project's include root and warnings.
 function(memroof_configure target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
   if(MEMROOF_WARNINGS_AS_ERRORS)
     list(APPEND warnings -Werror)

@@ -29,6 +29,8 @@ MAY_USE = {
     "bench",
 }
 
+# These learn a vendor's traits and words from data/vendors.toml.
+VENDOR_NEUTRAL = ("profile/", "analysis/", "model/", "report/")
 
 
 def faults_in(file: Path, source: Path) -> list[str]:
@@ -43,6 +45,8 @@ def faults_in(file: Path, source: Path) -> list[str]:
         included = re.match(r'\s*#\s*include "(.*)"', line)
         if included and (not included[1].startswith(allowed) or ".." in included[1]):
             faults.append(f"src/{name}:{number}: {owner}/ may not include {included[1]}")
+        if name.startswith(VENDOR_NEUTRAL) and re.search(r'"(nvidia|amd)"', line):
+            faults.append(f"src/{name}:{number}: make this a trait in data/vendors.toml")
     return faults
 
 

@@ -1,37 +1,93 @@
 #include "analysis/analysis.hpp"
 
+#include <algorithm>
+
 #include "analysis/findings/findings.hpp"
+#include "analysis/measure/rates.hpp"
 #include "analysis/needs/efficiency.hpp"
 #include "analysis/summary/summaries.hpp"
 
 namespace memroof::analysis {
+namespace {
 
-Result analyze(const profile::Profile& profile, const Options& options) {
-  return analyze(profile, options, metrics::Catalog::load());
+template <typename Row>
+void append(std::vector<Row>& rows, const std::vector<Row>& more) {
+  rows.insert(rows.end(), more.begin(), more.end());
 }
 
-Result analyze(const profile::Profile& profile, const Options& options,
-               const metrics::Catalog& catalog) {
-  const summary::Context context(profile, options, catalog);
-  Result result{.runs = profile.runs,
-                .filter = options.filter,
-                .launches = profile.launches.size(),
-                .profiled_stretches = context.work.profiled_stretches};
-  summary::add_devices(context, result);
-  summary::add_messages(context, result);
-  summary::add_processes(context, result);
-  summary::add_imbalance(result);
-  const std::vector<BudgetPart> parts = summary::add_kernels(context, result);
-  result.transfers = summary::transfer_totals(context, context.work);
-  summary::add_steps(context, result);
-  summary::add_loops(context, parts, result);
-  summary::add_verdicts(context, result);
-  summary::add_transfer_findings(context, result);
-  findings::add_host_findings(result);
-  needs::add_step_needs(context.needs, context.meters, result);
-  findings::rank_findings(result);
-  findings::add_advice(result);
-  return result;
+// Work on several devices is held against their limits together.
+void add_limits(measure::Limits& sum, const measure::Limits& more) {
+  if (sum.peak && more.peak) {
+    sum.peak->value += more.peak->value;
+  } else if (sum.peak) {
+    sum.peak = more.peak;
+  }
+  sum.ceiling =
+      sum.ceiling && more.ceiling ? std::optional(*sum.ceiling + *more.ceiling) : std::nullopt;
+}
+
+Known<Traffic> hbm_of(const measure::Meters& meters, scope::WorkView work,
+                      std::optional<double> window_ns) {
+  const scope::Split on_device(meters.profile(), work, &profile::Work::device);
+  Known<Traffic> sum = Unknown(scope::no_work);
+  measure::Limits limits;
+  std::optional<double> longest_ns;
+  for (profile::Id device = 0; device < meters.profile().devices.size(); ++device) {
+    if (on_device[device].empty()) continue;
+    auto [part, partial_ns] = meters.hbm(device, on_device[device]);
+    if (!part) return part;
+    const auto own_limits = measure::limits_of(meters.device(device), Level::hbm, part);
+    if (partial_ns) window_ns.reset();
+    longest_ns = std::max(longest_ns, partial_ns ? partial_ns : meters.time_ns(on_device[device]));
+    if (!sum) {
+      sum = part;
+      limits = own_limits;
+      continue;
+    }
+    measure::add_totals(*sum, *part);
+    sum->coverage_pct = std::min(sum->coverage_pct, part->coverage_pct);
+    add_limits(limits, own_limits);
+  }
+  return measure::with_rates(sum, window_ns ? window_ns : longest_ns, limits);
+}
+
+Summary summarise(const summary::Context& context) {
+  std::vector<DeviceResult> devices = summary::summarise_devices(context);
+  Summary whole{summary::messages_on(context, devices), context.profile.runs, context.filter,
+                context.profile.launches.size(), context.work.profiled_stretches};
+  whole.processes = summary::summarise_processes(context);
+  whole.imbalance = summary::imbalance_of(whole.processes);
+  summary::Kernels kernels = summary::summarise_kernels(context);
+  whole.transfers = summary::transfer_totals(context, context.work);
+  summary::StepsAndLoops steps =
+      summary::with_loops(summary::summarise_steps(context), context, kernels.budget_parts);
+  for (StepResult& step : steps.results)
+    step.efficiency = needs::step_efficiency(context.needs, context.meters, step);
+  whole.devices = summary::with_verdicts(std::move(devices), context, steps);
+  for (const auto& warnings : {kernels.warnings, steps.warnings, context.needs.warnings(),
+                               needs::warnings_on(kernels.results, steps.results)})
+    append(whole.warnings, warnings);
+  append(whole.notes, steps.notes);
+  whole.kernels = std::move(kernels.results);
+  whole.steps = std::move(steps.results);
+  return whole;
+}
+
+}  // namespace
+
+Result Analysis::report(const Filter& filter) const {
+  const summary::Context context(*this, filter);
+  Summary whole = findings::with_host_limit(summarise(context));
+  std::vector<RankedFinding> about_the_run = summary::transfer_findings(context, whole);
+  append(about_the_run, findings::host_findings(whole));
+  return findings::with_advice(std::move(whole), std::move(about_the_run));
+}
+
+LaunchTotals Analysis::totals(scope::WorkView work, std::optional<double> window_ns) const {
+  LaunchTotals totals{work.launches.size() + work.transfers.size(), meters().time_ns(work)};
+  totals.traffic.values.fill(Unknown("only HBM is measured for a mix of kernels"));
+  totals.traffic[Level::hbm] = hbm_of(meters(), work, window_ns);
+  return totals;
 }
 
 }  // namespace memroof::analysis

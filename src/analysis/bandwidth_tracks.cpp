@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/analysis.hpp"
 #include "analysis/measure/coarse_series.hpp"
 #include "analysis/transfers/link.hpp"
 #include "metrics/evaluator.hpp"
@@ -18,18 +19,18 @@ using TakeStep = std::function<void(const RateStep&)>;
 
 struct MetricTrack {
   std::string_view metric;
-  std::string_view name;
+  TrackName name;
   std::string_view unless;  // a metric that says more, where the counters give it
 };
 
 constexpr auto metric_tracks = std::to_array<MetricTrack>({
-    {metrics::id::hbm_read_bytes, "HBM read"},
-    {metrics::id::hbm_write_bytes, "HBM write"},
-    {metrics::id::hbm_bytes, "HBM", metrics::id::hbm_read_bytes},
-    {metrics::id::l2_bytes, "L2"},
-    {metrics::id::l1_bytes, "L1"},
-    {metrics::id::pcie_read_bytes, "PCIe read"},
-    {metrics::id::pcie_write_bytes, "PCIe write"},
+    {metrics::id::hbm_read_bytes, {"HBM read", TrackKind::hbm_part}},
+    {metrics::id::hbm_write_bytes, {"HBM write", TrackKind::hbm_part}},
+    {metrics::id::hbm_bytes, {"HBM", TrackKind::hbm}, metrics::id::hbm_read_bytes},
+    {metrics::id::l2_bytes, {"L2", TrackKind::l2}},
+    {metrics::id::l1_bytes, {"L1", TrackKind::l1}},
+    {metrics::id::pcie_read_bytes, {"PCIe read", TrackKind::pcie}},
+    {metrics::id::pcie_write_bytes, {"PCIe write", TrackKind::pcie}},
 });
 
 std::optional<double> bytes_on(const MetricTrack& track, const metrics::Readings& readings) {
@@ -47,7 +48,7 @@ class RateSum {
     edges_.push_back({work.end_ns, -bytes_per_s, -1});
   }
 
-  void give(profile::Id device, std::string_view track, RateSource source, const TakeStep& take) {
+  void give(profile::Id device, TrackName track, RateSource source, const TakeStep& take) {
     std::ranges::sort(edges_, {}, &Edge::time_ns);
     RateStep step{.device = device, .track = track, .source = source};
     for (int running = 0; const Edge& edge : edges_) {
@@ -83,7 +84,7 @@ std::vector<double> bytes_per_count(const profile::SampleSeries& series, const M
   return weights;
 }
 
-void trace_samples(const profile::SampleSeries& series, std::string_view track,
+void trace_samples(const profile::SampleSeries& series, TrackName track,
                    const std::vector<double>& weights, const TakeStep& take) {
   if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) return;
   for (std::size_t sample = 0; sample < series.size(); ++sample) {
@@ -120,7 +121,7 @@ void trace_counted_launches(const profile::Profile& profile, profile::Id device,
 
 void trace_transfers(const profile::Profile& profile, profile::Id device,
                      const devices::Hardware& hardware, const TakeStep& take) {
-  // In the order of profile::Direction.
+  // In the order of Direction.
   constexpr std::array names = {"copies of unknown direction", "host to device", "device to host",
                                 "copies within the device",    "device to peer", "host to host"};
   std::array<RateSum, names.size()> sums;
@@ -132,17 +133,20 @@ void trace_transfers(const profile::Profile& profile, profile::Id device,
         .add(transfer, static_cast<double>(*transfer.bytes));
   }
   for (std::size_t track = 0; track < sums.size(); ++track)
-    sums[track].give(device, names[track], RateSource::transfer_sizes, take);
+    sums[track].give(
+        device,
+        {names[track], static_cast<Direction>(track) == Direction::d2d ? TrackKind::device_copies
+                                                                       : TrackKind::link_copies},
+        RateSource::transfer_sizes, take);
 }
 
 }  // namespace
 
-void trace_bandwidth(const profile::Profile& profile, const TakeStep& take) {
-  trace_bandwidth(profile, metrics::Catalog::load(), {}, take);
-}
-
-void trace_bandwidth(const profile::Profile& profile, const metrics::Catalog& catalog,
-                     const devices::Overrides& overrides, const TakeStep& take) {
+void trace_bandwidth(const Analysis& analysis, const TakeStep& take) {
+  // The meters would know the hardware too, but an export should not wait for their fit.
+  const profile::Profile& profile = analysis.profile();
+  const metrics::Catalog& catalog = analysis.catalog();
+  const devices::Overrides overrides{.device = analysis.options().device};
   for (profile::Id device = 0; device < profile.devices.size(); ++device) {
     const devices::Hardware hardware = metrics::identify(catalog, profile, device, overrides);
     const metrics::Evaluator evaluator(catalog, hardware, profile);
@@ -151,7 +155,7 @@ void trace_bandwidth(const profile::Profile& profile, const metrics::Catalog& ca
       if (series.device != device || series.size() == 0) continue;
       sampled = true;
       if (measure::CoarseSeries::can_read(series)) {
-        trace_samples(series, "HBM (NVML GPM)", {1}, take);
+        trace_samples(series, {"HBM (NVML GPM)", TrackKind::hbm}, {1}, take);
         continue;
       }
       for (const MetricTrack& track : metric_tracks)

@@ -4,15 +4,13 @@
 
 #include "metrics/chip.hpp"
 #include "metrics/evaluator.hpp"
-#include "metrics/identify.hpp"
 #include "metrics/ids.hpp"
 
 namespace memroof::analysis {
 
-std::vector<GlossaryEntry> glossary(const profile::Profile& profile, profile::Id device,
-                                    const Options& options, const metrics::Catalog& catalog) {
-  const auto hardware = metrics::identify(catalog, profile, device, {.device = options.device});
-  const auto chip = metrics::chip_of(catalog, hardware, profile);
+std::vector<GlossaryEntry> glossary(const Analysis& analysis, profile::Id device) {
+  const auto chip = metrics::chip_of(
+      analysis.catalog(), analysis.meters().device(device).hardware(), analysis.profile());
   std::set<std::string> ids(chip->speed_of_light.begin(), chip->speed_of_light.end());
   ids.emplace(metrics::id::flops);
   for (const auto& part : chip->chart)

@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/options.hpp"
-#include "metrics/catalog.hpp"
-#include "profile/profile.hpp"
+#include "analysis/analysis.hpp"
 
 namespace memroof::analysis {
 
@@ -20,7 +18,6 @@ struct GlossaryEntry {
 };
 
 // The metrics of the roofline, the memory chart and the speed of light.
-std::vector<GlossaryEntry> glossary(const profile::Profile& profile, profile::Id device,
-                                    const Options& options, const metrics::Catalog& catalog);
+std::vector<GlossaryEntry> glossary(const Analysis& analysis, profile::Id device);
 
 }  // namespace memroof::analysis

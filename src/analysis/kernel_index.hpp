@@ -12,8 +12,9 @@ namespace memroof::analysis {
 class KernelIndex {
  public:
   // Keeps references to both.
-  KernelIndex(const profile::Profile& profile, const Result& result) : profile_(&profile) {
-    for (const auto& kernel : result.kernels) by_name_[{kernel.name, kernel.device}] = kernel.id;
+  KernelIndex(const profile::Profile& profile, const std::vector<KernelResult>& kernels)
+      : profile_(&profile) {
+    for (const auto& kernel : kernels) by_name_[{kernel.name, kernel.device}] = kernel.id;
   }
 
   profile::Id of(const profile::Launch& launch) {

@@ -13,14 +13,14 @@
 
 namespace memroof::analysis {
 
-using Levels = PerLevel<std::optional<Traffic>>;
+using Levels = PerLevel<Known<Traffic>>;
 
 struct Flops {
-  std::optional<double> total;  // vector and matrix
-  std::optional<double> fp64;   // these three on the vector pipes
-  std::optional<double> fp32;
-  std::optional<double> fp16;
-  std::optional<double> matrix;
+  Known<double> total;  // vector and matrix
+  Known<double> fp64;   // these three on the vector pipes
+  Known<double> fp32;
+  Known<double> fp16;
+  Known<double> matrix;
   Method method = Method::counted;
   bool lower_bound = false;  // some types were not counted
   std::string note;          // caveats, as sentences
@@ -43,6 +43,7 @@ struct Roof {
   double error_pct = 0;
   std::string excess_cause;  // a clause, set whenever the share is above 100%
   bool matrix_units = false;
+  bool of_busiest_unit = false;  // the share is that of whichever part of the level is busiest
   double sharers = 1;  // launches of the kernel that ran at once, and so divided this roof
 
   [[nodiscard]] bool measured() const { return source == devices::PeakSource::measured; }
@@ -54,8 +55,8 @@ struct Roof {
 
 struct Roofline {
   std::vector<Roof> roofs;  // the nearest first, but see roofline::sort_roofs
-  std::optional<double> flops_per_s;
-  PerLevel<std::optional<double>> intensity;  // FLOPs a byte
+  Known<double> flops_per_s;
+  PerLevel<Known<double>> intensity;  // FLOPs a byte
 
   std::string order_note;  // set where L2 and HBM show neither reuse nor an inversion
 
@@ -64,31 +65,29 @@ struct Roofline {
 };
 
 struct Efficiency {
-  std::optional<double> speedup_from_saturation;  // if it reached its nearest roof
+  Known<double> speedup_from_saturation;  // if it reached its nearest roof
 
   // The rest needs the bytes that the work had to move, and covers the calls whose needs are known.
   std::uint64_t calls = 0;
   Method method = Method::declared;
   std::string origin;  // the rule or the operator
-  std::optional<double> needed_bytes;
-  std::optional<double> needed_read_bytes;
-  std::optional<double> needed_write_bytes;
-  std::optional<double> effective_bytes_per_s;
-  std::optional<double> effective_pct_of_peak;
-  std::optional<double> fetch_efficiency_pct;
-  std::optional<double> write_efficiency_pct;
-  std::optional<double> traffic_reduction_pct;
-  std::optional<double> speedup_from_traffic;
-  std::optional<double> target_bytes_per_s;  // the effective bandwidth without the wasted traffic
-  std::optional<double> target_pct_of_peak;
+  Known<double> needed_bytes;
+  Known<double> needed_read_bytes;
+  Known<double> needed_write_bytes;
+  Known<double> effective_bytes_per_s;
+  Known<double> effective_pct_of_peak;
+  Known<double> fetch_efficiency_pct;
+  Known<double> write_efficiency_pct;
+  Known<double> traffic_reduction_pct;
+  Known<double> speedup_from_traffic;
+  Known<double> target_bytes_per_s;  // the effective bandwidth without the wasted traffic
+  Known<double> target_pct_of_peak;
   bool fits_in_cache = false;
   bool overstated = false;  // more than HBM moved, or could have
 };
 
-struct Message {
-  std::string id;
-  std::string text;
-};
+// Named numbers, of which any may be missing: {"gaps_ns", 1.5e6}.
+using Figures = std::vector<std::pair<const char*, std::optional<double>>>;
 
 struct Finding {
   std::string id;
@@ -99,23 +98,25 @@ struct Finding {
   std::optional<double> deferred_saving_ns;
   bool may_save_more = false;  // the evidence shows only a part of the waste
   bool open_question = false;  // there may be a saving, of unknown size
+  Figures figures;             // the evidence, for scripts
 };
 
 // Shares of the whole chip's cycles.
 struct Pipes {
-  std::optional<double> tensor_pct;
-  std::optional<double> issue_pct;
-  std::optional<double> fp64_pct;
+  Known<double> tensor_pct;
+  Known<double> issue_pct;
+  Known<double> fp64_pct;
+
+  static Pipes all(const Unknown& unknown) { return {unknown, unknown, unknown}; }
 };
 
 // A stretch of one long launch in which it does one thing.
 struct Phase {
   double from_ns = 0;  // from the clock's origin
   double to_ns = 0;
-  std::optional<Traffic> hbm;
+  Known<Traffic> hbm;
   Pipes pipes;
-  std::optional<Bound> bound;
-  Unknowns unknown;
+  Known<Bound> bound;
 };
 
 // Who can change a kernel's code.
@@ -136,18 +137,16 @@ struct Company {
 // What is known of any set of launches.
 struct LaunchTotals {
   std::uint64_t calls = 0;
-  std::optional<double> time_ns;
+  Known<double> time_ns;
   Levels traffic;
-  Unknowns unknown;
 };
 
 struct ShapeResult : LaunchTotals {
   profile::Shape shape;
 };
 
-// A kernel on one device, or one of its sizes.
-struct KernelResult : LaunchTotals {
-  profile::Id id = 0;  // its position in Result::kernels
+// What was measured of launches of one kernel on one device.
+struct MeasuredKernel : LaunchTotals {
   std::string name;
   std::string mangled_name;
   profile::Id device = 0;
@@ -160,11 +159,16 @@ struct KernelResult : LaunchTotals {
   Flops flops;
   std::vector<SpeedOfLightRow> speed_of_light;
   MemoryChart memory_chart;
-  std::vector<Message> counter_problems;
+  std::vector<Diagnostic> counter_problems;
+};
+
+// A kernel on one device, or one of its sizes, with what follows from its measurements.
+struct KernelResult : MeasuredKernel {
+  profile::Id id = 0;  // its position in Result::kernels
   Roofline roofline;
-  std::optional<Bound> bound;
+  Known<Bound> bound;
   Efficiency efficiency;
-  std::optional<double> saving_ns;           // at most, by the best single change
+  Known<double> saving_ns;                   // at most, by the best single change
   std::optional<double> deferred_saving_ns;  // as in Finding
   std::vector<Finding> findings;             // the largest saving first
 

@@ -9,13 +9,8 @@ std::string_view name_of(Method method) {
   return names.at(static_cast<std::size_t>(method));
 }
 
-std::string_view name_of(Level level) {
-  return PerLevel<std::string_view>{{"lds", "l1", "l2", "hbm"}}[level];
-}
-
 std::string_view label_of(Level level, std::string_view vendor) {
-  if (level == Level::lds && vendor == "nvidia") return "shared memory";
-  return PerLevel<std::string_view>{{"LDS", "L1", "L2", "HBM"}}[level];
+  return PerLevel<std::string_view>{{devices::vendor_of(vendor).lds, "L1", "L2", "HBM"}}[level];
 }
 
 std::string_view name_of(Bound bound) {
@@ -33,12 +28,12 @@ std::string_view name_of(StepKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-const LoopResult* Result::main_loop(profile::Id device) const {
+const LoopResult* Summary::main_loop(profile::Id device) const {
   const auto step = devices.at(device).verdict.step;
   return step ? &*steps[*step].loop : nullptr;
 }
 
-std::vector<const KernelResult*> Result::ranking() const {
+std::vector<const KernelResult*> Summary::ranking() const {
   std::vector<const KernelResult*> ranked;
   for (const KernelResult& kernel : kernels) {
     for (const KernelResult& size : kernel.sizes) {
@@ -47,8 +42,10 @@ std::vector<const KernelResult*> Result::ranking() const {
   }
   std::ranges::stable_sort(ranked, std::greater{}, [](const KernelResult* size) {
     const bool open = !size->bound || std::ranges::any_of(size->findings, &Finding::open_question);
-    const auto saving_ns = std::max(size->saving_ns, size->deferred_saving_ns);
-    return std::pair((open && !saving_ns ? size->time_ns : saving_ns).value_or(0), size->time_ns);
+    const auto saving_ns =
+        std::max<std::optional<double>>(size->saving_ns, size->deferred_saving_ns);
+    return std::pair((open && !saving_ns ? size->time_ns.value_or(0) : saving_ns.value_or(0)),
+                     size->time_ns.value_or(-1));
   });
   return ranked;
 }

@@ -26,11 +26,10 @@ struct SteadyPart {
 struct Verdict {
   enum class Basis : std::uint8_t { loop, window, span, kernels };
   Basis basis = Basis::kernels;
-  std::optional<std::size_t> step;  // the main loop's position in Result::steps
-  std::optional<double> time_ns;    // that the rate is over
-  std::optional<Traffic> hbm;
+  Known<std::size_t> step;  // the main loop's position in Result::steps
+  Known<double> time_ns;    // that the rate is over
+  Known<Traffic> hbm;
   Pipes pipes;
-  Unknowns unknown;
 };
 std::string_view name_of(Verdict::Basis basis);
 
@@ -40,22 +39,21 @@ struct DeviceResult {
   std::string arch;
   std::string peak_source;
   std::string peak_basis;
-  std::optional<double> hbm_peak_bytes_per_s;
-  std::optional<double> hbm_ceiling_bytes_per_s;  // the best that was measured
+  Known<double> hbm_peak_bytes_per_s;
+  Known<double> hbm_ceiling_bytes_per_s;  // the best that was measured
   std::uint64_t launches = 0;
   std::uint64_t transfers = 0;
-  std::optional<double> window_ns;  // from its first selected work to its last
-  std::optional<double> busy_ns;    // in which any of that work ran
-  std::optional<Traffic> hbm;       // over the window; where there is none, over the busy time
-  std::optional<double> kernel_ns;  // in which any of its kernels ran
-  std::optional<Traffic> hbm_in_kernels;
-  std::optional<double> launch_gaps_ns;    // the short idle gaps between pieces of work
-  std::optional<double> idle_ns;           // in the window
-  std::optional<double> transfer_only_ns;  // busy, but with no kernel running
-  std::optional<SteadyPart> steady;
-  std::optional<Traffic> unattributed;  // in the window, and not moved by traced work
+  Known<double> window_ns;  // from its first selected work to its last
+  Known<double> busy_ns;    // in which any of that work ran
+  Known<Traffic> hbm;       // over the window; where there is none, over the busy time
+  Known<double> kernel_ns;  // in which any of its kernels ran
+  Known<Traffic> hbm_in_kernels;
+  std::optional<double> launch_gaps_ns;  // the short idle gaps between pieces of work
+  Known<double> idle_ns;                 // in the window
+  Known<double> transfer_only_ns;        // busy, but with no kernel running
+  Known<SteadyPart> steady;
+  Known<Traffic> unattributed;  // in the window, and not moved by traced work
   Verdict verdict;
-  Unknowns unknown;
 };
 
 struct ProcessResult {
@@ -66,39 +64,37 @@ struct ProcessResult {
   std::string command;
   std::uint64_t launches = 0;
   std::uint64_t transfers = 0;
-  std::optional<double> window_ns;
-  std::optional<double> busy_ns;
-  std::optional<Traffic> hbm;
-  Unknowns unknown;
+  Known<double> window_ns;
+  Known<double> busy_ns;
+  Known<Traffic> hbm;
 };
 
 // All copies, fills, maps or unmaps of one kind.
 struct TransferResult {
   profile::TransferKind kind = profile::TransferKind::copy;
-  profile::Direction direction = profile::Direction::unknown;
+  Direction direction = Direction::unknown;
   profile::HostMemory host_memory = profile::HostMemory::unknown;
   profile::Id device = 0;
   profile::Id process = 0;
   bool moves_nothing = false;  // maps that only hand over a pointer; `bytes` is what they cover
   std::string link;  // what the bytes cross; empty if unknown, like the source of its limit
   std::string link_source;
-  std::optional<double> link_bytes_per_s;
+  Known<double> link_bytes_per_s;
   std::uint64_t count = 0;
   std::uint64_t unsized_count = 0;  // left out of the bytes and the rate
-  std::optional<double> bytes;
-  std::optional<double> device_ns;
-  std::optional<double> overlap_ns;  // of that time, while a kernel ran
-  std::uint64_t called_count = 0;    // with an API call of their own, whose time is api_ns
-  std::optional<double> api_ns;
-  std::optional<double> queue_ns;  // from being queued, or else from the call's start, to running
-  std::optional<double> mean_queue_ns;
-  std::optional<double> host_queue_ns;  // OpenCL splits the wait where it submits the command
-  std::optional<double> device_queue_ns;
-  std::optional<double> bytes_per_s;
-  std::optional<double> pct_of_link;
+  Known<double> bytes;
+  Known<double> device_ns;
+  Known<double> overlap_ns;        // of that time, while a kernel ran
+  std::uint64_t called_count = 0;  // with an API call of their own, whose time is api_ns
+  Known<double> api_ns;
+  Known<double> queue_ns;  // from being queued, or else from the call's start, to running
+  Known<double> mean_queue_ns;
+  Known<double> host_queue_ns;  // OpenCL splits the wait where it submits the command
+  Known<double> device_queue_ns;
+  Known<double> bytes_per_s;
+  Known<double> pct_of_link;
   std::string excess_cause;  // set whenever that share is above 100%
-  std::optional<Traffic> hbm;
-  Unknowns unknown;
+  Known<Traffic> hbm;
 };
 
 // Where the mean step's time goes. Kernels that run at once divide that time, and hide the
@@ -123,14 +119,15 @@ struct LoopResult {
   double to_ns = 0;
   double period_ns = 0;
   std::array<double, budget_parts> budget_ns{};  // adds up to the period
-  double overlap_ns = 0;               // in which several kernels, or a kernel and a transfer, ran
-  double short_gaps_ns = 0;            // of the idle time: the host was late with a launch
-  double long_gaps_ns = 0;             // likewise: the host did something else
-  std::optional<double> own_idle_ns;   // at most this much of it is memroof's doing
-  std::optional<double> host_wait_ns;  // the host waited for the device
+  double overlap_ns = 0;     // in which several kernels, or a kernel and a transfer, ran
+  double short_gaps_ns = 0;  // of the idle time: the host was late with a launch
+  double long_gaps_ns = 0;   // likewise: the host did something else
+  // At most this much of it is memroof's doing.
+  Known<double> own_idle_ns = Unknown("another tool traced this run");
+  Known<double> host_wait_ns = Unknown("the input has no calls that wait for the device");
   bool host_limited = false;
   bool all_in_graphs = false;
-  std::optional<Traffic> hbm;  // the rate is over whole periods
+  Known<Traffic> hbm;  // the rate is over whole periods
   Pipes pipes;
 
   [[nodiscard]] double operator[](BudgetPart part) const {
@@ -150,17 +147,16 @@ struct StepResult {
   profile::Id device = 0;
   profile::Id process = 0;
   std::uint64_t count = 0;
-  std::optional<double> time_ns;  // of all steps together, like the idle time and the traffic
-  std::optional<double> median_ns;
-  std::optional<double> p99_ns;
-  std::optional<double> idle_ns;        // within steps
-  std::optional<double> median_gap_ns;  // from one step's end to the next one's start
-  std::optional<Traffic> hbm;
+  Known<double> time_ns;  // of all steps together, like the idle time and the traffic
+  Known<double> median_ns;
+  Known<double> p99_ns;
+  Known<double> idle_ns;        // within steps
+  Known<double> median_gap_ns;  // from one step's end to the next one's start
+  Known<Traffic> hbm;
   std::uint64_t steady_count = 0;  // steps within a factor of two of the median time
-  std::optional<Traffic> steady_hbm;
+  Known<Traffic> steady_hbm;
   Efficiency efficiency;
-  std::optional<LoopResult> loop;  // if these steps are a loop
-  Unknowns unknown;
+  Known<LoopResult> loop = Unknown("these are not the steps of a loop");
 };
 
 struct RankedFinding : Finding {
@@ -193,13 +189,20 @@ struct RankSpread {
 // A rank's figure is the sum over its processes. A spread is missing unless every rank has one.
 struct Imbalance {
   std::uint64_t ranks = 0;
-  std::optional<RankSpread> launches;
-  std::optional<RankSpread> busy_ns;
-  std::optional<RankSpread> hbm_bytes;
-  Unknowns unknown;
+  Known<RankSpread> launches;
+  Known<RankSpread> busy_ns;
+  Known<RankSpread> hbm_bytes;
 };
 
-struct Result {
+struct Messages {
+  std::vector<profile::Loss> losses;
+  std::vector<std::string> shortfalls;  // clauses that say why this is not a whole, good run
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;
+};
+
+// What the selected work did.
+struct Summary : Messages {
   std::vector<profile::Run> runs;
   Filter filter;
   std::uint64_t launches = 0;          // in the profile, selected or not
@@ -209,19 +212,19 @@ struct Result {
   std::vector<KernelResult> kernels;      // longest first
   std::vector<TransferResult> transfers;  // longest first
   std::vector<StepResult> steps;          // longest first
-  std::vector<RankedFinding> findings;    // the largest saving first
-  std::vector<Advice> advice;             // the most important first
   std::optional<Imbalance> imbalance;     // of two or more ranks
-  std::vector<profile::Loss> losses;
-  std::vector<std::string> shortfalls;  // clauses that say why this is not a whole, good run
-  std::vector<Message> warnings;
-  std::vector<Message> notes;
 
   // The loop that a device's ranking and findings describe, or null.
   [[nodiscard]] const LoopResult* main_loop(profile::Id device) const;
   // The sizes of all kernels but set-up. The largest saving comes first, and an open question
   // counts as its whole time.
   [[nodiscard]] std::vector<const KernelResult*> ranking() const;
+};
+
+// That, and what to do about it.
+struct Result : Summary {
+  std::vector<RankedFinding> findings;  // the largest saving first
+  std::vector<Advice> advice;           // the most important first
 };
 
 }  // namespace memroof::analysis

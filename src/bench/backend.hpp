@@ -1,5 +1,8 @@
 #pragma once
 
+// This folder measures what a GPU can reach. Each benchmark is written once, against the Backend
+// below, and checks its results on the host before it times them.
+
 #include <functional>
 #include <memory>
 #include <optional>

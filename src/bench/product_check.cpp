@@ -24,7 +24,7 @@ double verify_product(Rig& rig, const GemmJob& job, const Pattern& activations,
   };
 
   const Element output_type = product_type(job.type);
-  const std::size_t row_bytes = n * format_of(output_type).bytes;
+  const std::size_t row_bytes = n * bytes_of(output_type);
   std::vector<std::vector<double>> rows;
   std::vector<std::vector<std::byte>> outputs;
   const std::size_t row_count = job.shape.m > 64 ? 8 : 64;

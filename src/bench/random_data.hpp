@@ -5,29 +5,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include "vocabulary/data_type.hpp"
+
 // Test data is a hash of its position. The device fills gigabytes in milliseconds, and the host
 // recomputes just the elements that it checks.
 namespace memroof::bench {
-
-enum class Element { f64, f32, tf32, f16, bf16, f8, i8, i32 };
-
-struct ElementFormat {
-  std::string_view name;  // as the ceilings document spells it
-  int bytes;
-  int exponent_bits;  // 0 for an integer
-};
-
-constexpr ElementFormat format_of(Element element) {
-  constexpr std::array<ElementFormat, 8> formats{{{"fp64", 8, 11},
-                                                  {"fp32", 4, 8},
-                                                  {"tf32", 4, 8},
-                                                  {"fp16", 2, 5},
-                                                  {"bf16", 2, 8},
-                                                  {"fp8", 1, 4},
-                                                  {"int8", 1, 0},
-                                                  {"int32", 4, 0}}};
-  return formats[static_cast<std::size_t>(element)];
-}
 
 // The contents of a buffer, in 8-byte words: random bits where `keep` has ones, plus `set`.
 struct Pattern {

@@ -78,14 +78,8 @@ int run_analyze(AnalyzeArguments arguments) {
   ReportOutput output(arguments.output, arguments.inputs.paths, other_inputs);
   const auto catalog =
       metrics::Catalog::load({arguments.metric_files.begin(), arguments.metric_files.end()});
-  auto profile = arguments.inputs.read(
-      [&](std::string_view counter) { return catalog.uses_counter(counter); });
-  // `memroof bench` may have measured a GPU since it was recorded.
-  for (auto& device : profile.devices) {
-    const auto fault = options.ceilings ? std::nullopt : import::add_cached_ceilings(device);
-    if (fault) profile.notes.push_back({"ceilings-unreadable", *fault});
-  }
-  const analysis::Result result = analysis::analyze(profile, options, catalog);
+  const analysis::Analysis analysis = arguments.inputs.analyse(options, catalog);
+  const analysis::Result result = analysis.report();
 
   arguments.text.style = output.style();
   output.write([&](std::ostream& out) {
@@ -94,7 +88,7 @@ int run_analyze(AnalyzeArguments arguments) {
     } else if (output.format() == Format::csv) {
       report::write_csv(out, result, arguments.table);
     } else if (output.format() == Format::html) {
-      write_html_report(out, profile, options, catalog, result);
+      write_html_report(out, analysis, result);
     } else {
       report::write_text(out, result, arguments.text);
     }

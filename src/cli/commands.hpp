@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder is the command line. Each command parses its arguments and joins the other layers.
+
 #include <functional>
 #include <span>
 

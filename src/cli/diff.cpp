@@ -101,10 +101,9 @@ analysis::Options options_for(const DiffArguments& arguments, const DiffInput& i
 analysis::diff::MeasuredRun measure_input(const std::string& path, const std::string& combine,
                                           const analysis::Options& options,
                                           const metrics::Catalog& catalog) {
-  const auto profile = Inputs{.paths = {path}, .combine = combine}.read(
-      [&](std::string_view counter) { return catalog.uses_counter(counter); });
+  const auto analysis = Inputs{.paths = {path}, .combine = combine}.analyse(options, catalog);
   try {
-    return analysis::diff::measure_run(path, profile, options, catalog);
+    return analysis::diff::measure_run(path, analysis);
   } catch (const support::UserError& error) {
     throw support::UserError(path, error.what());  // a filter's error does not say which input
   }

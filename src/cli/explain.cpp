@@ -9,6 +9,7 @@
 #include "cli/common/report_output.hpp"
 #include "metrics/chip.hpp"
 #include "metrics/reference/page.hpp"
+#include "report/diagnostics.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -49,8 +50,10 @@ int explain(const ExplainArguments& arguments) {
   } else if (arguments.words.empty()) {
     print_result(metrics::reference::metric_list(catalog, hardware));
   } else {
-    print_result(metrics::reference::explanation(
-        catalog, hardware, fmt::format("{}", fmt::join(arguments.words, " "))));
+    const std::string name = fmt::format("{}", fmt::join(arguments.words, " "));
+    const auto diagnostic = report::explain_diagnostic(name);
+    print_result(diagnostic ? *diagnostic
+                            : metrics::reference::explanation(catalog, hardware, name));
   }
   return 0;
 }
@@ -60,8 +63,10 @@ int explain(const ExplainArguments& arguments) {
 Command add_explain(CLI::App& app) {
   const auto arguments = std::make_shared<ExplainArguments>();
   CLI::App* command = app.add_subcommand(
-      "explain", "Give a metric's meaning, formula and caveats, or list them all");
-  command->add_option("METRIC", arguments->words, "An id or a label: hbm_read_bytes, L2 Cache BW")
+      "explain", "Give the meaning of a metric, a finding or a warning, or list the metrics");
+  command
+      ->add_option("ID", arguments->words,
+                   "An id or a label: hbm_read_bytes, L2 Cache BW, samples-lost")
       ->type_name("");
   command
       ->add_option("--device", arguments->device,

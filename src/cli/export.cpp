@@ -36,27 +36,30 @@ void tell_what_was_exported(const profile::Profile& profile, const std::string& 
                             support::format_count(samples)));
 }
 
-profile::Profile export_timeline(const ExportArguments& arguments, support::Overwrite overwrite) {
+void export_timeline(const ExportArguments& arguments, support::Overwrite overwrite) {
   const report::TimeWindow window{
       quantity_option("--from", arguments.from, support::parse_nanoseconds),
       quantity_option("--to", arguments.to, support::parse_nanoseconds)};
   arguments.inputs.refuse_as_output(arguments.output);
   support::PendingFile file(arguments.output, overwrite);
-  profile::Profile profile = arguments.inputs.read();
+  const analysis::Analysis analysis(arguments.inputs.read());
   save_result(file, [&](std::ostream& out) {
     report::write_perfetto(
-        out, profile, [&](const auto& take) { analysis::trace_bandwidth(profile, take); }, window);
+        out, analysis.profile(),
+        [&](const auto& take) { analysis::trace_bandwidth(analysis, take); }, window);
   });
-  return profile;
+  tell_what_was_exported(analysis.profile(), arguments.output);
 }
 
 int run_export(const ExportArguments& arguments) {
   support::remove_drafts_on_signal();
   const auto overwrite = arguments.force ? support::Overwrite::replace : support::Overwrite::refuse;
-  profile::Profile profile;
   if (arguments.format == "perfetto") {
-    profile = export_timeline(arguments, overwrite);
-  } else if (arguments.from || arguments.to) {
+    export_timeline(arguments, overwrite);
+    return 0;
+  }
+  profile::Profile profile;
+  if (arguments.from || arguments.to) {
     throw support::UserError(
         "--from and --to go only with --format perfetto: the other formats keep the whole "
         "profile.");

@@ -18,21 +18,20 @@ std::string ceilings_document(const profile::Device& device, const analysis::Opt
 
 }  // namespace
 
-void write_html_report(std::ostream& out, const profile::Profile& profile,
-                       const analysis::Options& options, const metrics::Catalog& catalog,
+void write_html_report(std::ostream& out, const analysis::Analysis& analysis,
                        const analysis::Result& result) {
+  const profile::Profile& profile = analysis.profile();
   std::vector<std::set<profile::Id>> processes(profile.devices.size());
   for (const auto& launch : profile.launches) processes[launch.device].insert(launch.process);
   std::vector<report::html::DeviceBackground> backgrounds;
   backgrounds.reserve(profile.devices.size());
   for (profile::Id id = 0; id < profile.devices.size(); ++id) {
-    backgrounds.push_back({analysis::glossary(profile, id, options, catalog),
-                           ceilings_document(profile.devices[id], options),
+    backgrounds.push_back({analysis::glossary(analysis, id),
+                           ceilings_document(profile.devices[id], analysis.options()),
                            {processes[id].begin(), processes[id].end()}});
   }
-  report::html::write_analysis_page(
-      out, result, backgrounds,
-      analysis::time_chart::time_chart(profile, options, catalog, result));
+  report::html::write_analysis_page(out, result, backgrounds,
+                                    analysis::time_chart::time_chart(analysis, result));
 }
 
 }  // namespace memroof::cli

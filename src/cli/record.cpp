@@ -84,11 +84,11 @@ void tell_if_empty(const profile::Profile& profile) {
       "environment or may not write to the output's folder. 'memroof doctor' checks the rest.");
 }
 
-void print_report(const profile::Profile& profile, const record::Options& options) {
+void print_report(profile::Profile profile, const record::Options& options) {
   // One rank's report would take the others' traffic on its GPU for that of unknown programs.
   if (profile.devices.empty() || spool::is_one_of_several_ranks()) return;
-  const auto result =
-      analysis::analyze(profile, {.filter = {.kernel = options.kernel, .range = options.range}});
+  const auto result = analysis::Analysis(std::move(profile))
+                          .report({.kernel = options.kernel, .range = options.range});
   std::cerr << '\n';
   report::write_text(std::cerr, result, {.style = report::Style::for_descriptor(STDERR_FILENO)});
 }
@@ -113,9 +113,9 @@ std::optional<profile::Profile> save_recording(const record::Recorder& recorder,
   return profile;
 }
 
-void report_on(const std::optional<profile::Profile>& profile, const RecordArguments& arguments) {
+void report_on(std::optional<profile::Profile> profile, const RecordArguments& arguments) {
   try {
-    if (profile && !arguments.quiet) print_report(*profile, arguments.options);
+    if (profile && !arguments.quiet) print_report(std::move(*profile), arguments.options);
   } catch (const std::exception& error) {
     support::tell(error.what());
   }
@@ -129,10 +129,10 @@ int end_like_the_program(record::Ending ending) {
 // Signals stay held until the profile is safe. Then one may cut the report short.
 int finish_recording(const record::Recorder& recorder, const record::Output& output,
                      const RecordArguments& arguments, record::Ending ending) {
-  const auto profile = save_recording(recorder, output);
+  auto profile = save_recording(recorder, output);
   record::exit_on_signal(ending.status);
   support::exit_if_memory_runs_out(ending.status);
-  report_on(profile, arguments);
+  report_on(std::move(profile), arguments);
   return end_like_the_program(ending);
 }
 

@@ -54,8 +54,8 @@ import::simulators::Constants constants_from(const SimArguments& arguments) {
 
 std::vector<model::MeasuredKernel> kernels_measured_in(const std::filesystem::path& input) {
   std::vector<model::MeasuredKernel> measured;
-  for (const auto& kernel : analysis::analyze(import::read(input), {}).kernels) {
-    const auto hbm = kernel.traffic[analysis::Level::hbm].value_or(analysis::Traffic{});
+  for (const auto& kernel : analysis::Analysis(import::read(input)).report().kernels) {
+    const auto hbm = kernel.traffic[Level::hbm].value_or(analysis::Traffic{});
     measured.push_back({{kernel.name, hbm.read_bytes, hbm.write_bytes, kernel.time_ns},
                         static_cast<double>(kernel.calls)});
   }

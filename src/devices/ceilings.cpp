@@ -6,14 +6,9 @@
 
 namespace memroof::devices {
 
-std::string_view name_of(MemoryLevel level) {
-  constexpr std::array<std::string_view, 5> names{"hbm", "last_level", "l2", "l1", "lds"};
-  return names.at(static_cast<std::size_t>(level));
-}
-
 std::string_view name_of(Pipe pipe) { return pipe == Pipe::vector ? "vector" : "matrix"; }
 
-std::optional<double> level_ceiling(const Ceilings& ceilings, MemoryLevel level) {
+std::optional<double> level_ceiling(const Ceilings& ceilings, Level level) {
   const auto found = std::ranges::find(ceilings.levels, level, &LevelCeiling::level);
   if (found == ceilings.levels.end()) return std::nullopt;
   return found->bytes_per_s.value;
@@ -44,7 +39,7 @@ std::optional<double> hbm_ceiling(const Ceilings& ceilings, double read_share, d
       below = &mix;
     if (mix.read_share > read_share && (!above || mix.read_share < above->read_share)) above = &mix;
   }
-  if (!below && !above) return level_ceiling(ceilings, MemoryLevel::hbm);
+  if (!below && !above) return level_ceiling(ceilings, Level::hbm);
   if (!below || !above) return rate_at((below ? below : above)->by_size, bytes);
   // Running the two mixes in turn gives any share between them, and their times add.
   const double weight = (read_share - below->read_share) / (above->read_share - below->read_share);

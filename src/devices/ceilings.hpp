@@ -8,6 +8,8 @@
 
 // What a device was measured to reach. Any part may be missing: `memroof bench` fills the parts
 // that were asked for, and AMD's roofline.csv holds only `levels` and `compute`.
+#include "vocabulary/level.hpp"
+
 namespace memroof::devices {
 
 // A measured value, with its spread and the clocks it was taken at.
@@ -22,15 +24,18 @@ struct Figure {
   bool operator==(const Figure&) const = default;
 };
 
-// `last_level` is a cache beyond L2 (AMD's Infinity Cache or MALL); `lds` is shared memory.
-enum class MemoryLevel { hbm, last_level, l2, l1, lds };
 enum class Pipe { vector, matrix };
 
-std::string_view name_of(MemoryLevel level);
 std::string_view name_of(Pipe pipe);
 
+// A document lists its levels from HBM inwards.
+inline bool listed_before(Level one, Level other) {
+  const auto place = [](Level level) { return std::pair(level == Level::hbm, level); };
+  return place(one) > place(other);
+}
+
 struct LevelCeiling {
-  MemoryLevel level = MemoryLevel::hbm;
+  Level level = Level::hbm;
   Figure bytes_per_s;
   std::optional<double> capacity_bytes;  // the largest working set that kept this rate
 
@@ -63,7 +68,7 @@ struct MixCeiling {
 };
 
 struct LevelLatency {
-  MemoryLevel level = MemoryLevel::hbm;
+  Level level = Level::hbm;
   Figure latency_ns;
 
   bool operator==(const LevelLatency&) const = default;
@@ -120,7 +125,7 @@ struct Ceilings {
 };
 
 // Bytes per second. For HBM this is the rate of a long read.
-std::optional<double> level_ceiling(const Ceilings& ceilings, MemoryLevel level);
+std::optional<double> level_ceiling(const Ceilings& ceilings, Level level);
 
 // Operations per second.
 std::optional<double> compute_ceiling(const Ceilings& ceilings, std::string_view type, Pipe pipe);

@@ -155,8 +155,8 @@ struct Reader {
     if (json.is_string()) text = json;
   }
 
-  void read(MemoryLevel& level) const {
-    using enum MemoryLevel;
+  void read(Level& level) const {
+    using enum Level;
     level = one_of({hbm, last_level, l2, l1, lds}, "hbm, last_level, l2, l1 or lds");
   }
 

@@ -183,14 +183,14 @@ class Resolution {
     const std::string& device = hardware_.name.empty() ? hardware_.arch : hardware_.name;
     if (!impossible_.empty()) {
       hardware_.warnings.push_back(
-          {"device-facts-corrected",
+          {"device-facts-corrected"_id,
            fmt::format("The input describes the {} with figures that cannot be right: {}. The "
                        "datasheet supplied the new ones.",
                        device, fmt::join(impossible_, "; "))});
     }
     if (!missing_.empty() && overrides.device.empty()) {
       hardware_.warnings.push_back(
-          {"device-facts-missing",
+          {"device-facts-missing"_id,
            fmt::format("The input lacks the {} of the {}, so the datasheet's stands in.",
                        fmt::join(missing_, " and "), device)});
     }
@@ -200,7 +200,7 @@ class Resolution {
     const auto per_die = listed(property::l2_channels_per_die);
     if (per_die && dies > 1 && counted > *per_die && counted != dies * *per_die) {
       hardware_.warnings.push_back(
-          {"device-facts-doubtful",
+          {"device-facts-doubtful"_id,
            fmt::format(
                "The input gives the {} {:g} XCDs, but has counters for the L2 channels of "
                "{:g}. If those are all, utilisations and the L2 peak are off by that ratio.",
@@ -208,9 +208,9 @@ class Resolution {
     }
     if (hardware_.hbm_peak && hardware_.hbm_peak->unconfirmed) {
       hardware_.warnings.push_back(
-          {"peak-unconfirmed", fmt::format("The memory peak of the {} is not certain: {}. "
-                                           "--peak-bandwidth sets it.",
-                                           device, hardware_.hbm_peak->basis)});
+          {"peak-unconfirmed"_id, fmt::format("The memory peak of the {} is not certain: {}. "
+                                              "--peak-bandwidth sets it.",
+                                              device, hardware_.hbm_peak->basis)});
     }
   }
 
@@ -249,7 +249,7 @@ Hardware resolve(const Reported& reported, const Overrides& overrides) {
   Hardware hardware = Resolution(as_named(reported, sheet), sheet).finish(overrides);
   if (!reported.vendor.empty() && reported.vendor != sheet.vendor) {
     hardware.warnings.push_back(
-        {"device-vendor-differs",
+        {"device-vendor-differs"_id,
          fmt::format("--device names the {}, but the input comes from a GPU by {}.", sheet.name,
                      reported.vendor == "amd" ? "AMD" : "NVIDIA")});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What analyses know of a device: the source's report, checked against the datasheets.
+// This folder knows the GPUs: datasheets, vendors' traits and measured ceilings. Hardware is what
+// analyses know of one device: the source's report, checked against the datasheets.
 
 #include <cstdint>
 #include <functional>
@@ -9,6 +10,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "devices/vendor.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::devices {
 
@@ -30,11 +34,6 @@ struct Fact {
   bool unconfirmed = false;
 };
 
-struct Warning {
-  std::string id;
-  std::string text;
-};
-
 struct Hardware {
   std::string vendor;  // "nvidia", "amd", or empty if unknown; likewise below
   std::string name;
@@ -50,8 +49,9 @@ struct Hardware {
   // A cache that no counter sees lies beyond L2, so HBM traffic is an upper bound.
   bool has_infinity_cache = false;
 
-  std::vector<Warning> warnings;
+  std::vector<Diagnostic> warnings;
 
+  [[nodiscard]] const Vendor& traits() const { return vendor_of(vendor); }
   [[nodiscard]] std::optional<double> fact(std::string_view key) const;
 };
 

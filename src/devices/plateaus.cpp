@@ -65,9 +65,9 @@ std::vector<std::size_t> sweep_sizes(std::size_t largest_bytes) {
 }
 
 std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLimits limits) {
-  using enum MemoryLevel;
+  using enum Level;
   std::vector<Plateau> plateaus;
-  const auto has = [&](MemoryLevel level) {
+  const auto has = [&](Level level) {
     return std::ranges::find(plateaus, level, &Plateau::level) != plateaus.end();
   };
   std::vector<FlatRun> caches = flat_stretches(sweep);
@@ -101,7 +101,7 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& sweep, SweepLi
 }
 
 void mend_cache_levels(Ceilings& ceilings) {
-  using enum MemoryLevel;
+  using enum Level;
   const auto stored = std::ranges::find(ceilings.levels, l2, &LevelCeiling::level);
   if (stored == ceilings.levels.end() || !stored->capacity_bytes) return;
   std::vector<SweepPoint> sweep;
@@ -121,7 +121,7 @@ void mend_cache_levels(Ceilings& ceilings) {
                                sweep[plateau.last].bytes});
     ceilings.unknown.erase("levels." + std::string(name_of(plateau.level)));
   }
-  std::ranges::sort(ceilings.levels, {}, &LevelCeiling::level);
+  std::ranges::sort(ceilings.levels, listed_before, &LevelCeiling::level);
 }
 
 }  // namespace memroof::devices

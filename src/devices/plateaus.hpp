@@ -17,7 +17,7 @@ struct SweepPoint {
 };
 
 struct Plateau {
-  MemoryLevel level;
+  Level level;
   std::size_t typical;  // the index of its point of median speed
   std::size_t last;     // the index of its largest working set
 };

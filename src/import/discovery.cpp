@@ -91,7 +91,7 @@ class Finder {
     if (!add_file(file)) throw support::UserError(input, why_unrecognised(file));
     if (const std::string spool = input.string() + ".spool"; fs::is_directory(spool, error)) {
       found.notes.push_back(
-          {"newer-recording",
+          {"newer-recording"_id,
            spool + " holds a recording that is still running or was killed, and may be newer than "
                    "this profile. Name that folder to read it."});
     }

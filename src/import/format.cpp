@@ -43,7 +43,7 @@ std::vector<InputFile> Request::neighbours() const {
 }
 
 profile::Note skipped_file_note(const std::string& reason) {
-  return {"file-skipped", "Passed over " + reason};
+  return {"file-skipped"_id, "Passed over " + reason};
 }
 
 std::vector<Part> read_each_file(const Request& request,

@@ -32,7 +32,7 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
     }
   }
   if (parts.empty() && !failed_run.empty()) throw support::UserError(failed_run);
-  if (const auto skipped = std::ranges::find(found.notes, "file-skipped", &profile::Note::id);
+  if (const auto skipped = std::ranges::find(found.notes, "file-skipped"_id, &profile::Note::id);
       parts.empty() && skipped != found.notes.end()) {
     throw support::UserError("No input holds a kernel or a copy. " + skipped->text);
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+// This folder turns any input into a profile. It recognises files by their content (formats/), and
+// joins the passes and ranks of one run (join/).
+
 #include <filesystem>
 #include <span>
 

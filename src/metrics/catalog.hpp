@@ -1,6 +1,7 @@
 #pragma once
 
-// The metric definitions: data/metrics, and the user's own files on top.
+// This folder turns a vendor's counters into named quantities. The catalog holds their
+// definitions: data/metrics, and the user's own files on top.
 
 #include <filesystem>
 #include <memory>

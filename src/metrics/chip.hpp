@@ -73,7 +73,7 @@ struct Metric {
 // A test for counters that cannot be right.
 struct Check {
   std::string id;
-  std::string problem;  // CounterProblem::id
+  std::string problem;  // Diagnostic::id
   Formula when;
   std::string text;
   std::vector<std::string> discards;  // counters and metrics that are then unknown

@@ -41,9 +41,10 @@ devices::Hardware identify(const Catalog& catalog, const profile::Profile& profi
   devices::Hardware hardware = devices::resolve(reported, overrides);
   if (guess_arch) {
     hardware.warnings.push_back(
-        {"device-guessed", fmt::format("The input does not name its GPU. Its counters are those of "
-                                       "{}, so that is assumed; --device overrides it.",
-                                       reported.arch)});
+        {"device-guessed"_id,
+         fmt::format("The input does not name its GPU. Its counters are those of "
+                     "{}, so that is assumed; --device overrides it.",
+                     reported.arch)});
   }
   return hardware;
 }

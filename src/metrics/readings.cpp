@@ -104,7 +104,7 @@ Readings::Readings(std::shared_ptr<Calculation> calculation)
 
 bool Readings::counted() const { return calculation_->counted(); }
 double Readings::left_out_pct() const { return calculation_->left_out_pct(); }
-const std::vector<CounterProblem>& Readings::problems() const { return calculation_->problems(); }
+const std::vector<Diagnostic>& Readings::problems() const { return calculation_->problems(); }
 const Chip& Readings::chip() const { return calculation_->chip(); }
 const devices::Hardware& Readings::hardware() const { return calculation_->machine().hardware; }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "devices/hardware.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::metrics {
 
@@ -37,11 +38,6 @@ struct Reading {
 };
 
 // Counters that cannot be right.
-struct CounterProblem {
-  std::string id;    // "counter-stuck-at-zero" or "counters-inconsistent"
-  std::string text;  // sentences for the user
-};
-
 struct Chip;
 class Calculation;
 
@@ -63,7 +59,7 @@ class Readings {
   // As Evaluator::peak, but also for peaks that the counters themselves give.
   [[nodiscard]] std::optional<devices::Peak> peak(std::string_view id) const;
 
-  [[nodiscard]] const std::vector<CounterProblem>& problems() const;
+  [[nodiscard]] const std::vector<Diagnostic>& problems() const;
 
   [[nodiscard]] const Chip& chip() const;
   [[nodiscard]] const devices::Hardware& hardware() const;

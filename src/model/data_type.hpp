@@ -3,14 +3,9 @@
 #include <optional>
 #include <string_view>
 
+#include "vocabulary/data_type.hpp"
+
 namespace memroof::model {
-
-struct DataType {
-  std::string_view name;  // as reports and the ceilings document spell it: "fp16", "int4"
-  int bits = 0;
-
-  [[nodiscard]] double bytes() const { return bits / 8.0; }
-};
 
 // Takes the spellings of C++, NumPy and PyTorch in any letter case: f64, double, c10::BFloat16.
 std::optional<DataType> find_data_type(std::string_view spelling);

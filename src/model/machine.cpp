@@ -9,8 +9,6 @@
 namespace memroof::model {
 namespace {
 
-constexpr double kib = 1024;
-
 std::optional<Architecture> architecture_of(const devices::Hardware& hardware) {
   namespace property = devices::property;
   const auto l1_bytes = hardware.fact(property::unit_l1_bytes);
@@ -22,18 +20,18 @@ std::optional<Architecture> architecture_of(const devices::Hardware& hardware) {
                       .lds_bytes = *lds_bytes,
                       .register_bytes = *register_bytes,
                       .fp16_flops_per_cycle = *flops,
-                      .loads_wait_in_l1 = hardware.vendor == "amd",
+                      .loads_wait_in_l1 = hardware.traits().loads_wait_in_l1,
                       .has_copy_engine = hardware.fact(property::unit_copy_engines) > 0};
 }
 
 // The working set whose latency lies halfway from L2's to HBM's: what L2 holds for any one reader.
 std::optional<double> measured_l2_reach(const devices::Ceilings& ceilings) {
-  const auto latency_of = [&](devices::MemoryLevel level) {
+  const auto latency_of = [&](Level level) {
     const auto found = std::ranges::find(ceilings.latencies, level, &devices::LevelLatency::level);
     return found == ceilings.latencies.end() ? 0 : found->latency_ns.value;
   };
-  const double l2_ns = latency_of(devices::MemoryLevel::l2);
-  const double hbm_ns = latency_of(devices::MemoryLevel::hbm);
+  const double l2_ns = latency_of(Level::l2);
+  const double hbm_ns = latency_of(Level::hbm);
   if (l2_ns == 0 || hbm_ns == 0) return std::nullopt;
   const double halfway_ns = (l2_ns + hbm_ns) / 2;
   const auto& sweep = ceilings.latency_by_working_set;
@@ -47,15 +45,11 @@ std::optional<double> measured_l2_reach(const devices::Ceilings& ceilings) {
   return std::nullopt;
 }
 
-// The ramps were found on an H100 and in AMD's published MI250X sweep; see docs/models.md.
-SharedCache amd_cache(std::string name, double bytes) {
-  return {std::move(name), bytes, bytes, 2.4 * bytes, "datasheet"};
-}
-
-// Each half of a large L2 keeps its own copy of a line, so any one reader has half of it.
-SharedCache nvidia_cache(double bytes, std::string source) {
-  const double held = bytes > 16 * kib * kib ? bytes / 2 : bytes;
-  return {"L2", bytes, 0.98 * held, 1.66 * held, std::move(source)};
+SharedCache listed_cache(std::string name, double bytes, const devices::Vendor& vendor) {
+  const bool halved = vendor.l2_halved_above_bytes > 0 && bytes > vendor.l2_halved_above_bytes;
+  const double held = halved ? bytes / 2 : bytes;
+  return {std::move(name), bytes, vendor.l2_usable_share * held, vendor.l2_spent_share * held,
+          "datasheet"};
 }
 
 }  // namespace
@@ -79,17 +73,17 @@ void Machine::find_caches() {
   const auto l2_bytes = hardware_.fact(devices::property::l2_bytes);
   const auto reach = ceilings_ ? measured_l2_reach(*ceilings_) : std::nullopt;
   if (l2_bytes > 0) {
-    caches_.push_back(hardware_.vendor == "nvidia" ? nvidia_cache(*l2_bytes, "datasheet")
-                                                   : amd_cache("L2", *l2_bytes));
+    caches_.push_back(listed_cache("L2", *l2_bytes, hardware_.traits()));
   } else if (reach) {
     // The sweep's steps are coarse, so it stands in only where no size is listed.
     caches_.push_back({"L2", *reach, 0.82 * *reach, 1.4 * *reach, "measured"});
   }
   if (const auto bytes = hardware_.fact(devices::property::infinity_cache_bytes)) {
-    caches_.push_back(amd_cache("Infinity Cache", *bytes));
+    caches_.push_back(listed_cache("Infinity Cache", *bytes, hardware_.traits()));
   }
   if (!declared_.cache_bytes) return;
-  if (caches_.empty()) caches_.push_back(amd_cache("L2", *declared_.cache_bytes));
+  if (caches_.empty())
+    caches_.push_back(listed_cache("L2", *declared_.cache_bytes, devices::vendor_of("")));
   SharedCache& last = caches_.back();
   last.spent_bytes *= *declared_.cache_bytes / last.usable_bytes;
   last.usable_bytes = *declared_.cache_bytes;
@@ -146,7 +140,7 @@ double Machine::latency_ns_with(double bytes_in_flight) const {
   // A queue: latency = idle x (1 + wait x u / (1 - u)) at a share u of the bandwidth, solved for
   // u = saturated_ns / latency. `wait` is what an H100 shows.
   constexpr double wait = 0.065;
-  const double idle_ns = declared_.latency_ns.value_or(hardware_.vendor == "nvidia" ? 350 : 600);
+  const double idle_ns = declared_.latency_ns.value_or(hardware_.traits().idle_latency_ns);
   const double sum = idle_ns + saturated_ns;
   return (sum + std::sqrt(sum * sum - 4 * (1 - wait) * idle_ns * saturated_ns)) / 2;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the models know of a GPU: its datasheet, its architecture and any measured ceilings.
+// This folder predicts traffic and time with pure functions. Machine is what they know of a GPU:
+// its datasheet, its architecture and any measured ceilings.
 
 #include <optional>
 #include <string>
@@ -61,7 +62,7 @@ class Machine {
   [[nodiscard]] const std::vector<SharedCache>& caches() const { return caches_; }  // L2 first
 
   // The share of a non-temporal store that still takes room in the cache.
-  [[nodiscard]] double nontemporal_room() const { return hardware_.vendor == "nvidia" ? 0.45 : 0; }
+  [[nodiscard]] double nontemporal_room() const { return hardware_.traits().nontemporal_room; }
 
   // What HBM sustains over a launch that moves `bytes`, `read_share` (0 to 1) of them in reads.
   [[nodiscard]] std::optional<double> hbm_bytes_per_s(double read_share, double bytes) const;

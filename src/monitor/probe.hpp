@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder reads whole GPUs live, through NVML or amdgpu, for `watch` and `record`.
+
 #include <functional>
 #include <stdexcept>
 #include <vector>

@@ -111,7 +111,7 @@ Profile load(const support::sqlite::Database& database) {
   });
   if (!others.empty()) {
     profile.notes.push_back(
-        {"tables-unknown",
+        {"tables-unknown"_id,
          fmt::format("A newer memroof wrote this profile, and its tables {:.200} are left out. Use "
                      "that version to see them, or to export them.",
                      fmt::format("{}", fmt::join(others, ", ")))});

@@ -1,6 +1,7 @@
 memroof_layer(report EXCLUDE "^watch/prometheus/"
               USES memroof_profile memroof_analysis
-              PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+              PRIVATE nlohmann_json::nlohmann_json PkgConfig::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
+memroof_embed(memroof_report memroof::report::diagnostic_files ${PROJECT_SOURCE_DIR}/data/diagnostics.toml)
 
 # The HTML page is bundled from web/. Where warnings are errors, so is having to leave it out.
 set(web ${PROJECT_SOURCE_DIR}/web)

@@ -32,8 +32,7 @@ std::string device_title(const Profile& profile, Id id) {
 }
 
 std::string transfer_title(const profile::Transfer& transfer) {
-  if (transfer.kind == profile::TransferKind::fill ||
-      transfer.direction == profile::Direction::unknown)
+  if (transfer.kind == profile::TransferKind::fill || transfer.direction == Direction::unknown)
     return std::string(word_for(transfer.kind));
   return fmt::format("{} {}", word_for(transfer.kind), phrase_for(transfer.direction));
 }
@@ -81,7 +80,7 @@ class TraceWriter {
     }
   }
 
-  Track host_slice(const profile::HostSpan& span, Stretch at, std::string_view category,
+  Track host_slice(const profile::HostSpan& span, Interval at, std::string_view category,
                    std::string_view arguments) {
     const std::tuple key(process_pids_[span.process], span.process, span.thread, category);
     auto lanes = lanes_.find(key);
@@ -97,9 +96,9 @@ class TraceWriter {
 
   void write_host() {
     in_order(profile_->ranges,
-             [&](const auto& range, Stretch at) { host_slice(range, at, "range", ""); });
+             [&](const auto& range, Interval at) { host_slice(range, at, "range", ""); });
     const profile::OperatorCall* last = nullptr;
-    in_order(profile_->operator_calls, [&](const auto& call, Stretch at) {
+    in_order(profile_->operator_calls, [&](const auto& call, Interval at) {
       const auto identity = [](const profile::OperatorCall& row) {
         return std::tie(row.start_ns, row.end_ns, row.name, row.process, row.thread);
       };
@@ -109,13 +108,13 @@ class TraceWriter {
                  call.inputs == profile::no_id ? "" : R"("inputs":)" + names_[call.inputs]);
     });
     call_threads_.resize(profile_->api_calls.size());
-    in_order(profile_->api_calls, [&](const auto& call, Stretch at) {
+    in_order(profile_->api_calls, [&](const auto& call, Interval at) {
       call_threads_[&call - profile_->api_calls.data()] =
           host_slice(call, at, "call", fmt::format(R"("correlation":{})", call.correlation)).tid;
     });
   }
 
-  void device_slice(const profile::Work& work, Stretch at, std::string_view category,
+  void device_slice(const profile::Work& work, Interval at, std::string_view category,
                     std::string_view name, std::string arguments) {
     const std::tuple key(device_pids_[work.device], work.process, work.stream, category);
     auto lanes = lanes_.find(key);
@@ -151,7 +150,7 @@ class TraceWriter {
       const std::string& full_name = profile_->kernels[i].name;
       names[i] = json_string(full_name.size() <= longest_name ? full_name : names[i]);
     }
-    in_order(profile_->launches, [&](const profile::Launch& launch, Stretch at) {
+    in_order(profile_->launches, [&](const profile::Launch& launch, Interval at) {
       std::string arguments = fmt::format(R"("dispatch":{})", launch.dispatch);
       if (const auto& shape = profile_->shapes[launch.shape];
           shape.grid[0] != 0 && shape.block[0] != 0)
@@ -163,7 +162,7 @@ class TraceWriter {
   }
 
   void write_transfers() {
-    in_order(profile_->transfers, [&](const profile::Transfer& transfer, Stretch at) {
+    in_order(profile_->transfers, [&](const profile::Transfer& transfer, Interval at) {
       std::string arguments =
           fmt::format(R"("bytes":{})", transfer.bytes ? std::to_string(*transfer.bytes) : "null");
       if (transfer.host_memory > profile::HostMemory::none)
@@ -191,18 +190,19 @@ class TraceWriter {
     const auto at = clock_.in_file(profile_->devices[step.device].run, step.start_ns, step.end_ns);
     if (!at) return;
     const bool continues = last_rate_ && last_rate_->device == step.device &&
-                           last_rate_->track == step.track && last_rate_->end_ns == at->start_ns;
+                           last_rate_->track.label == step.track.label &&
+                           last_rate_->end_ns == at->start_ns;
     if (!continues) end_rate();
     if (!continues || last_rate_->bytes_per_s != step.bytes_per_s)
-      file_.rate(device_pids_[step.device], step.track, std::max<std::int64_t>(at->start_ns, 0),
-                 step.bytes_per_s);
+      file_.rate(device_pids_[step.device], step.track.label,
+                 std::max<std::int64_t>(at->start_ns, 0), step.bytes_per_s);
     step.end_ns = at->end_ns;
     last_rate_ = step;
   }
 
   void end_rate() {
     if (last_rate_)
-      file_.rate(device_pids_[last_rate_->device], last_rate_->track,
+      file_.rate(device_pids_[last_rate_->device], last_rate_->track.label,
                  std::max<std::int64_t>(last_rate_->end_ns, 0), 0);
   }
 

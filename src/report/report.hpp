@@ -1,5 +1,8 @@
 #pragma once
 
+// This folder formats what an analysis returned, as text, JSON, CSV, Markdown, HTML or an export.
+// It computes no figure of its own.
+
 #include <ostream>
 
 #include "analysis/result.hpp"

@@ -11,19 +11,9 @@ inline std::string_view word_for(profile::TransferKind kind) { return word_of(ki
 
 // Each is empty for `unknown`.
 
-inline std::string_view word_for(profile::Direction direction) {
-  if (direction == profile::Direction::unknown) return {};
+inline std::string_view word_for(Direction direction) {
+  if (direction == Direction::unknown) return {};
   return word_of(direction);
-}
-
-inline std::string_view phrase_for(profile::Direction direction) {
-  constexpr std::array phrases{"",
-                               "host to device",
-                               "device to host",
-                               "within the device",
-                               "device to peer",
-                               "host to host"};
-  return phrases.at(static_cast<std::size_t>(direction));
 }
 
 inline std::string_view word_for(profile::HostMemory memory) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "spool/framing.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::spool {
 namespace {
@@ -27,7 +28,7 @@ std::size_t write_all(int descriptor, std::string_view bytes) {
 
 std::string last_records(const std::string& cause) {
   Buffer buffer;
-  buffer.add(Note{}, texts({"recording-stopped",
+  buffer.add(Note{}, texts({"recording-stopped"_id,
                             "Recording stopped early (" + cause +
                                 "), so later work is missing. Choose another place with -o."}));
   buffer.add(End{});

@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder is the plumbing that every layer may use: errors, units, text, files and SQLite.
+
 #include <cstddef>
 #include <filesystem>
 #include <stdexcept>

@@ -56,7 +56,7 @@ TEST(AttributionOverlap, ACopyFromTheHostTakesLittleFromTheKernelsAboveIt) {
   copy.start_ns = Simulation::to_ns(0);
   copy.end_ns = Simulation::to_ns(end_us);
   copy.stream = 9;
-  copy.direction = profile::Direction::d2h;
+  copy.direction = Direction::d2h;
   copy.bytes = 600'000'000;
   run.profile().transfers.push_back(copy);
   run.flow(0, end_us, 600);

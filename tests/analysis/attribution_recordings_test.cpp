@@ -112,13 +112,15 @@ TEST(AttributionRecordings, LongKernelsAndCopiesAreWithinTheirBounds) {
   const Attribution attribution(profile, profile.sample_series[0], h200);
   expect_measured(profile, attribution, long_kernels);
   EXPECT_NEAR(per_call(profile, attribution, "fill_1g").total, 0, 10e6);
-  EXPECT_NEAR(per_call(profile, attribution, "reread_l2").total, 8 * mib, 10e6);
+  // It asks for 2 GiB, but HBM need give each of its 8 MiB once at most: L2 may hold them already.
+  EXPECT_GT(per_call(profile, attribution, "reread_l2").total, 0);
+  EXPECT_LT(per_call(profile, attribution, "reread_l2").total, 8 * mib);
   EXPECT_NEAR(per_call(profile, attribution, "fma_fp64").total, 128 * mib, 10e6);
   EXPECT_NEAR(per_call(profile, attribution, "fill_1g", 1).total, 1024 * mib, 0.03 * 1024 * mib);
   EXPECT_EQ(per_call(profile, attribution, "copy_1g").method, Method::sampled);
 
   const auto on_device =
-      std::ranges::find(profile.transfers, profile::Direction::d2d, &profile::Transfer::direction);
+      std::ranges::find(profile.transfers, Direction::d2d, &profile::Transfer::direction);
   const auto id = static_cast<profile::Id>(on_device - profile.transfers.begin());
   EXPECT_NEAR(attribution.estimate({.transfers = {&id, 1}})[0].total, 1024 * mib,
               0.01 * 1024 * mib);

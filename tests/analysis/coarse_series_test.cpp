@@ -69,7 +69,7 @@ TEST(CoarseSeries, StepsThatShareEverySampleAreUnknown) {
   }
   const Result result = run.analyse(0);
   EXPECT_NEAR(*result.devices[0].hbm->pct_of_peak, 50, 0.01);
-  EXPECT_THAT(steps_of_graph(result, 1).unknown.at("hbm"), testing::HasSubstr("to itself"));
+  EXPECT_THAT(steps_of_graph(result, 1).hbm.why(), testing::HasSubstr("to itself"));
 }
 
 TEST(CoarseSeries, APhaseWhoseSamplesAllStraddleItsStartIsUnknown) {
@@ -86,7 +86,7 @@ TEST(CoarseSeries, AShortRunIsUnknownAndOtherProgramsAreNoticed) {
   run.phase(1, 300, 330, 80);
   run.phase(0, 2000, 3000, 50);
   const Result result = run.analyse(0);
-  EXPECT_THAT(result.devices[0].unknown.at("hbm"), testing::HasSubstr("at least 100 ms"));
+  EXPECT_THAT(result.devices[0].hbm.why(), testing::HasSubstr("at least 100 ms"));
   EXPECT_THAT(ids_of(result.warnings), testing::Contains("untraced-work"));
 }
 

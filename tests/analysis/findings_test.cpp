@@ -49,7 +49,7 @@ TEST(Roofline, ArithmeticMeetsTheCeilingOfItsType) {
 TEST(Roofline, NoBytesGiveNoIntensity) {
   const auto kernel = diagnose(traffic(0, 0, 100 * mb, 0) + Counters{{fp64_fmas, 1e6}});
   EXPECT_FALSE(kernel.roofline.intensity[Level::hbm]);
-  EXPECT_TRUE(kernel.unknown.contains("intensity.hbm"));
+  EXPECT_EQ(kernel.roofline.intensity[Level::hbm].why(), "no bytes moved at this level");
 }
 
 TEST(Roofline, CeilingIsThatOfTheKernelsOwnMixAndSize) {
@@ -72,7 +72,7 @@ TEST(Roofline, CeilingIsThatOfTheKernelsOwnMixAndSize) {
 
 TEST(Roofline, ACacheCeilingAboveItsPeakIsNotARoof) {
   const auto l2_roof = [](double ceiling) {
-    const devices::Ceilings ceilings{.levels = {{devices::MemoryLevel::l2, {ceiling}}}};
+    const devices::Ceilings ceilings{.levels = {{Level::l2, {ceiling}}}};
     return diagnose(traffic(10 * mb, 0, 7000 * mb, 0), 1000 * us, {}, ceilings)
         .roofline.roofs.at(0);
   };
@@ -81,7 +81,7 @@ TEST(Roofline, ACacheCeilingAboveItsPeakIsNotARoof) {
 
   made::Run run;
   run.launch("kernel", 0, us);
-  const devices::Ceilings impossible{.levels = {{devices::MemoryLevel::l2, {17e12}}}};
+  const devices::Ceilings impossible{.levels = {{Level::l2, {17e12}}}};
   EXPECT_THAT(ids_of(run.analyse({}, impossible).warnings), Contains("ceiling-above-peak"));
 }
 

@@ -86,7 +86,7 @@ TEST(Budget, AddsUpToThePeriodAndCountsOverlapOnce) {
     run.launch("stream", at, 400 * us);
     run.count(streaming(1440 * mb, 0));
     run.launch("uncounted", at + 300 * us, 200 * us).stream = 2;
-    run.copy(profile::Direction::h2d, 1'000'000, at + 450 * us, 150 * us);
+    run.copy(Direction::h2d, 1'000'000, at + 450 * us, 150 * us);
     run.launch("ncclDevKernel_AllReduce", at + 600 * us, 250 * us);
   }
   const Result result = run.analyse();

@@ -70,7 +70,7 @@ class Run {
     return tables().launches.emplace_back(launch);
   }
 
-  profile::Transfer& copy(profile::Direction direction, std::optional<std::uint64_t> bytes,
+  profile::Transfer& copy(Direction direction, std::optional<std::uint64_t> bytes,
                           std::int64_t start_ns, std::int64_t time_ns) {
     profile::Transfer transfer{{origin_ns + start_ns, origin_ns + start_ns + time_ns}};
     transfer.direction = direction;
@@ -116,9 +116,10 @@ class Run {
 
   Result analyse(const Filter& filter = {}, const std::optional<devices::Ceilings>& ceilings = {}) {
     static const auto catalog = metrics::Catalog::built_in();
-    return analyze(tables(),
-                   {.filter = filter, .peak_bytes_per_s = peak_bytes_per_s, .ceilings = ceilings},
-                   catalog);
+    return Analysis(tables(),
+                    {.filter = filter, .peak_bytes_per_s = peak_bytes_per_s, .ceilings = ceilings},
+                    catalog)
+        .report();
   }
 
  private:

@@ -76,7 +76,7 @@ made::Run ranged_work() {
   made::Run run;
   run.issue(run.launch("setup", 1000 * us, 100 * us), 5 * us);
   run.issue(run.launch("work", 1100 * us, 100 * us), 15 * us);
-  run.issue(run.copy(profile::Direction::d2h, 64, 1200 * us, 10 * us), 17 * us);
+  run.issue(run.copy(Direction::d2h, 64, 1200 * us, 10 * us), 17 * us);
   run.issue(run.launch("work", 1300 * us, 200 * us), 25 * us);
   run.range("decode", 10 * us, 20 * us);
   run.range("decode", 20 * us, 30 * us);

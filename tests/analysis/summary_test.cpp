@@ -5,7 +5,6 @@
 
 namespace memroof::analysis::made {
 
-using profile::Direction;
 using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -29,7 +28,26 @@ TEST(Kernels, GroupByNameWithShapesNestedAndRatiosOfSums) {
   EXPECT_EQ(kernel.shapes.at(0).shape.grid[0], 512);
   EXPECT_DOUBLE_EQ(*kernel.shapes.at(0).traffic[Level::hbm]->pct_of_peak, 75);
   EXPECT_FALSE(result.kernels[1].traffic[Level::hbm]);
-  EXPECT_THAT(result.kernels[1].unknown.at("traffic.hbm"), Not(IsEmpty()));
+  EXPECT_THAT(result.kernels[1].traffic[Level::hbm].why(), HasSubstr("not collected"));
+}
+
+TEST(Analysis, GivesTotalsUnderAnyGroupingAndReportsUnderAnyFilter) {
+  made::Run run;
+  for (int call = 0; call < 4; ++call) {
+    run.launch(call < 3 ? "first" : "second", call * 200 * us, 100 * us).stream = call % 2;
+    run.count(streaming((call + 1) * 10 * mb, 0), 100 * us);
+  }
+  const Analysis analysis(run.tables(), {}, metrics::Catalog::built_in());
+  const auto streams = analysis.group_by(analysis.select({}), [&](profile::Id row) {
+    return analysis.profile().launches[row].stream;
+  });
+  ASSERT_EQ(streams.size(), 2);
+  const LaunchTotals odd = analysis.totals({streams.at(1)});
+  EXPECT_EQ(odd.calls, 2);
+  EXPECT_EQ(odd.time_ns, 200 * us);
+  EXPECT_DOUBLE_EQ(*odd.traffic[Level::hbm]->read_bytes, (20 + 40) * mb);
+  EXPECT_EQ(analysis.report({.kernel = "second"}).kernels.size(), 1);
+  EXPECT_EQ(analysis.report().kernels.size(), 2);
 }
 
 TEST(Kernels, ReplayedLaunchTakesTheTimeOfItsLikeElseOfItsPass) {
@@ -48,7 +66,7 @@ TEST(Kernels, ReplayedLaunchTakesTheTimeOfItsLikeElseOfItsPass) {
   EXPECT_DOUBLE_EQ(*hbm.read_bytes, 600 * mb);
   EXPECT_NEAR(hbm.coverage_pct, 100.0 / 3, 1e-9);
   EXPECT_FALSE(result.devices[0].window_ns);
-  EXPECT_THAT(result.devices[0].unknown.at("window_ns"), HasSubstr("replay"));
+  EXPECT_THAT(result.devices[0].window_ns.why(), HasSubstr("replay"));
   EXPECT_DOUBLE_EQ(*result.devices[0].hbm->pct_of_peak, 50);
 }
 
@@ -214,7 +232,7 @@ TEST(Glossary, GivesTheFormulasOfTheFamilyThatTheCountersPointTo) {
   run.tables().devices[0] = {.vendor = "amd"};
   run.launch("a", 0, 100 * us);
   run.count({{"TCC_HIT_sum", 3}, {"TCC_MISS_sum", 1}});
-  const auto entries = glossary(run.tables(), 0, {}, metrics::Catalog::built_in());
+  const auto entries = glossary(Analysis(run.tables(), {}, metrics::Catalog::built_in()), 0);
   const auto hits = std::ranges::find(entries, "l2_hit_pct", &GlossaryEntry::id);
   ASSERT_TRUE(hits != entries.end());
   EXPECT_THAT(hits->formulas, Contains(HasSubstr("TCC_HIT_sum")));

@@ -25,7 +25,8 @@ profile::Profile spaced_launches(std::uint32_t count, std::uint32_t streams) {
 
 TimeChart chart_of(const profile::Profile& profile) {
   const auto catalog = metrics::Catalog::built_in();
-  return time_chart(profile, {}, catalog, analyze(profile, {}, catalog));
+  const Analysis analysis(profile, {}, catalog);
+  return time_chart(analysis, analysis.report());
 }
 
 TEST(TimeChart, LaysLaunchesWithoutATimelineEndToEnd) {

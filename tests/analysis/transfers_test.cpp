@@ -6,7 +6,6 @@ namespace memroof::analysis::transfers_test {
 
 using made::ids_of;
 using made::us;
-using profile::Direction;
 using profile::HostMemory;
 using testing::Contains;
 using testing::Not;

@@ -47,8 +47,8 @@ TEST_P(CeilingKernels, ALargeBufferGivesEveryMixAndCurve) {
   ASSERT_EQ(found.hbm_mixes.size(), 7);
   EXPECT_DOUBLE_EQ(found.hbm_mixes[3].read_share, 2.0 / 3);
   EXPECT_EQ(found.hbm_mixes[3].by_size.back().bytes, 3 * 21 * stream_granule_bytes);
-  EXPECT_EQ(level_ceiling(found, devices::MemoryLevel::hbm), hbm_ceiling(found, 1, 1e12));
-  EXPECT_EQ(found.latencies.front().level, devices::MemoryLevel::hbm);
+  EXPECT_EQ(level_ceiling(found, Level::hbm), hbm_ceiling(found, 1, 1e12));
+  EXPECT_EQ(found.latencies.front().level, Level::hbm);
   EXPECT_EQ(found.latency_curves.empty(), found.unknown.contains("latency_curves"));
 }
 

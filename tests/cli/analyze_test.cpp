@@ -34,7 +34,7 @@ void expect_reasons(const json& value, const std::string& path, json reasons) {
     for (const auto& [key, part] : value.items()) {
       // These have a meaning of their own for null, or a reason beside it.
       if (key == "speed_of_light" || key == "memory_chart" || key == "findings" ||
-          key.ends_with("error_bytes"))
+          key == "advice" || key.ends_with("error_bytes"))
         continue;
       expect_reasons(part,
                      has_reasons || path.empty() ? key : std::string(path).append(".").append(key),

@@ -18,8 +18,8 @@ Figure exactly(double value) { return {value, value, value}; }
 
 Ceilings sample() {
   Ceilings ceilings{.source = "memroof bench", .device_name = "Test", .device_uuid = "GPU-AB-12"};
-  ceilings.levels = {{MemoryLevel::hbm, {4e12, 3.9e12, 4.1e12, 9, 2e9, 3e9}},
-                     {MemoryLevel::l2, exactly(8e12), 2e7}};
+  ceilings.levels = {{Level::hbm, {4e12, 3.9e12, 4.1e12, 9, 2e9, 3e9}},
+                     {Level::l2, exactly(8e12), 2e7}};
   // Reads take 2 us plus 1 us for each 4 MB; copies run at 2e12 whatever their size.
   ceilings.hbm_mixes = {{"read", 1, {{8e6, exactly(2e12)}, {792e6, exactly(3.96e12)}}, 1.0},
                         {"copy", 0.5, {{1e9, exactly(2e12)}}}};
@@ -33,8 +33,8 @@ std::string error_of(std::string_view text) {
 }
 
 TEST(Ceilings, LooksUpLevelsAndPipes) {
-  EXPECT_EQ(level_ceiling(sample(), MemoryLevel::l2), 8e12);
-  EXPECT_EQ(level_ceiling(sample(), MemoryLevel::lds), std::nullopt);
+  EXPECT_EQ(level_ceiling(sample(), Level::l2), 8e12);
+  EXPECT_EQ(level_ceiling(sample(), Level::lds), std::nullopt);
   EXPECT_EQ(compute_ceiling(sample(), "fp16", Pipe::matrix), 8e14);
   EXPECT_EQ(compute_ceiling(sample(), "fp64", Pipe::vector), std::nullopt);
 }
@@ -60,7 +60,7 @@ TEST(Ceilings, FallsBackOnTheLevelWithoutMixes) {
 TEST(CeilingsFile, KeepsEveryPart) {
   Ceilings ceilings = sample();
   ceilings.working_sets = {{4096, exactly(3e13)}};
-  ceilings.latencies = {{MemoryLevel::last_level, exactly(150)}};
+  ceilings.latencies = {{Level::last_level, exactly(150)}};
   ceilings.latency_by_working_set = {{4096, exactly(17)}};
   ceilings.latency_curves = {{0, {{exactly(1e12), exactly(400)}}}};
   ceilings.transfers = {{"h2d", "pinned", {{1e6, exactly(5e10)}}}};
@@ -97,7 +97,7 @@ TEST(CeilingsCache, GathersTheRunsOfOneDevice) {
   EXPECT_THROW(cached_ceilings("ab12"), support::UserError);
 
   EXPECT_EQ(cache_ceilings(sample()), folder / "memroof/ceilings/ab12.json");
-  Ceilings latency{.device_uuid = "ab-12", .latencies = {{MemoryLevel::l1, exactly(17)}}};
+  Ceilings latency{.device_uuid = "ab-12", .latencies = {{Level::l1, exactly(17)}}};
   cache_ceilings(latency);
   const Ceilings both = cached_ceilings("GPU-ab12").value();
   EXPECT_TRUE(both.levels == sample().levels);

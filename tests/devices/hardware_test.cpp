@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 std::string warnings_of(const Hardware& hardware) {
   std::string text;
-  for (const Warning& warning : hardware.warnings) text += warning.id + ": " + warning.text;
+  for (const Diagnostic& warning : hardware.warnings) text += warning.id + ": " + warning.text;
   return text;
 }
 

@@ -87,8 +87,8 @@ TEST(Plateaus, AStoredFileWhoseL2IsItsL1IsMended) {
   for (const char* file :
        {"tests/fixtures/ceilings-1-l1-taken-for-l2.json", "examples/h100-ceilings.json"}) {
     const auto h100 = load_ceilings(harness::source_path(file));
-    EXPECT_NEAR(level_ceiling(h100, MemoryLevel::l1).value() / (132 * 128 * 1.98e9), 0.95, 0.05);
-    EXPECT_NEAR(level_ceiling(h100, MemoryLevel::l2).value() / (80 * 64 * 1.71e9), 0.95, 0.05);
+    EXPECT_NEAR(level_ceiling(h100, Level::l1).value() / (132 * 128 * 1.98e9), 0.95, 0.05);
+    EXPECT_NEAR(level_ceiling(h100, Level::l2).value() / (80 * 64 * 1.71e9), 0.95, 0.05);
     EXPECT_FALSE(h100.unknown.contains("levels.l1"));
   }
 }

@@ -39,7 +39,7 @@ void analyse_and_report(const profile::Profile& profile, const analysis::Options
                         const metrics::Catalog& catalog = built_in_metrics()) {
   // A row of a summary can stand for millions of launches, which would only be slow.
   if (profile.launches.size() + profile.transfers.size() > 20'000) return;
-  const analysis::Result result = analysis::analyze(profile, options, catalog);
+  const analysis::Result result = analysis::Analysis(profile, options, catalog).report();
   std::ostringstream out;
   report::write_text(out, result, {.detail = true});
   report::write_json(out, result);

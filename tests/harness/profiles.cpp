@@ -39,7 +39,6 @@ class Dump {
 };
 
 void add_activity(profile::Profile& all) {
-  using profile::Direction;
   using profile::HostMemory;
   using profile::TransferKind;
   all.launches = {{{origin_ns, origin_ns + 5'001, 0, 0, 7, 3, 11}, 0, 0, 41, false},
@@ -118,7 +117,7 @@ profile::Profile profile_with_optional_tables() {
   using profile::no_time;
   auto all = profile_with_every_field();
   for (const auto kind : {profile::TransferKind::map, profile::TransferKind::unmap}) {
-    all.transfers.push_back({all.transfers.back(), kind, profile::Direction::d2h});
+    all.transfers.push_back({all.transfers.back(), kind, Direction::d2h});
   }
   all.names.insert(all.names.end(), {"aten::mm", "f16[8,4]{4,1}; scalar=1"});
   all.operator_calls = {{{origin_ns - 850, origin_ns - 50, 2, 0, 4'002}, 3, 11},

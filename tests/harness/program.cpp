@@ -10,14 +10,11 @@
 
 namespace memroof::harness {
 
-std::filesystem::path memroof_program() {
-  const char* other = std::getenv("MEMROOF_PROGRAM");
-  return other != nullptr ? other : MEMROOF_PROGRAM;
-}
+std::filesystem::path memroof_program() { return MEMROOF_PROGRAM; }
 
 bool memroof_is_sanitized() {
 #ifdef __SANITIZE_ADDRESS__
-  return memroof_program() == MEMROOF_PROGRAM;
+  return true;
 #else
   return false;
 #endif

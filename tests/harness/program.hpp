@@ -15,7 +15,6 @@ struct Outcome {
 
 using Environment = std::map<std::string, std::string>;
 
-// This build's, unless the variable MEMROOF_PROGRAM names one that was built without sanitizers.
 std::filesystem::path memroof_program();
 bool memroof_is_sanitized();
 

@@ -44,7 +44,7 @@ TEST(Exchange, ReadsKernelsCopiesFillsAndSamples) {
   EXPECT_EQ(profile.kernels.at(0).name, "scale(float*, int)");
   EXPECT_EQ(profile.kernels.at(0).mangled_name, "_Z5scalePfi");
   ASSERT_EQ(profile.transfers.size(), 2);
-  EXPECT_EQ(profile.transfers[0].direction, profile::Direction::h2d);
+  EXPECT_EQ(profile.transfers[0].direction, Direction::h2d);
   EXPECT_EQ(profile.transfers[0].host_memory, profile::HostMemory::pinned);
   EXPECT_EQ(profile.transfers[0].bytes, 268435456);
   EXPECT_EQ(profile.transfers[1].kind, profile::TransferKind::fill);

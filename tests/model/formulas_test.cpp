@@ -168,7 +168,7 @@ TEST(GemmFormulas, BytesInFlight) {
     EXPECT_NEAR(flight.depth, each.depth, 5e-5);
     EXPECT_NEAR(flight.bytes, each.bytes, 0.05);
     EXPECT_NEAR(flight.bytes / 1000 * 64 * 2.4, each.gigabytes_per_s, 0.05);
-    EXPECT_NEAR(loop_time(each.pipeline, 128), each.cycles, 1e-6);
+    EXPECT_NEAR(2 * 1000 + 128 * flight.iteration_time, each.cycles, 1e-6);
   }
   EXPECT_NEAR(in_flight({1000, 100, 4, 16384, 1, l1}).buffer_depth, 3.6364, 5e-5);
 }
@@ -188,22 +188,13 @@ TEST(GemmFormulas, ATileLargerThanL1StillFlows) {
   EXPECT_LT(full.bytes_per_s, 8100e9);
 }
 
-TEST(GemmFormulas, TileBudgets) {
-  const auto budget_of = [](double m, double n, double stages) {
+TEST(GemmFormulas, MatrixEfficiencyOfATile) {
+  const std::array<std::array<double, 3>, 5> tiles{
+      {{256, 256, 100}, {256, 128, 94}, {128, 128, 70}, {256, 64, 56}, {128, 64, 47}}};
+  for (const auto& [m, n, pct] : tiles) {
     const double cycles = 16 * m * n * 64 / (16 * 16 * 32 * 4);
-    return tile_budget({1000, cycles, stages, (m + n) * 64 * 2}, 44 * 1024);
-  };
-  const std::array<std::array<double, 4>, 5> tiles{{{256, 256, 1408, 100},
-                                                    {256, 128, 939, 94},
-                                                    {128, 128, 704, 70},
-                                                    {256, 64, 563, 56},
-                                                    {128, 64, 469, 47}}};
-  for (const auto& [m, n, cycles, pct] : tiles) {
-    EXPECT_NEAR(budget_of(m, n, 2).latency_hidden, cycles, 0.5);
-    EXPECT_NEAR(100 * budget_of(m, n, 2).matrix_efficiency, pct, 0.5);
+    EXPECT_NEAR(100 * matrix_efficiency({1000, cycles, 2, (m + n) * 64 * 2}, 44 * 1024), pct, 0.5);
   }
-  EXPECT_TRUE(budget_of(128, 128, 2).needs_more_stages);
-  EXPECT_FALSE(budget_of(128, 128, 5).needs_more_stages);
 }
 
 TEST(GemmFormulas, FollowsThePublishedScaling) {
@@ -219,7 +210,7 @@ TEST(GemmFormulas, FollowsThePublishedScaling) {
 
 TEST(Machine, InterpolatesAMeasuredCurveByTheBytesInFlight) {
   devices::Ceilings ceilings;
-  ceilings.levels.push_back({devices::MemoryLevel::hbm, {1000e9}});
+  ceilings.levels.push_back({Level::hbm, {1000e9}});
   ceilings.latency_curves.push_back({1, {{{100e9}, {400}}, {{800e9}, {600}}, {{790e9}, {2000}}}});
   const Machine machine({}, ceilings);
   EXPECT_DOUBLE_EQ(machine.latency_ns_with(0), 400);

@@ -1,7 +1,9 @@
 """Each command's JSON against its published schema."""
 
 import json
+import subprocess
 import unittest
+from pathlib import Path
 
 from jsonschema import Draft202012Validator
 from runs import FIXTURES, MB, ROOT, US, Run
@@ -67,6 +69,24 @@ class Schemas(SchemaCase):
         for device in ["mi355x", "h200"]:
             gemm = "--m", 16, "--n", 8192, "--k", 8192, "--device", device
             self.check("model-gemm", self.json("model", "gemm", *gemm))
+
+    def test_ceilings(self):
+        self.check("ceilings", self.json("analyze", CEILINGS))
+
+    @unittest.skipUnless(any(Path("/etc/OpenCL/vendors").glob("*.icd")), "needs OpenCL")
+    def test_bench(self):
+        for schema, arguments in {
+            "ceilings": ["transfers", "--buffer", "1MiB"],
+            "bench-laplacian": ["laplacian", "--size", "20x10x5", "--rung", "plain"],
+            "bench-gemm": ["gemm", "--m", 8, "--n", 64, "--k", 64],
+            "bench-known-traffic": ["known-traffic", "--buffer", "1MiB"],
+        }.items():
+            with self.subTest(schema):
+                self.check(schema, self.json("bench", *arguments, "--backend", "opencl"))
+
+    def test_the_page_of_keys_is_current(self):
+        written = subprocess.check_output([ROOT / "scripts/json_reference.py"], text=True)
+        self.assertEqual(written, (ROOT / "docs/json.md").read_text(), "run scripts/generate")
 
     def test_sim(self):
         stats = self.folder / "stats.csv"

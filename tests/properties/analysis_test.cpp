@@ -70,7 +70,7 @@ TEST(Report, KernelsTransfersAndUnattributedBytesAddUpToTheSamples) {
         if (!std::isnan(bytes)) known += bytes;
       };
       for (const auto& kernel : result.kernels)
-        add(kernel.device, bytes_of(kernel.traffic[analysis::Level::hbm]));
+        add(kernel.device, bytes_of(kernel.traffic[Level::hbm]));
       for (const auto& transfers : result.transfers) add(transfers.device, bytes_of(transfers.hbm));
       require(known <= sampled + tolerance, "the parts hold more than the samples");
       if (all_known) require_near(known, sampled, tolerance, "the sum of the parts");
@@ -149,10 +149,10 @@ TEST(Filters, ThatCutARunInTwoGivePartsThatAddUp) {
       for (const auto& part : parts) {
         const auto* found = like(kernel, part);
         calls += found ? found->calls : 0;
-        bytes += found ? bytes_of(found->traffic[analysis::Level::hbm]) : 0;
+        bytes += found ? bytes_of(found->traffic[Level::hbm]) : 0;
       }
       require(calls == kernel.calls, "the calls of " + kernel.name + " do not add up");
-      const double expected = bytes_of(kernel.traffic[analysis::Level::hbm]);
+      const double expected = bytes_of(kernel.traffic[Level::hbm]);
       if (!std::isnan(bytes + expected))
         require_near(bytes, expected, 1e-9 * expected, "the traffic of " + kernel.name);
     }

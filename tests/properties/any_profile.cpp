@@ -140,7 +140,7 @@ class ProfileMaker {
 
   void add_transfer(const profile::Work& work) {
     using enum profile::TransferKind;
-    using Way = profile::Direction;
+    using Way = Direction;
     using Host = profile::HostMemory;
     const auto [kind, direction, host_memory] =
         any_of<std::tuple<profile::TransferKind, Way, Host>>({{copy, Way::h2d, Host::pinned},

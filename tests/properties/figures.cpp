@@ -35,7 +35,7 @@ void require_same_json(const json& found, const json& expected, const std::strin
 
 analysis::Result analysed(const profile::Profile& profile, const analysis::Filter& filter) {
   static const auto catalog = metrics::Catalog::built_in();
-  return analysis::analyze(profile, {.filter = filter}, catalog);
+  return analysis::Analysis(profile, {.filter = filter}, catalog).report();
 }
 
 KernelFigures kernel_figures(const profile::Profile& profile, const analysis::Result& result) {
@@ -44,7 +44,7 @@ KernelFigures kernel_figures(const profile::Profile& profile, const analysis::Re
     const auto key = fmt::format("{} on {}", kernel.name, profile.devices.at(kernel.device).uuid);
     kernel.id = kernel.device = 0;
     std::ostringstream text;
-    report::write_json(text, {.kernels = {kernel}});
+    report::write_json(text, {{.kernels = {kernel}}});
     require(figures.emplace(key, text.str()).second, key + " is listed twice");
   }
   return figures;

@@ -89,7 +89,7 @@ analysis::Result awkward_result() {
               made::Counters{{"smsp__sass_thread_inst_executed_op_dfma_pred_on.sum", 1e14}});
   }
   run.range(name, 0, 10 * us);
-  run.issue(run.copy(profile::Direction::h2d, 1ULL << 50, 0, us), 0);
+  run.issue(run.copy(Direction::h2d, 1ULL << 50, 0, us), 0);
   return run.analyse();
 }
 
@@ -136,7 +136,8 @@ TEST(TextReport, AbsurdCountersStillGiveAReport) {
 }
 
 TEST(TextReport, AnEmptyProfileIsOneSentence) {
-  EXPECT_EQ(text_of(analysis::analyze({})), "No kernel, copy or fill was traced.\n");
+  EXPECT_EQ(text_of(analysis::Analysis(profile::Profile()).report()),
+            "No kernel, copy or fill was traced.\n");
 }
 
 }  // namespace memroof::report

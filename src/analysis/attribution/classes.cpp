@@ -118,8 +118,8 @@ std::size_t limit_clusters(const std::vector<Cell*>& cells) {
 std::optional<double> link_rate_of(const Items& items, const Activity& activity) {
   if (items.is_launch(activity.item)) return std::nullopt;
   const profile::Transfer& transfer = items.transfer(activity.item);
-  if (!transfer.bytes || transfer.direction == profile::Direction::d2d ||
-      transfer.direction == profile::Direction::unknown) {
+  if (!transfer.bytes || transfer.direction == Direction::d2d ||
+      transfer.direction == Direction::unknown) {
     return std::nullopt;
   }
   return static_cast<double>(*transfer.bytes) / activity.length;

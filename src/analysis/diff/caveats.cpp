@@ -83,13 +83,13 @@ void warn_of_devices(Comparison& comparison) {
   const Words after = of_devices(comparison.after, identity);
   if (before.empty() != after.empty()) {
     comparison.notes.push_back(
-        {"device-unknown",
+        {"device-unknown"_id,
          fmt::format("The {0} input does not name its device, which may be another. Name it with "
                      "--{0}-device.",
                      before.empty() ? "before" : "after")});
   } else if (before != after) {
     comparison.warnings.push_back(
-        {"devices-differ",
+        {"devices-differ"_id,
          fmt::format("The devices differ: {} before, {} after. Times and rates compare the "
                      "machines as well as the code; shares of peak allow for that.",
                      listed(of_devices(comparison.before, model)),
@@ -99,30 +99,29 @@ void warn_of_devices(Comparison& comparison) {
   const std::size_t later = comparison.after.devices.size();
   if (earlier != later && earlier > 0 && later > 0) {
     comparison.warnings.push_back(
-        {"device-counts-differ",
+        {"device-counts-differ"_id,
          fmt::format("The number of devices went from {} to {}. Their work is added up, and one "
                      "call may hold another share of it.",
                      earlier, later)});
   } else if (later > 1 && !comparison.per_device) {
     comparison.notes.push_back(
-        {"devices-pooled",
+        {"devices-pooled"_id,
          fmt::format("The work of {} devices is added up; --per-device compares each.", later)});
   }
 }
 
 void warn_of_vendors(const MeasuredRun& before, const MeasuredRun& after, Comparison& comparison) {
   if (!comparison.total.bytes.verdict) return;
-  const Words vendors{before.work.kernels.front().vendor, after.work.kernels.front().vendor};
-  if (vendors != Words{"amd", "nvidia"}) return;
-  comparison.warnings.push_back(
-      {"vendors-differ",
-       "AMD's HBM bytes are the traffic between L2 and the fabric, which includes Infinity Cache "
-       "hits; NVIDIA's are counted at the memory."});
+  Words places;
+  for (const MeasuredRun* run : {&before, &after})
+    places.insert(devices::vendor_of(run->work.kernels.front().vendor).hbm_bytes_are);
+  if (places.size() == 1 || places.contains("")) return;
+  comparison.warnings.push_back({"vendors-differ"_id, fmt::format("{}.", fmt::join(places, "; "))});
 }
 
 void warn_of_methods(const MeasuredRun& before, const MeasuredRun& after, Comparison& comparison) {
   const auto differ = [&](const std::string& text) {
-    comparison.warnings.push_back({"methods-differ", text});
+    comparison.warnings.push_back({"methods-differ"_id, text});
   };
   const auto counted_in = [&](Side Row::* side, Side Row::* other) {
     return std::ranges::any_of(comparison.kernels, [&](const Row& row) {
@@ -159,7 +158,7 @@ void warn_of_matching(const Readings& readings, Comparison& comparison) {
   const Row& total = comparison.total;
   if (comparison.kernels.empty() && total.before.calls > 0 && total.after.calls > 0) {
     comparison.warnings.push_back(
-        {"nothing-matched",
+        {"nothing-matched"_id,
          "No kernel is in both runs, so the totals compare only if the runs did the same work. "
          "Pair renamed kernels with --pair OLD=NEW, or add several up with --group OLD=NEW."});
   }
@@ -168,17 +167,17 @@ void warn_of_matching(const Readings& readings, Comparison& comparison) {
   const double ratio = comparison.length_ratio;
   if (comparison.unit == Unit::step && std::abs(ratio - 1) > warm_up_share) {
     comparison.warnings.push_back(
-        {"lengths-differ",
+        {"lengths-differ"_id,
          fmt::format("The later loop has {:.3g} times the steps. That is taken for a {} run, and "
                      "one step is compared. If the job needs all its steps, as a solver's does, "
                      "give --totals.",
                      ratio, ratio > 1 ? "longer" : "shorter")});
   } else if (comparison.unit == Unit::run && readings.other) {
     comparison.warnings.push_back(
-        {"lengths-differ", "The totals are as measured, but " + readings.doubt + "."});
+        {"lengths-differ"_id, "The totals are as measured, but " + readings.doubt + "."});
   } else if (comparison.unit == Unit::run && recounted > 0) {
     comparison.warnings.push_back(
-        {"calls-differ",
+        {"calls-differ"_id,
          fmt::format("The call counts of {} of {} kernels changed, and the totals hold that "
                      "change. If the runs differ in length, give --per-step.",
                      recounted, comparison.kernels.size())});

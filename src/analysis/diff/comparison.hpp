@@ -19,9 +19,9 @@ enum class Verdict : std::uint8_t { lower, same, higher };  // `same` is within 
 struct Change {
   std::optional<double> before;
   std::optional<double> after;
-  std::optional<Verdict> verdict;  // none where the two cannot be compared
-  double error = 0;                // of the difference, from launch spread and error bars
-  double noise = 0;                // that, and what one pair of runs cannot show
+  Known<Verdict> verdict;  // none where the two cannot be compared
+  double error = 0;        // of the difference, from launch spread and error bars
+  double noise = 0;        // that, and what one pair of runs cannot show
 
   [[nodiscard]] bool differs() const { return verdict && verdict != Verdict::same; }
   [[nodiscard]] std::optional<double> pct_of_before(double amount) const {
@@ -94,13 +94,12 @@ struct Row {
   bool recounted = false;           // its calls changed by more than the run's length explains
   double before_weight = 1;         // scales the earlier totals to the later run's length
   std::optional<double> effect_ns;  // what the change adds to the later run
-  std::optional<Split> split;
+  Known<Split> split;
   std::optional<Cause> cause;  // of a change in time that is beyond noise
   double stall_ns = 0;         // what stalls, which its times leave out, would add to that
   std::string unlike;          // why no gate judges it on its own, like the next for its time alone
   std::string unsteady;
   std::vector<std::string> notes;
-  Unknowns unknown;
 
   [[nodiscard]] bool changed() const { return time_ns.differs() || bytes.differs() || recounted; }
 };
@@ -120,7 +119,7 @@ struct Input {
   std::uint64_t launches = 0;
   std::optional<double> window_ns;  // the longest of any device
   std::optional<double> busy_ns;    // of that device
-  std::vector<Message> warnings;
+  std::vector<Diagnostic> warnings;
   std::vector<std::string> shortfalls;  // as in Result
   std::set<std::int64_t> ranks;
 };
@@ -167,8 +166,8 @@ struct Comparison {
   std::vector<Row> transfers;
   std::vector<Unmatched> unmatched;  // longest first
   std::vector<Gate> gates;
-  std::vector<Message> warnings;
-  std::vector<Message> notes;
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;
 
   [[nodiscard]] const Row& row(const Remark& remark) const {
     if (remark.kind == Kind::total) return total;

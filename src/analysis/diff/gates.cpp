@@ -59,7 +59,6 @@ class Gatekeeper {
   [[nodiscard]] const Change& change_in(const Row& row) const {
     return on_time_ ? row.time_ns : row.bytes;
   }
-  [[nodiscard]] const char* key() const { return on_time_ ? "time_ns" : "bytes"; }
   [[nodiscard]] double size_of(const Side& side) const {
     return (on_time_ ? side.time_ns : side.bytes).value_or(0);
   }
@@ -146,7 +145,7 @@ class Gatekeeper {
             row.after.time_ns && 100 * *row.after.time_ns <
                                      least_share_pct_ * comparison_.total.after.time_ns.value_or(0);
         if (kind == Kind::kernel && !is_minor) {
-          gate_.not_judged.push_back({kind, i, row.unknown.at(key())});
+          gate_.not_judged.push_back({kind, i, std::string(change_in(row).verdict.why())});
         }
         continue;
       }
@@ -195,7 +194,7 @@ class Gatekeeper {
     if (!has_total && share_of_kernels(&Row::after, compared) >= least_judged_share) return {};
     if (!has_total) {
       return fmt::format("{} ({}). {}", on_time_ ? "times are missing" : "HBM bytes are missing",
-                         comparison_.job.unknown.at(key()),
+                         change_in(comparison_.job).verdict.why(),
                          on_time_ ? "Select kernels that have them with --kernel"
                                   : "Record both runs with counters, or select kernels that have "
                                     "them with --kernel");

@@ -57,10 +57,9 @@ void add_transfer_bytes(const Work& transfer, double weight, Work& job) {
   auto& hbm = job.traffic[Level::hbm];
   if (hbm && transfer.bytes()) {
     if (hbm->bytes) *hbm->bytes += *transfer.bytes() * transfer.hbm_passes * weight;
-    hbm->read_bytes = hbm->write_bytes = std::nullopt;
+    hbm->read_bytes = hbm->write_bytes = {};
   } else if (hbm && transfer.known_ns() * weight > most_share_unsized * job.known_ns()) {
-    hbm.reset();
-    job.unknown["traffic.hbm"] = "the input does not give the size of every transfer";
+    hbm = Unknown("the input does not give the size of every transfer");
   }
 }
 
@@ -84,7 +83,7 @@ Job added_up(const Work& kernels, const PairedWork& work, Work Pair::* side, boo
       job.stall_ns += part.left_out_ns;
     }
   }
-  if (job.work.time_ns) job.work.time_ns = job.busy_ns = sum;
+  if (job.work.time_ns) job.work.time_ns = job.busy_ns.emplace(sum);
   for (const Pair& pair : work.transfers) {
     if ((pair.*side).calls > 0) add_transfer_bytes(pair.*side, weight(pair), job.work);
     job.transfers_ns += (pair.*side).known_ns() * weight(pair);
@@ -140,12 +139,11 @@ Row job_row(Kind kind, const Job& before, const Job& after, std::optional<Estima
             const RunToRun& noise) {
   const auto work_of = [&](const Job& job) {
     Work work = job.work;
-    work.time_ns = job.*time;
+    work.time_ns = {job.*time, job.work.time_ns.why()};
     if (auto& hbm = work.traffic[Level::hbm]) {
       const bool known = job.peak_bytes_per_s && hbm->bytes && work.known_ns() > 0;
       hbm->pct_of_peak =
-          known ? std::optional(1e11 * *hbm->bytes / work.known_ns() / *job.peak_bytes_per_s)
-                : std::nullopt;
+          known ? 1e11 * *hbm->bytes / work.known_ns() / *job.peak_bytes_per_s : Known<double>();
     }
     return work;
   };
@@ -161,8 +159,7 @@ Row job_row(Kind kind, const Job& before, const Job& after, std::optional<Estima
                    after.transfers_ns)}) {
     if (2 * (to_ns - from_ns) / *row.effect_ns <= 1) continue;
     row.cause = cause;
-    row.split.reset();
-    row.unknown["speedup_from_traffic"] = "most of the change is not in kernels";
+    row.split = Unknown("most of the change is not in kernels");
     row.notes.push_back(
         fmt::format("{} went from {} to {}.", what, format_time(from_ns), format_time(to_ns)));
     break;
@@ -197,7 +194,7 @@ void warn_of_unjudged_growth(const Job& before, const Job& after, const Measured
   const double least_ns = noise.time_pct / 100 * comparison.job.time_ns.before.value_or(0);
   if (!with_waiting && after.waiting_ns - before.waiting_ns > least_ns) {
     comparison.warnings.push_back(
-        {"collectives-longer",
+        {"collectives-longer"_id,
          fmt::format("The time in collectives grew from {} to {}{}. It is not judged, as they wait "
                      "for other GPUs and the network. Compare all ranks to find a slow one.",
                      format_time(before.waiting_ns), format_time(after.waiting_ns),
@@ -206,7 +203,7 @@ void warn_of_unjudged_growth(const Job& before, const Job& after, const Measured
   if (comparison.unit != Unit::step) return;
   if (later.loop->set_up_ns - earlier.loop->set_up_ns > least_ns * comparison.later_steps) {
     comparison.warnings.push_back(
-        {"set-up-longer",
+        {"set-up-longer"_id,
          fmt::format("The GPU's work before the main loop grew from {} to {}. It is not judged; "
                      "--whole-run includes it.",
                      format_time(earlier.loop->set_up_ns), format_time(later.loop->set_up_ns))});

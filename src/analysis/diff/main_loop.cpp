@@ -74,21 +74,23 @@ void add_work_outside(const Context& context, const loops::Loop& loop, scope::Wo
             .devices = {loop.device},
             .calls = calls,
             .time_ns = Estimate{context.meters.time_ns(rest).value_or(0)}};
-  part.traffic[Level::hbm] = context.meters.hbm(loop.device, rest).hbm.traffic;
+  part.traffic[Level::hbm] = context.meters.hbm(loop.device, rest).hbm;
   main.rest.add(part);
 }
 
 }  // namespace
 
-std::optional<MainLoop> main_loop_of(const Context& context, const Result& result) {
+std::optional<MainLoop> main_loop_of(const Context& context,
+                                     const std::vector<DeviceResult>& devices,
+                                     const std::vector<KernelResult>& kernels) {
   constexpr double least_share_of_real_work = 0.05;
   const auto loop_on = [&](Id device) -> const loops::Loop* {
     const auto position = context.focus.main_loops[device];
     return position ? &context.loops[*position] : nullptr;
   };
   double most_ns = 0;
-  for (const auto& device : result.devices) most_ns = std::max(most_ns, device.busy_ns.value_or(0));
-  for (const auto& device : result.devices) {
+  for (const auto& device : devices) most_ns = std::max(most_ns, device.busy_ns.value_or(0));
+  for (const auto& device : devices) {
     const bool works = device.busy_ns > least_share_of_real_work * most_ns;
     if (works && loop_on(device.id) == nullptr) return std::nullopt;
   }
@@ -97,7 +99,7 @@ std::optional<MainLoop> main_loop_of(const Context& context, const Result& resul
   const auto work = scope::work_by_device(profile);
   MainLoop main{.sampled = Traffic{.read_bytes = 0, .write_bytes = 0, .bytes = 0}};
   const loops::Loop* slowest = nullptr;
-  for (const auto& device : result.devices) {
+  for (const auto& device : devices) {
     const loops::Loop* loop = loop_on(device.id);
     if (loop == nullptr) continue;
     Timing timing = timing_of(profile, work[device.id], context.work, step_periods(*loop));
@@ -118,7 +120,7 @@ std::optional<MainLoop> main_loop_of(const Context& context, const Result& resul
   main.in_graphs = std::ranges::all_of(slowest->launches,
                                        [&](Id row) { return profile.launches[row].graph != 0; });
   main.order = typical_order(profile, *slowest);
-  main.work = workload_of(context, context.focus.work, result);
+  main.work = workload_of(context, context.focus.work, kernels);
   for (auto* list : {&main.work.kernels, &main.work.transfers}) {
     std::erase_if(*list,
                   [&](const Work& each) { return loop_on(*each.devices.begin()) == nullptr; });

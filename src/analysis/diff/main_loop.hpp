@@ -6,6 +6,8 @@
 namespace memroof::analysis::diff {
 
 // Nothing unless every device that does real work has a main loop.
-std::optional<MainLoop> main_loop_of(const summary::Context& context, const Result& result);
+std::optional<MainLoop> main_loop_of(const summary::Context& context,
+                                     const std::vector<DeviceResult>& devices,
+                                     const std::vector<KernelResult>& kernels);
 
 }  // namespace memroof::analysis::diff

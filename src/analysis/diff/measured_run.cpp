@@ -28,18 +28,15 @@ Work step_work(const StepResult& step, const summary::StepSeries& series) {
   for (const auto& extent : series.extents) {
     if (extent) work.times_ns.push_back(static_cast<float>(extent->window_ns()));
   }
-  if (step.time_ns) work.time_ns = Estimate{*step.time_ns};
+  work.time_ns = step.time_ns.transform([](double ns) { return Estimate{ns}; });
   work.traffic[Level::hbm] =
       step.steady_hbm ? scaled(*step.steady_hbm, static_cast<double>(step.count) /
                                                      static_cast<double>(step.steady_count))
                       : step.hbm;
-  for (const auto& [key, why] : step.unknown) {
-    work.unknown[key.starts_with("hbm") ? "traffic." + key : key] = why;
-  }
   return work;
 }
 
-std::vector<Work> steps_of(const Context& context, const Result& result) {
+std::vector<Work> steps_of(const Context& context, const std::vector<StepResult>& results) {
   const auto key_of = [](const auto& step) {
     return std::tuple(std::string_view(step.name), step.kind, step.device, step.process);
   };
@@ -47,8 +44,8 @@ std::vector<Work> steps_of(const Context& context, const Result& result) {
   std::map<std::tuple<std::string_view, StepKind, Id, Id>, const summary::StepSeries*> series;
   for (const auto& one : index.series()) series[key_of(one)] = &one;
   std::vector<Work> steps;
-  steps.reserve(result.steps.size());
-  for (const auto& step : result.steps) steps.push_back(step_work(step, *series.at(key_of(step))));
+  steps.reserve(results.size());
+  for (const auto& step : results) steps.push_back(step_work(step, *series.at(key_of(step))));
   return steps;
 }
 
@@ -73,16 +70,16 @@ std::optional<Timing> span_timing(const Context& context, const Input& input) {
   return slowest;
 }
 
-Input input_of(std::string path, const profile::Profile& profile, const Result& result) {
-  Input input{
-      .path = std::move(path), .warnings = result.warnings, .shortfalls = result.shortfalls};
+Input input_of(std::string path, const profile::Profile& profile, const Messages& said,
+               const std::vector<DeviceResult>& devices) {
+  Input input{.path = std::move(path), .warnings = said.warnings, .shortfalls = said.shortfalls};
   for (const auto& process : profile.processes) {
     if (process.rank) input.ranks.insert(*process.rank);
   }
-  for (const auto& run : result.runs) {
+  for (const auto& run : profile.runs) {
     if (std::ranges::count(input.sources, run.source) == 0) input.sources.push_back(run.source);
   }
-  for (const auto& device : result.devices) {
+  for (const auto& device : devices) {
     if (device.launches + device.transfers == 0) continue;
     input.devices.push_back(device);
     input.launches += device.launches;
@@ -95,22 +92,23 @@ Input input_of(std::string path, const profile::Profile& profile, const Result& 
 
 }  // namespace
 
-MeasuredRun measure_run(std::string path, const profile::Profile& profile, const Options& options,
-                        const metrics::Catalog& catalog) {
-  const Context context(profile, options, catalog);
-  Result result{.runs = profile.runs, .filter = options.filter};
-  summary::add_devices(context, result);
-  summary::add_messages(context, result);
-  summary::add_kernels(context, result);
-  summary::add_steps(context, result);
-  MeasuredRun run{.input = input_of(std::move(path), profile, result),
-                  .filter = options.filter,
+MeasuredRun measure_run(std::string path, const Analysis& analysis) {
+  const Context context(analysis, analysis.options().filter);
+  const profile::Profile& profile = context.profile;
+  const std::vector<DeviceResult> devices = summary::summarise_devices(context);
+  Messages said = summary::messages_on(context, devices);
+  const summary::Kernels kernels = summary::summarise_kernels(context);
+  const summary::Steps steps = summary::summarise_steps(context);
+  for (const auto* more : {&kernels.warnings, &steps.warnings})
+    said.warnings.insert(said.warnings.end(), more->begin(), more->end());
+  MeasuredRun run{.input = input_of(std::move(path), profile, said, devices),
+                  .filter = context.filter,
                   .runs = profile.runs,
                   .replayed = !profile.counter_tables.empty() &&
                               std::ranges::none_of(profile.runs, &profile::Run::has_timeline),
-                  .work = workload_of(context, context.work, result),
-                  .steps = steps_of(context, result),
-                  .loop = main_loop_of(context, result)};
+                  .work = workload_of(context, context.work, kernels.results),
+                  .steps = steps_of(context, steps.results),
+                  .loop = main_loop_of(context, devices, kernels.results)};
   run.timing = span_timing(context, run.input);
   return run;
 }

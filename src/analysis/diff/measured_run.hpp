@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/analysis.hpp"
 #include "analysis/diff/timing.hpp"
 #include "analysis/diff/work.hpp"
-#include "metrics/catalog.hpp"
 
 namespace memroof::analysis::diff {
 
@@ -41,8 +41,7 @@ struct MeasuredRun {
   std::optional<MainLoop> loop;
 };
 
-// The figures are those of analyze(), with the spread of the times added. Throws as that does.
-MeasuredRun measure_run(std::string path, const profile::Profile& profile, const Options& options,
-                        const metrics::Catalog& catalog);
+// The figures are those of the report, with the spread of the times added.
+MeasuredRun measure_run(std::string path, const Analysis& analysis);
 
 }  // namespace memroof::analysis::diff

@@ -10,19 +10,6 @@
 namespace memroof::analysis::diff {
 namespace {
 
-// A figure in one run, or why there is none.
-struct Figure {
-  std::optional<Estimate> estimate;
-  std::string unknown;
-};
-
-std::string reason_in(const Work& work, std::initializer_list<std::string> keys) {
-  for (const auto& key : keys) {
-    if (work.unknown.contains(key)) return work.unknown.at(key);
-  }
-  return "it was not measured";
-}
-
 class RowMaker {
  public:
   RowMaker(Kind kind, const Work& before, const Work& after, const Basis& basis)
@@ -39,16 +26,14 @@ class RowMaker {
 
   Row make() {
     add_time();
-    row_.bytes = bytes_at(Level::hbm, "bytes");
-    row_.read_bytes = bytes_at(Level::hbm, "read_bytes", "read_bytes", &Traffic::read_bytes,
-                               &Traffic::read_error_bytes);
-    row_.write_bytes = bytes_at(Level::hbm, "write_bytes", "write_bytes", &Traffic::write_bytes,
-                                &Traffic::write_error_bytes);
-    row_.l2_bytes = bytes_at(Level::l2, "l2_bytes");
-    row_.l1_bytes = bytes_at(Level::l1, "l1_bytes");
-    row_.lds_bytes = bytes_at(Level::lds, "lds_bytes");
+    row_.bytes = bytes_at(Level::hbm);
+    row_.read_bytes = bytes_at(Level::hbm, &Traffic::read_bytes, &Traffic::read_error_bytes);
+    row_.write_bytes = bytes_at(Level::hbm, &Traffic::write_bytes, &Traffic::write_error_bytes);
+    row_.l2_bytes = bytes_at(Level::l2);
+    row_.l1_bytes = bytes_at(Level::l1);
+    row_.lds_bytes = bytes_at(Level::lds);
     if (row_.l1_bytes.verdict && before_.vendor != after_.vendor) {
-      refuse(row_.l1_bytes, "l1_bytes", "the vendors count L1 bytes differently");
+      row_.l1_bytes.verdict = Unknown("the vendors count L1 bytes differently");
     }
     if (row_.bytes.verdict && one_is_an_upper_bound(Level::hbm)) {
       row_.notes.push_back(
@@ -61,14 +46,10 @@ class RowMaker {
   }
 
  private:
-  using Part = std::optional<double> Traffic::*;
+  using Part = Known<double> Traffic::*;
+  using ErrorPart = std::optional<double> Traffic::*;
 
   static double per_call(const Work& work) { return 1 / static_cast<double>(work.calls); }
-
-  void refuse(Change& change, const char* key, std::string why) {
-    change.verdict.reset();
-    row_.unknown[key] = std::move(why);
-  }
 
   static void judge(Change& change, double error, double allowance) {
     const double difference = *change.after - *change.before;
@@ -82,34 +63,35 @@ class RowMaker {
     }
   }
 
-  Change change_of(const char* key, const Figure& before, const Figure& after, double floor_pct) {
+  static Change change_of(const Known<Estimate>& before, const Known<Estimate>& after,
+                          double floor_pct) {
     Change change;
-    if (before.estimate) change.before = before.estimate->value;
-    if (after.estimate) change.after = after.estimate->value;
-    if (!change.before && !change.after) {
-      refuse(change, key,
-             before.unknown == after.unknown
-                 ? before.unknown
-                 : fmt::format("before, {}; after, {}", before.unknown, after.unknown));
-    } else if (!change.before || !change.after) {
-      refuse(change, key, change.after ? "before, " + before.unknown : "after, " + after.unknown);
+    if (before) change.before = before->value;
+    if (after) change.after = after->value;
+    if (before && after) {
+      judge(change, std::hypot(before->error, after->error),
+            std::max({before->assumed, after->assumed, floor_pct / 100 * before->value}));
+    } else if (before || after) {
+      change.verdict = Unknown(after ? fmt::format("before, {}", before.why())
+                                     : fmt::format("after, {}", after.why()));
     } else {
-      judge(change, std::hypot(before.estimate->error, after.estimate->error),
-            std::max({before.estimate->assumed, after.estimate->assumed,
-                      floor_pct / 100 * *change.before}));
+      change.verdict =
+          before.why() == after.why()
+              ? before.unknown()
+              : Unknown(fmt::format("before, {}; after, {}", before.why(), after.why()));
     }
     return change;
   }
 
-  [[nodiscard]] Figure time_of(const Work& work, double factor) const {
-    if (!work.time_ns) return {.unknown = reason_in(work, {"time_ns"})};
-    if (row_.kind == Kind::step) return {median_time(work.times_ns)};
-    return {work.time_ns->times(factor)};
+  [[nodiscard]] Known<Estimate> time_of(const Work& work, double factor) const {
+    return work.time_ns.transform([&](Estimate time_ns) {
+      return row_.kind == Kind::step ? median_time(work.times_ns) : time_ns.times(factor);
+    });
   }
 
   void add_time() {
-    row_.time_ns = change_of("time_ns", time_of(before_, before_factor_),
-                             time_of(after_, after_factor_), basis_.noise.time_pct);
+    row_.time_ns = change_of(time_of(before_, before_factor_), time_of(after_, after_factor_),
+                             basis_.noise.time_pct);
     if (!row_.time_ns.verdict) return;
     if (row_.kind == Kind::step) {
       row_.has_spread = before_.times_ns.size() > 1 && after_.times_ns.size() > 1;
@@ -133,20 +115,19 @@ class RowMaker {
     return before_.traffic[level]->upper_bound != after_.traffic[level]->upper_bound;
   }
 
-  Change bytes_at(Level level, const char* key, const char* part_key = "bytes",
-                  Part part = &Traffic::bytes, Part part_error = &Traffic::error_bytes) {
-    const auto figure = [&](const Work& work, double factor) -> Figure {
+  [[nodiscard]] Change bytes_at(Level level, Part part = &Traffic::bytes,
+                                ErrorPart part_error = &Traffic::error_bytes) const {
+    const auto figure = [&](const Work& work, double factor) -> Known<Estimate> {
       const auto& traffic = work.traffic[level];
-      if (traffic && *traffic.*part) {
-        return {Estimate{*(*traffic.*part), (*traffic.*part_error).value_or(0)}.times(factor)};
-      }
-      const std::string path = fmt::format("traffic.{}", name_of(level));
-      return {.unknown = reason_in(work, {fmt::format("{}.{}", path, part_key), path})};
+      if (!traffic) return traffic.unknown();
+      return (*traffic.*part).transform([&](double bytes) {
+        return Estimate{bytes, (*traffic.*part_error).value_or(0)}.times(factor);
+      });
     };
-    Change change = change_of(key, figure(before_, before_factor_), figure(after_, after_factor_),
+    Change change = change_of(figure(before_, before_factor_), figure(after_, after_factor_),
                               basis_.noise.bytes_pct);
     if (level != Level::hbm && change.verdict && one_is_an_upper_bound(level)) {
-      refuse(change, key, "one run's count is only an upper bound");
+      change.verdict = Unknown("one run's count is only an upper bound");
     }
     return change;
   }
@@ -157,10 +138,10 @@ class RowMaker {
     Change& rate = row_.bytes_per_s;
     if (bytes.before && time.before > 0) rate.before = *bytes.before / *time.before * 1e9;
     if (bytes.after && time.after > 0) rate.after = *bytes.after / *time.after * 1e9;
-    if (!bytes.verdict || !time.verdict) {
-      return refuse(rate, "bytes_per_s", row_.unknown.at(bytes.verdict ? "time_ns" : "bytes"));
-    }
-    if (!rate.before || !rate.after) return refuse(rate, "bytes_per_s", "it took no time");
+    rate.verdict = Unknown("it took no time");
+    if (!time.verdict) rate.verdict = time.verdict;
+    if (!bytes.verdict) rate.verdict = bytes.verdict;
+    if (!bytes.verdict || !time.verdict || !rate.before || !rate.after) return;
     // To first order, the later rate moves by this much for each byte and each nanosecond.
     const double per_byte = 1e9 / *time.after;
     const double per_ns = *rate.after / *time.after;
@@ -172,14 +153,14 @@ class RowMaker {
     const Change& bytes = row_.bytes;
     const Change& time = row_.time_ns;
     if (!row_.bytes_per_s.verdict) {
-      row_.unknown["speedup_from_traffic"] = row_.unknown.at("bytes_per_s");
+      row_.split = row_.bytes_per_s.verdict.unknown();
       return;
     }
     const auto vague = [](const Work& work) {
       return 2 * work.traffic[Level::hbm]->error_bytes.value_or(0) >= *work.bytes();
     };
     if (vague(before_) || vague(after_)) {
-      row_.unknown["speedup_from_traffic"] = "its bytes cannot be told from zero";
+      row_.split = Unknown("its bytes cannot be told from zero");
       return;
     }
     // The logarithmic mean shares the change between two factors with no remainder, and gives the
@@ -187,10 +168,10 @@ class RowMaker {
     const double growth = std::log(*time.after / *time.before);
     const double mean_ns = growth == 0 ? *time.before : (*time.after - *time.before) / growth;
     const double traffic_growth = std::log(*bytes.after / *bytes.before);
-    row_.split = {.speedup_from_traffic = *bytes.before / *bytes.after,
-                  .speedup_from_rate = *row_.bytes_per_s.after / *row_.bytes_per_s.before,
-                  .from_traffic_ns = mean_ns * traffic_growth,
-                  .from_rate_ns = mean_ns * (growth - traffic_growth)};
+    row_.split = Split{.speedup_from_traffic = *bytes.before / *bytes.after,
+                       .speedup_from_rate = *row_.bytes_per_s.after / *row_.bytes_per_s.before,
+                       .from_traffic_ns = mean_ns * traffic_growth,
+                       .from_rate_ns = mean_ns * (growth - traffic_growth)};
     if (time.verdict == Verdict::same) return;
     const Verdict rate = *row_.bytes_per_s.verdict;
     const bool by_traffic = bytes.verdict == time.verdict;

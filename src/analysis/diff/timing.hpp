@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "analysis/scope/selection.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::diff {
 

@@ -34,13 +34,12 @@ void add_total_time(const Weighted& kernels, Work& total) {
   if (total.calls > 0 && untimed_calls <= most_left_out * static_cast<double>(total.calls)) {
     total.time_ns = sum;
   } else {
-    total.unknown["time_ns"] = total.calls > 0 ? "some kernels have no times" : "no kernel ran";
+    total.time_ns = Unknown(total.calls > 0 ? "some kernels have no times" : "no kernel ran");
   }
 }
 
 void add_total_traffic(const Weighted& kernels, Level level, Work& total) {
-  const std::string key = fmt::format("traffic.{}", name_of(level));
-  std::optional<Traffic>& sum = total.traffic[level];
+  Known<Traffic>& sum = total.traffic[level];
   std::string why = "no kernel ran";
   double left_out = 0;
   double all = 0;
@@ -51,13 +50,8 @@ void add_total_traffic(const Weighted& kernels, Level level, Work& total) {
     all += size * weight;
     if (!work->traffic[level]) {
       left_out += size * weight;
-      if (work->unknown.contains(key)) why = work->unknown.at(key);
+      why = work->traffic[level].why();
       continue;
-    }
-    for (const char* part : {".bytes", ".read_bytes", ".write_bytes"}) {
-      if (auto gap = work->unknown.find(key + part); gap != work->unknown.end()) {
-        total.unknown.insert(*gap);
-      }
     }
     if (sum) {
       measure::add_totals(*sum, scaled(*work->traffic[level], weight));
@@ -66,10 +60,9 @@ void add_total_traffic(const Weighted& kernels, Level level, Work& total) {
     }
   }
   if (sum && left_out <= most_left_out * all) return;
-  total.unknown[key] = sum ? fmt::format("kernels that take {:.0f}% of the time have no figure",
-                                         std::ceil(100 * left_out / all))
-                           : why;
-  sum.reset();
+  sum = Unknown(sum ? fmt::format("kernels that take {:.0f}% of the time have no figure",
+                                  std::ceil(100 * left_out / all))
+                    : why);
 }
 
 // Samples give the kernels' sum better than they give each kernel, and GPM gives only the sum.
@@ -130,7 +123,7 @@ Work total_of(const Input& input, const std::vector<Pair>& pairs, Work Pair::* s
   }
   if (!hbm) return total;
   const auto peak = mean_peak_of(input);
-  hbm->pct_of_peak.reset();
+  hbm->pct_of_peak = {};
   if (peak && hbm->bytes && total.known_ns() > 0) {
     hbm->pct_of_peak = 100 * *hbm->bytes / total.known_ns() * 1e9 / *peak;
   }

@@ -7,24 +7,20 @@
 namespace memroof::analysis::diff {
 namespace {
 
-void add_level(std::optional<Traffic>& sum, double sum_ns, const std::optional<Traffic>& more,
-               double more_ns) {
-  if (!sum || !more) return sum.reset();
+void add_level(Known<Traffic>& sum, double sum_ns, const Known<Traffic>& more, double more_ns) {
+  if (sum && !more) sum = more;
+  if (!sum) return;
   measure::add_totals(*sum, *more);
   sum->coverage_pct = std::min(sum->coverage_pct, more->coverage_pct);
-  if (!sum->pct_of_peak || !more->pct_of_peak) return sum->pct_of_peak.reset();
-  sum->pct_of_peak =
-      (*sum->pct_of_peak * sum_ns + *more->pct_of_peak * more_ns) / (sum_ns + more_ns);
+  sum->pct_of_peak = (sum->pct_of_peak * sum_ns + more->pct_of_peak * more_ns) / (sum_ns + more_ns);
 }
 
 }  // namespace
 
 Traffic scaled(Traffic traffic, double factor) {
-  for (auto* bytes :
-       {&traffic.read_bytes, &traffic.write_bytes, &traffic.bytes, &traffic.read_error_bytes,
-        &traffic.write_error_bytes, &traffic.error_bytes}) {
-    if (*bytes) **bytes *= factor;
-  }
+  const auto scale = [&](auto&... figures) { ((figures ? * figures *= factor : 0), ...); };
+  scale(traffic.read_bytes, traffic.write_bytes, traffic.bytes, traffic.read_error_bytes,
+        traffic.write_error_bytes, traffic.error_bytes);
   return traffic;
 }
 
@@ -35,7 +31,7 @@ Side Work::side() const {
           .calls = calls,
           .time_ns = time_ns ? std::optional(time_ns->value + left_out_ns) : std::nullopt,
           .bytes = bytes(),
-          .pct_of_peak = hbm ? hbm->pct_of_peak : std::nullopt,
+          .pct_of_peak = hbm.value_or(Traffic{}).pct_of_peak,
           .method = hbm ? std::optional(hbm->method) : std::nullopt,
           .bound = bound};
 }
@@ -51,8 +47,8 @@ void Work::add(const Work& more) {
   for (const auto level : all_levels) {
     add_level(traffic[level], known_ns(), more.traffic[level], more.known_ns());
   }
-  time_ns = time_ns && more.time_ns ? std::optional(independent_sum(*time_ns, *more.time_ns))
-                                    : std::nullopt;
+  if (time_ns)
+    time_ns = more.time_ns.transform([&](Estimate its) { return independent_sum(*time_ns, its); });
   calls += more.calls;
   calls_a_step += more.calls_a_step;
   steady_ns = independent_sum(steady_ns, more.steady_ns);
@@ -62,7 +58,6 @@ void Work::add(const Work& more) {
   communication = communication || more.communication;
   if (bound != more.bound) bound.reset();
   devices.insert(more.devices.begin(), more.devices.end());
-  unknown.insert(more.unknown.begin(), more.unknown.end());
   geometries.insert(more.geometries.begin(), more.geometries.end());
   host_memory.insert(more.host_memory.begin(), more.host_memory.end());
 }

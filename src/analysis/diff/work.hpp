@@ -24,14 +24,13 @@ struct Work {
   std::string vendor;
   std::uint64_t calls = 0;
   double calls_a_step = 0;  // of the main loop
-  std::optional<Estimate> time_ns;
+  Known<Estimate> time_ns;
   Estimate steady_ns;           // that time without the stalls
   double left_out_ns = 0;       // of the time as measured, once the steady one has taken its place
   std::vector<float> times_ns;  // of each call that has a time of its own, in order
   double unrepeated_ns = 0;     // of the calls that have no like
   bool uneven = false;          // like calls differ so much that they cannot be doing the same
   Levels traffic;               // a transfer's bytes are at Level::hbm
-  Unknowns unknown;             // keyed as a kernel's
   std::optional<Bound> bound;
   std::set<Geometry> geometries;
   std::set<profile::HostMemory> host_memory;
@@ -41,7 +40,7 @@ struct Work {
 
   [[nodiscard]] double known_ns() const { return time_ns ? time_ns->value : 0; }
   [[nodiscard]] std::optional<double> bytes() const {
-    return traffic[Level::hbm] ? traffic[Level::hbm]->bytes : std::nullopt;
+    return traffic[Level::hbm] ? std::optional<double>(traffic[Level::hbm]->bytes) : std::nullopt;
   }
   [[nodiscard]] bool has_spread() const { return unrepeated_ns < known_ns() / 2; }
   [[nodiscard]] Side side() const;

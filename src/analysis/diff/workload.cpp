@@ -50,9 +50,8 @@ Work kernel_work(const KernelResult& kernel) {
             .devices = {kernel.device},
             .vendor = kernel.vendor,
             .calls = kernel.calls,
-            .time_ns = kernel.time_ns ? std::optional(Estimate{*kernel.time_ns}) : std::nullopt,
+            .time_ns = kernel.time_ns.transform([](double ns) { return Estimate{ns}; }),
             .traffic = kernel.traffic,
-            .unknown = kernel.unknown,
             .bound = kernel.bound,
             .communication = kernel.communication};
   for (const auto& launched : kernel.shapes) {
@@ -72,15 +71,15 @@ Work kernel_work_in_loop(const KernelResult& kernel) {
 }
 
 std::vector<Work> kernels_of(const Context& context, const scope::Selection& chosen,
-                             const Result& result) {
+                             const std::vector<KernelResult>& results) {
   const auto& profile = context.profile;
   std::vector<Work> kernels;
-  kernels.reserve(result.kernels.size());
-  for (const auto& kernel : result.kernels) {
+  kernels.reserve(results.size());
+  for (const auto& kernel : results) {
     kernels.push_back(&chosen == &context.work ? kernel_work(kernel) : kernel_work_in_loop(kernel));
   }
   std::vector<Strata> strata(kernels.size());
-  KernelIndex index(profile, result);
+  KernelIndex index(profile, results);
   for (Id row = 0; row < profile.launches.size(); ++row) {
     if (!chosen.launches[row]) continue;
     const auto& launch = profile.launches[row];
@@ -103,17 +102,16 @@ std::vector<Work> kernels_of(const Context& context, const scope::Selection& cho
 template <typename Transfer>
 std::string transfer_name(const Transfer& transfer) {
   const auto kind = word_of(transfer.kind);
-  if (transfer.kind == profile::TransferKind::fill ||
-      transfer.direction == profile::Direction::unknown) {
+  if (transfer.kind == profile::TransferKind::fill || transfer.direction == Direction::unknown) {
     return std::string(kind);
   }
   return fmt::format("{} {}", kind, word_of(transfer.direction));
 }
 
 double hbm_passes_of(const TransferResult& transfer) {
-  if (transfer.direction == profile::Direction::h2h) return 0;
+  if (transfer.direction == Direction::h2h) return 0;
   const bool within_device =
-      transfer.kind == profile::TransferKind::copy && transfer.direction == profile::Direction::d2d;
+      transfer.kind == profile::TransferKind::copy && transfer.direction == Direction::d2d;
   return within_device ? 2 : 1;
 }
 
@@ -127,13 +125,12 @@ std::vector<Work> transfers_of(const Context& context, const scope::Selection& c
     Work work{.names = {key.first},
               .devices = {transfer.device},
               .calls = transfer.count,
-              .unknown = {{"time_ns", std::string(measure::no_times)},
-                          {"traffic.hbm", "the input does not give every size"}},
+              .time_ns = Unknown(measure::no_times),
               .host_memory = {transfer.host_memory},
               .hbm_passes = hbm_passes_of(transfer)};
-    if (transfer.unsized_count == 0) {
-      work.traffic[Level::hbm] = {.bytes = transfer.moves_nothing ? 0 : transfer.bytes};
-    }
+    work.traffic[Level::hbm] = Unknown("the input does not give every size");
+    if (transfer.unsized_count == 0)
+      work.traffic[Level::hbm] = Traffic{.bytes = transfer.moves_nothing ? 0 : transfer.bytes};
     kinds[key].add(work);
     if (transfer.device_ns) times_ns[key] = times_ns[key].value_or(0) + *transfer.device_ns;
   }
@@ -156,8 +153,9 @@ std::vector<Work> transfers_of(const Context& context, const scope::Selection& c
 
 }  // namespace
 
-Workload workload_of(const Context& context, const scope::Selection& chosen, const Result& result) {
-  return {kernels_of(context, chosen, result), transfers_of(context, chosen)};
+Workload workload_of(const Context& context, const scope::Selection& chosen,
+                     const std::vector<KernelResult>& results) {
+  return {kernels_of(context, chosen, results), transfers_of(context, chosen)};
 }
 
 }  // namespace memroof::analysis::diff

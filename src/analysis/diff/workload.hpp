@@ -7,6 +7,6 @@ namespace memroof::analysis::diff {
 
 // The kernels and transfers of `chosen`, which is the subject's selected work or its focus.
 Workload workload_of(const summary::Context& context, const scope::Selection& chosen,
-                     const Result& result);
+                     const std::vector<KernelResult>& results);
 
 }  // namespace memroof::analysis::diff

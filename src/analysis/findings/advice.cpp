@@ -51,13 +51,17 @@ void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns)
       evidence +=
           fmt::format(", {:.1f} bytes for each one written", *hbm->read_bytes / *hbm->write_bytes);
     const Finding finding{
-        .id = "hbm-bound",
+        .id = "hbm-bound"_id,
         .text =
             "The kernel runs at the HBM roof, so only fewer bytes will make it faster. Hold its "
             "bytes against the size of its arrays: if they are more, it reads them several "
             "times over, and --needs says what that costs.",
         .evidence = evidence,
-        .open_question = size->author != Author::library};
+        .open_question = size->author != Author::library,
+        .figures = {{"calls", calls},
+                    {"time_ns", size->time_ns},
+                    {"read_bytes", hbm->read_bytes},
+                    {"write_bytes", hbm->write_bytes}}};
     result.kernels[size->id].findings.push_back(finding);
     result.findings.push_back({finding, size->id, size->device, {size->id}, *size->time_ns});
   }
@@ -79,8 +83,8 @@ Advice advice_from(const Result& result, std::vector<std::size_t> findings) {
     const RankedFinding& finding = result.findings[index];
     Advice& sums = by_device[finding.device];
     sums.device = finding.device;
-    add_saving(sums.saving_ns, finding.saving_ns);
-    add_saving(sums.deferred_saving_ns, finding.deferred_saving_ns);
+    add_if_known(sums.saving_ns, finding.saving_ns);
+    add_if_known(sums.deferred_saving_ns, finding.deferred_saving_ns);
     sums.time_ns += finding.time_ns;
   }
   Advice most = std::ranges::max_element(by_device, {}, [](const auto& entry) {
@@ -90,8 +94,6 @@ Advice advice_from(const Result& result, std::vector<std::size_t> findings) {
   most.findings = std::move(findings);
   return most;
 }
-
-}  // namespace
 
 void rank_findings(Result& result) {
   for (const KernelResult& kernel : result.kernels) {
@@ -138,6 +140,15 @@ void add_advice(Result& result) {
                       std::max({advice.saving_ns, advice.deferred_saving_ns, open_ns}),
                       advice.time_ns);
   });
+}
+
+}  // namespace
+
+Result with_advice(Summary summary, std::vector<RankedFinding> about_the_run) {
+  Result result{std::move(summary), std::move(about_the_run)};
+  rank_findings(result);
+  add_advice(result);
+  return result;
 }
 
 }  // namespace memroof::analysis::findings

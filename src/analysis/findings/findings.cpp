@@ -12,21 +12,6 @@ constexpr std::array<Rule, 2> rules_on_traffic{poor_coalescing, inverted_order};
 constexpr std::array<Rule, 5> other_rules{bank_conflicts, register_spills, too_few_waves,
                                           normal_order, several_phases};
 
-// The rules speak AMD's language.
-void put_in_nvidia_words(std::string& text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> words{
-      {{"LDS", "shared memory"},
-       {"wave", "warp"},
-       {"CUs", "SMs"},
-       {"scratch memory", "local memory"},
-       {"scratch", "local memory"}}};
-  for (const auto& [amd, nvidia] : words) {
-    for (auto at = text.find(amd); at != std::string::npos; at = text.find(amd, at)) {
-      text.replace(at, amd.size(), nvidia);
-    }
-  }
-}
-
 // A kernel that is below its roof is only known to be slow. Where a cause was found for that, the
 // general advice gives way to it.
 void add_limit(const RuleInput& input, std::vector<Finding>& findings) {
@@ -40,7 +25,7 @@ void add_limit(const RuleInput& input, std::vector<Finding>& findings) {
 }
 
 bool only_explains(const Finding& finding) {
-  return finding.id == "phases" ||
+  return finding.id == "phases"_id ||
          (finding.id.starts_with("intensity-order") && !finding.saving_ns);
 }
 
@@ -51,8 +36,8 @@ void merge_into(std::vector<Finding>& all, const Finding& finding) {
     all.push_back(finding);
     return;
   }
-  add_saving(same->saving_ns, finding.saving_ns);
-  add_saving(same->deferred_saving_ns, finding.deferred_saving_ns);
+  add_if_known(same->saving_ns, finding.saving_ns);
+  add_if_known(same->deferred_saving_ns, finding.deferred_saving_ns);
 }
 
 // The bound of four fifths of their time.
@@ -66,19 +51,19 @@ void take_bound(const std::vector<const KernelResult*>& sizes, KernelResult& ker
   }
   const auto [bound, time_ns] =
       *std::ranges::max_element(times_ns, {}, [](const auto& entry) { return entry.second; });
-  kernel.bound = time_ns >= least_share * all_ns ? bound : std::nullopt;
-  kernel.unknown.erase("bound");
-  if (kernel.bound) return;
-  kernel.unknown["bound"] =
-      bound ? "its sizes of work have different limits"
-            : (*std::ranges::find(sizes, bound, &KernelResult::bound))->unknown.at("bound");
+  kernel.bound =
+      bound && time_ns < least_share * all_ns
+          ? Unknown("its sizes of work have different limits")
+          : (*std::ranges::find_if(
+                 sizes, [&, most = bound](const auto* size) { return size->bound == most; }))
+                ->bound;
 }
 
 }  // namespace
 
-void add_findings(const measure::Evidence& evidence, const devices::Hardware& hardware,
-                  KernelResult& kernel) {
-  if (kernel.communication || kernel.bound == Bound::migration) return;
+KernelResult with_findings(KernelResult kernel, const measure::Evidence& evidence,
+                           const devices::Hardware& hardware) {
+  if (kernel.communication || kernel.bound == Bound::migration) return kernel;
   const RuleInput input{kernel, evidence, hardware};
   std::vector<Finding> findings;
   const auto apply = [&](Rule rule, bool would_help) {
@@ -90,28 +75,26 @@ void add_findings(const measure::Evidence& evidence, const devices::Hardware& ha
   for (const Rule rule : other_rules) apply(rule, true);
   add_limit(input, findings);
   kernel.roofline.order_note = order_note(input);
-  for (auto& finding : findings) {
-    if (hardware.vendor == "nvidia") {
-      put_in_nvidia_words(finding.text);
-      put_in_nvidia_words(finding.evidence);
-    }
+  for (Finding& finding : findings) {
+    if (finding.figures.empty()) finding.figures = input.figures();
     add_finding(std::move(finding), kernel);
   }
+  return kernel;
 }
 
 void add_finding(Finding finding, KernelResult& kernel) {
   if (!kernel.bound) finding.saving_ns.reset();
-  kernel.saving_ns = std::max(kernel.saving_ns, finding.saving_ns);
-  if (kernel.saving_ns) kernel.unknown.erase("saving_ns");
+  if (kernel.saving_ns < finding.saving_ns) kernel.saving_ns = *finding.saving_ns;
   kernel.findings.push_back(std::move(finding));
   std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
 }
 
-void discount_overlap(KernelResult& size) {
+KernelResult without_overlap(KernelResult size) {
   if (size.saving_ns) *size.saving_ns *= size.company.alone;
   for (Finding& finding : size.findings) {
     if (finding.saving_ns) *finding.saving_ns *= size.company.alone;
   }
+  return size;
 }
 
 void sum_up_sizes(KernelResult& kernel) {
@@ -121,22 +104,21 @@ void sum_up_sizes(KernelResult& kernel) {
     if (only_set_up || !size.set_up) sizes.push_back(&size);
   }
   take_bound(sizes, kernel);
-  kernel.saving_ns = kernel.deferred_saving_ns = std::nullopt;
+  kernel.deferred_saving_ns.reset();
   kernel.findings.clear();
-  kernel.unknown.erase("saving_ns");
   if (only_set_up) {
-    kernel.unknown["saving_ns"] = "it runs only outside the main loop; --whole-run includes it";
+    kernel.saving_ns = Unknown("it runs only outside the main loop; --whole-run includes it");
     return;
   }
   std::ranges::stable_sort(sizes, std::greater{}, [](const KernelResult* size) {
-    return std::max(size->saving_ns, size->deferred_saving_ns);
+    return std::max<std::optional<double>>(size->saving_ns, size->deferred_saving_ns);
   });
+  kernel.saving_ns = sizes.front()->saving_ns.unknown();
   for (const KernelResult* size : sizes) {
-    add_saving(kernel.saving_ns, size->saving_ns);
-    add_saving(kernel.deferred_saving_ns, size->deferred_saving_ns);
+    add_if_known(kernel.saving_ns, size->saving_ns);
+    add_if_known(kernel.deferred_saving_ns, size->deferred_saving_ns);
     for (const Finding& finding : size->findings) merge_into(kernel.findings, finding);
   }
-  if (!kernel.saving_ns) kernel.unknown["saving_ns"] = sizes.front()->unknown.at("saving_ns");
   std::ranges::stable_sort(kernel.findings, std::greater{}, &Finding::saving_ns);
 }
 

@@ -7,31 +7,25 @@
 
 namespace memroof::analysis::findings {
 
-// For a kernel whose roofline and bound are known.
-void add_findings(const measure::Evidence& evidence, const devices::Hardware& hardware,
-                  KernelResult& kernel);
+KernelResult with_findings(KernelResult kernel, const measure::Evidence& evidence,
+                           const devices::Hardware& hardware);
 
 // Keeps the kernel's findings in order, and raises its saving to that of the best.
 void add_finding(Finding finding, KernelResult& kernel);
 
-// For a size that has all its findings. Time in which other kernels ran too is not saved.
-void discount_overlap(KernelResult& size);
+// Time in which other kernels ran too is not saved.
+KernelResult without_overlap(KernelResult size);
 
 // Gives a kernel the bound, the saving and the findings of its sizes.
 void sum_up_sizes(KernelResult& kernel);
 
-inline void add_saving(std::optional<double>& sum_ns, std::optional<double> more_ns) {
-  if (more_ns) sum_ns = sum_ns.value_or(0) + *more_ns;
-}
+// Where the host limits a device's main loop, its kernels' savings are deferred.
+Summary with_host_limit(Summary summary);
 
-// What the host does to a device's main loop, or else to its span: the findings on idle time, and
-// the limit that it sets on every other saving.
-void add_host_findings(Result& result);
+// Those on idle time, in each device's main loop or else in its span.
+std::vector<RankedFinding> host_findings(const Summary& summary);
 
-// Gathers the kernels' findings beside those about the run, and sorts them by saving.
-void rank_findings(Result& result);
-
-// After that, groups the findings that say the same.
-void add_advice(Result& result);
+// Ranks the kernels' findings beside those about the run, and groups the ones that say the same.
+Result with_advice(Summary summary, std::vector<RankedFinding> about_the_run);
 
 }  // namespace memroof::analysis::findings

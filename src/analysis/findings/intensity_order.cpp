@@ -33,9 +33,8 @@ std::string factor_text(double factor) {
   return fmt::format("{:.{}f}x", factor, factor < 1.1 ? 2 : (factor < 10 ? 1 : 0));
 }
 
-// NVIDIA's count of all L2 sectors includes those between its halves: up to twice the requests.
 double inflation_of(const RuleInput& input, const Traffic& l2) {
-  return input.hardware.vendor == "nvidia" && l2.upper_bound ? 2 : 1;
+  return l2.upper_bound ? input.vendor().l2_upper_bound_overcount : 1;
 }
 
 // The bytes that L2 certainly served itself.
@@ -48,8 +47,7 @@ double absorbed_by_l2(const RuleInput& input, const Traffic& l2, const Traffic& 
     const double written = input.evidence.value(metrics::id::l1_write_bytes).value_or(asked);
     return asked - *hbm.bytes - std::min(dirty, written) - doubt;
   }
-  // AMD charges a 32-byte write at 64 bytes.
-  const double written = *l2.write_bytes / (input.hardware.vendor == "nvidia" ? inflation : 2);
+  const double written = *l2.write_bytes / (inflation * input.vendor().l2_write_overcount);
   return *l2.read_bytes / inflation - *hbm.read_bytes +
          std::max(0.0, written - *hbm.write_bytes - dirty) - doubt;
 }
@@ -120,7 +118,7 @@ std::optional<Cause> harmless_cause(const RuleInput& input, const Excess& excess
   const auto foreign = input.evidence.value(id::l2_foreign_requests_pct).value_or(0);
   if (foreign <= 100 &&
       foreign / 100 * *input.bytes_at(Level::hbm) >= telling_share * excess.total &&
-      input.hardware.vendor == "amd") {
+      input.vendor().counts_foreign_requests) {
     return Cause{"Other work used the device while the counters ran. Count again on an idle GPU.",
                  fmt::format("{:.0f}% of L2's requests are not from this kernel", foreign)};
   }
@@ -195,7 +193,10 @@ std::optional<Finding> normal_order(const RuleInput& input) {
         support::format_bytes(*input.bytes_at(Level::l1) / input.calls()),
         in_l2 ? evidence : "L2 was asked for " + input.bytes_a_call(*input.bytes_at(Level::l2)));
   }
-  return Finding{"intensity-order-normal", text, evidence};
+  return Finding{.id = "intensity-order-normal"_id,
+                 .text = text,
+                 .evidence = evidence,
+                 .figures = input.figures({{"l1_reuse", in_l1}, {"l2_reuse", in_l2}})};
 }
 
 std::optional<Finding> inverted_order(const RuleInput& input) {
@@ -211,7 +212,7 @@ std::optional<Finding> inverted_order(const RuleInput& input) {
   if (!cause.can_be_fixed && *hbm.bytes < least_harmless_inversion * *l2.bytes) return std::nullopt;
   const std::string effect =
       "HBM moves more than L2 is asked for, which inverts the order of the intensities.";
-  Finding finding{"intensity-order-inverted",
+  Finding finding{"intensity-order-inverted"_id,
                   cause.can_be_fixed ? cause.text + " " + effect : effect + " " + cause.text,
                   fmt::format("L2 was asked for {} and HBM moved {} ({}){}{}",
                               support::format_bytes(*l2.bytes / input.calls()),
@@ -220,6 +221,7 @@ std::optional<Finding> inverted_order(const RuleInput& input) {
                   cause.can_be_fixed
                       ? input.saving_without(excess.total / *hbm.bytes, Level::hbm, std::nullopt)
                       : std::nullopt};
+  finding.figures = input.figures({{"l2_bytes", l2.bytes}, {"hbm_bytes", hbm.bytes}});
   // A sparse request is seldom fully used itself, which only the counts of loads would show.
   finding.may_save_more = cause.can_be_fixed && !input.evidence.value(metrics::id::load_used_pct) &&
                           !input.evidence.value(metrics::id::load_bytes_per_lane);

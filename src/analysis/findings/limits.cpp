@@ -33,8 +33,13 @@ std::string calls_and_share(const RuleInput& input) {
   return fmt::format("{} at {}", calls_of(input), share_of(roofs.front()));
 }
 
+std::string slots_filled(const RuleInput& input, double pct) {
+  return fmt::format("busy {}s fill {:.0f}% of their {} slots", input.vendor().unit, pct,
+                     input.vendor().wave);
+}
+
 Finding launch_bound(const RuleInput& input) {
-  return {"launch-bound",
+  return {"launch-bound"_id,
           "Calls are so short that starting and draining them takes most of their time. Fuse the "
           "kernel with a neighbour, or give each call more work.",
           calls_and_share(input), input.kernel.saving_ns};
@@ -44,17 +49,20 @@ Finding latency_bound(const RuleInput& input) {
   std::string evidence = calls_and_share(input) + ", its nearest roof";
   const auto wait = input.evidence.value(metrics::id::memory_wait_pct);
   if (wait && *wait <= 100) {
-    evidence += fmt::format("; waves wait on memory for {:.0f}% of their time", *wait);
+    evidence +=
+        fmt::format("; {}s wait on memory for {:.0f}% of their time", input.vendor().wave, *wait);
   }
-  if (const auto used = input.evidence.value(metrics::id::occupancy_pct); used && *used <= 100) {
-    evidence += fmt::format("; busy CUs fill {:.0f}% of their wave slots", *used);
+  const auto used = input.evidence.value(metrics::id::occupancy_pct);
+  if (used && *used <= 100) {
+    evidence += "; " + slots_filled(input, *used);
   }
   const char* text =
       "No memory level and no pipe is near its limit, so the kernel mostly waits. Keep more loads "
-      "in flight (wider loads, unrolling, more waves) and shorten chains of dependent operations.";
+      "in flight (wider loads, unrolling, more {wave}s) and shorten chains of dependent "
+      "operations.";
   if (input.limited_by_instructions()) {
     text =
-        "No memory level is near its limit and waves seldom wait on memory, so other "
+        "No memory level is near its limit and {wave}s seldom wait on memory, so other "
         "instructions (integer work, special functions, barriers) take the time. Moving fewer "
         "bytes will not help.";
   } else if (calls_are_brief(input) && input.kernel.roofline.roofs.front().bound == Bound::hbm) {
@@ -67,14 +75,19 @@ Finding latency_bound(const RuleInput& input) {
         "special functions take the time: 'memroof record --mode exact --kernel REGEX -- PROGRAM' "
         "tells which.";
   }
-  return {.id = "latency-bound", .text = text, .evidence = evidence, .open_question = true};
+  return {.id = "latency-bound"_id,
+          .text = input.worded(text),
+          .evidence = evidence,
+          .open_question = true,
+          .figures = input.figures({{"memory_wait_pct", wait}, {"occupancy_pct", used}})};
 }
 
 Finding unused_bandwidth(const RuleInput& input) {
   Finding finding{
-      "unused-bandwidth",
-      "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "
-      "in flight: wider loads, more independent loads a thread, or more resident waves.",
+      "unused-bandwidth"_id,
+      input.worded(
+          "HBM is the nearest limit, but the kernel does not saturate it. Keep more bytes "
+          "in flight: wider loads, more independent loads a thread, or more resident {wave}s."),
       calls_and_share(input), input.kernel.saving_ns};
   const Traffic& hbm = *input.kernel.traffic[Level::hbm];
   if (calls_are_brief(input)) {
@@ -96,36 +109,40 @@ Finding unused_bandwidth(const RuleInput& input) {
 }
 
 Finding near_another_roof(const RuleInput& input, Bound bound, bool saturated) {
-  const auto saving_ns = saturated ? std::nullopt : input.kernel.saving_ns;
+  const auto saving_ns = saturated ? std::nullopt : std::optional<double>(input.kernel.saving_ns);
   if (bound == Bound::compute) {
     const bool on_matrix_units =
         std::ranges::any_of(input.kernel.roofline.roofs, &Roof::matrix_units);
     return {
-        "compute-bound",
+        "compute-bound"_id,
         fmt::format(
             "Arithmetic is the limit, so moving fewer bytes will not help. Do fewer operations, or "
             "use a narrower type{}.",
             on_matrix_units ? "" : " or the matrix units"),
         calls_and_share(input), saving_ns};
   }
-  const char* text = "The limit is LDS, not HBM. Keep reused values in registers.";
+  const char* id = "lds-bound"_id;
+  const char* text = "The limit is {lds}, not HBM. Keep reused values in registers.";
   if (bound == Bound::l2) {
+    id = "l2-bound"_id;
     text =
-        "L2 is the limit, not HBM. Reuse data nearer the cores: tile it through LDS or registers.";
+        "L2 is the limit, not HBM. Reuse data nearer the cores: tile it through {lds} or "
+        "registers.";
   } else if (bound == Bound::l1) {
+    id = "l1-bound"_id;
     text =
         "L1 is the limit, not HBM. Issue fewer and wider loads, and keep reused values in "
         "registers.";
   }
-  return {fmt::format("{}-bound", name_of(bound)), text, calls_and_share(input), saving_ns};
+  return {id, input.worded(text), calls_and_share(input), saving_ns};
 }
 
 std::optional<Finding> limit_unknown(const RuleInput& input) {
   const KernelResult& kernel = input.kernel;
   if (kernel.roofline.roofs.empty() || !kernel.phases.empty()) return std::nullopt;
-  return Finding{.id = "limit-unknown",
+  return Finding{.id = "limit-unknown"_id,
                  .text = fmt::format("What limits the kernel is unknown, and so is any saving: {}.",
-                                     kernel.unknown.at("bound")),
+                                     kernel.bound.why()),
                  .evidence = calls_and_share(input),
                  .open_question = true};
 }
@@ -133,7 +150,8 @@ std::optional<Finding> limit_unknown(const RuleInput& input) {
 // Advice on the code is of no use to someone who only calls it.
 Finding in_callers_terms(Finding finding, const RuleInput& input) {
   const KernelResult& kernel = input.kernel;
-  finding.saving_ns = kernel.author == Author::framework ? kernel.saving_ns : std::nullopt;
+  finding.saving_ns =
+      kernel.author == Author::framework ? std::optional<double>(kernel.saving_ns) : std::nullopt;
   finding.open_question = false;
   if (kernel.author == Author::framework) {
     finding.text =
@@ -175,7 +193,8 @@ std::string small_grid(const RuleInput& input, const profile::Shape& shape) {
   if (!units || blocks == 0) return {};
 
   if (blocks <= *units / 2) {
-    return fmt::format("{:.0f} block{} for {:.0f} CUs", blocks, blocks == 1 ? "" : "s", *units);
+    return fmt::format("{:.0f} block{} for {:.0f} {}s", blocks, blocks == 1 ? "" : "s", *units,
+                       input.vendor().unit);
   }
   // Libraries fill the GPU with one large block a unit on purpose; only a missed roof shows a
   // fault.
@@ -184,7 +203,8 @@ std::string small_grid(const RuleInput& input, const profile::Shape& shape) {
   if (input.kernel.bound != Bound::latency || !wave_size || !slots) return {};
   const double waves = blocks * std::ceil(product(shape.block) / *wave_size);
   if (waves == 0 || waves >= least_share_of_slots * *slots * *units) return {};
-  return fmt::format("{:.0f} waves for {:.0f} slots on {:.0f} CUs", waves, *slots * *units, *units);
+  return fmt::format("{:.0f} {}s for {:.0f} slots on {:.0f} {}s", waves, input.vendor().wave,
+                     *slots * *units, *units, input.vendor().unit);
 }
 
 std::optional<Finding> low_occupancy(const RuleInput& input, const profile::Shape& shape) {
@@ -193,15 +213,20 @@ std::optional<Finding> low_occupancy(const RuleInput& input, const profile::Shap
   if (input.kernel.bound != Bound::latency || !occupancy || *occupancy >= least_occupancy_pct) {
     return std::nullopt;
   }
-  std::string evidence = fmt::format("busy CUs fill {:.0f}% of their wave slots", *occupancy);
+  std::string evidence = slots_filled(input, *occupancy);
   if (shape.registers) evidence += fmt::format("; {} registers a thread", *shape.registers);
   if (shape.shared_bytes > 0U) {
-    evidence += fmt::format("; {} of LDS a block", support::format_bytes(*shape.shared_bytes));
+    evidence += fmt::format("; {} of {} a block", support::format_bytes(*shape.shared_bytes),
+                            input.vendor().lds);
   }
-  return Finding{"too-few-waves",
-                 "Too few waves are resident to hide latency. Use fewer registers or less LDS a "
-                 "block, or give each wave more work.",
-                 evidence, input.time_to_roof_ns()};
+  return Finding{
+      .id = "too-few-waves"_id,
+      .text = input.worded(
+          "Too few {wave}s are resident to hide latency. Use fewer registers or less {lds} a "
+          "block, or give each {wave} more work."),
+      .evidence = evidence,
+      .saving_ns = input.time_to_roof_ns(),
+      .figures = input.figures({{"occupancy_pct", occupancy}})};
 }
 
 }  // namespace
@@ -212,9 +237,8 @@ std::optional<Finding> too_few_waves(const RuleInput& input) {
   const ShapeResult& longest = kernel.shapes.front();
   const std::string evidence = small_grid(input, longest.shape);
   if (evidence.empty()) return low_occupancy(input, longest.shape);
-  auto saving_ns = longest.time_ns;
-  if (saving_ns) *saving_ns *= roofline::slack_of(kernel);
-  return Finding{"too-few-waves",
+  const auto saving_ns = longest.time_ns * roofline::slack_of(kernel);
+  return Finding{"too-few-waves"_id,
                  "The launch is too small to fill the GPU. Split the work into more blocks, batch "
                  "several problems, or run other kernels beside it.",
                  evidence, saving_ns};
@@ -246,7 +270,7 @@ std::optional<Finding> several_phases(const RuleInput& input) {
     if (phase.bound) evidence += fmt::format(", {}-bound", name_of(*phase.bound));
   }
   return Finding{
-      "phases",
+      "phases"_id,
       "The kernel does one thing after another, so its mean rates describe none of them. "
       "Give a phase's times to --from and --to to measure it alone.",
       evidence};

@@ -9,6 +9,20 @@
 
 namespace memroof::analysis::findings {
 
+std::string RuleInput::worded(std::string_view text) const {
+  const devices::Vendor& words = vendor();
+  return fmt::format(fmt::runtime(text), fmt::arg("wave", words.wave), fmt::arg("unit", words.unit),
+                     fmt::arg("lds", words.lds), fmt::arg("scratch_memory", words.scratch_memory));
+}
+
+Figures RuleInput::figures(const Figures& more) const {
+  Figures all{{"calls", calls()}, {"time_ns", kernel.time_ns}};
+  if (!kernel.roofline.roofs.empty())
+    all.emplace_back("pct_of_roof", kernel.roofline.roofs.front().pct);
+  all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
 bool RuleInput::near_a_roof() const {
   const auto& roofs = kernel.roofline.roofs;
   return kernel.bound != Bound::launch && !roofs.empty() &&
@@ -56,8 +70,8 @@ std::string share_of(const Roof& roof) {
       roof.excess_cause.empty() ? "" : fmt::format(" ({})", roof.excess_cause);
   if (roof.measured())
     return fmt::format("{} of the measured {} ceiling{}", pct, roof.label, cause);
-  return fmt::format("{} of the {}{} peak{}", pct, roof.label,
-                     roof.label.starts_with("busiest") ? "'s" : "", cause);
+  return fmt::format("{} of the {}{} peak{}", pct, roof.label, roof.of_busiest_unit ? "'s" : "",
+                     cause);
 }
 
 }  // namespace memroof::analysis::findings

@@ -14,9 +14,15 @@ struct RuleInput {
   const measure::Evidence& evidence;
   const devices::Hardware& hardware;
 
+  [[nodiscard]] const devices::Vendor& vendor() const { return hardware.traits(); }
+  // A literal text with {wave}, {unit}, {lds} and {scratch_memory} put in the vendor's words.
+  [[nodiscard]] std::string worded(std::string_view text) const;
+  // The calls, their time and their nearest roof, with more figures.
+  [[nodiscard]] Figures figures(const Figures& more = {}) const;
+
   [[nodiscard]] double calls() const { return static_cast<double>(kernel.calls); }
   [[nodiscard]] std::optional<double> bytes_at(Level level) const {
-    return kernel.traffic[level] ? kernel.traffic[level]->bytes : std::nullopt;
+    return kernel.traffic[level] ? kernel.traffic[level]->bytes : Known<double>();
   }
   [[nodiscard]] bool near_a_roof() const;
   // Whether the time goes into instructions, so that no change in its traffic would matter.

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "analysis/loops/repetition.hpp"
 #include "analysis/scope/selection.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::loops {
 

@@ -17,23 +17,20 @@ constexpr double gpm_floor_bytes = 2e9;
 
 // A copy to or from the host draws on HBM at no more than about this share of a kernel's rate.
 double weight_of(const profile::Transfer& transfer) {
-  using profile::Direction;
   if (transfer.direction == Direction::h2h) return 0;
   return transfer.direction == Direction::h2d || transfer.direction == Direction::d2h ? 0.02 : 1;
 }
 
-LevelMeasure gpm_measure(double bytes, double relative_error, double coverage) {
-  LevelMeasure measure;
-  measure.traffic = {
+Known<Traffic> gpm_measure(double bytes, double relative_error, double coverage) {
+  const Unknown together("NVML's GPM gives reads and writes together");
+  return Traffic{
+      .read_bytes = together,
+      .write_bytes = together,
       .bytes = bytes,
       .method = Method::sampled,
       .coverage_pct = 100 * coverage,
       .error_bytes = bytes * (gpm_relative_error + relative_error) + gpm_floor_bytes,
       .note = "From NVML's GPM: the whole GPU's reads and writes together, ten times a second."};
-  for (const char* key : {"read_bytes", "write_bytes"}) {
-    measure.gaps[key] = "NVML's GPM gives reads and writes together";
-  }
-  return measure;
 }
 
 }  // namespace
@@ -102,7 +99,7 @@ CoarseSeries::Fit CoarseSeries::fit(const Loads& own, bool leave_out_edges) cons
   return sums;
 }
 
-LevelMeasure CoarseSeries::of_work(scope::WorkView work) const {
+Known<Traffic> CoarseSeries::of_work(scope::WorkView work) const {
   constexpr double least_time_ns = 100e6;
   constexpr double least_coverage = 0.2;
   constexpr double slight_timing_error = 0.005;
@@ -112,7 +109,7 @@ LevelMeasure CoarseSeries::of_work(scope::WorkView work) const {
 
   const Loads own = loads_of(work);
   if (own.total_ns < least_time_ns) {
-    return LevelMeasure::missing("NVML's GPM needs at least 100 ms of kernels to measure");
+    return Unknown("NVML's GPM needs at least 100 ms of kernels to measure");
   }
   Fit sums = fit(own, false);
   if (sums.timing_error() > slight_timing_error) {
@@ -122,8 +119,7 @@ LevelMeasure CoarseSeries::of_work(scope::WorkView work) const {
   const double coverage = std::min(1.0, sums.time_ns() / own.total_ns);
   if (sums.time_ns() < least_time_ns || coverage < least_coverage ||
       sums.timing_error() > most_timing_error) {
-    return LevelMeasure::missing(
-        "this work has too few of the 100 ms samples of NVML's GPM to itself");
+    return Unknown("this work has too few of the 100 ms samples of NVML's GPM to itself");
   }
   const double sharing_error = sums.bytes > 0 ? sums.shared_bytes / sums.bytes : 0;
   return gpm_measure(sums.bytes / coverage,
@@ -132,7 +128,7 @@ LevelMeasure CoarseSeries::of_work(scope::WorkView work) const {
                      coverage);
 }
 
-LevelMeasure CoarseSeries::in_whole() const {
+Known<Traffic> CoarseSeries::in_whole() const {
   double bytes = 0;
   double sampled_ns = 0;
   for (std::size_t sample = 0; sample < series_->size(); ++sample) {
@@ -140,7 +136,7 @@ LevelMeasure CoarseSeries::in_whole() const {
     bytes += series_->at(sample, 0);
     sampled_ns += static_cast<double>(series_->end_ns[sample] - series_->start_ns[sample]);
   }
-  if (sampled_ns <= 0) return LevelMeasure::missing("no sample covers this time");
+  if (sampled_ns <= 0) return Unknown("no sample covers this time");
   const auto span_ns = static_cast<double>(series_->end_ns.back() - series_->start_ns.front());
   const double coverage = std::min(1.0, sampled_ns / span_ns);
   return gpm_measure(bytes / coverage, 1 - coverage, coverage);

@@ -24,9 +24,9 @@ class CoarseSeries {
   CoarseSeries(const profile::Profile& profile, const profile::SampleSeries& series,
                scope::WorkView on_device);
 
-  [[nodiscard]] LevelMeasure of_work(scope::WorkView work) const;
+  [[nodiscard]] Known<Traffic> of_work(scope::WorkView work) const;
   // All the samples, whoever caused their traffic.
-  [[nodiscard]] LevelMeasure in_whole() const;
+  [[nodiscard]] Known<Traffic> in_whole() const;
   // In the samples that hold no traced work.
   [[nodiscard]] double untraced_bytes() const;
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "analysis/kernel_result.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::measure {
 

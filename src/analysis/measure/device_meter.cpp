@@ -57,13 +57,12 @@ DeviceMeter::DeviceMeter(const profile::Profile& profile, profile::Id device, sc
 void DeviceMeter::set_aside_impossible_ceilings() {
   constexpr double tolerance = 1.05;
   for (const auto level : {Level::lds, Level::l1, Level::l2}) {
-    const auto ceiling = level_ceiling(*ceilings_, ceiling_levels[level]);
+    const auto ceiling = level_ceiling(*ceilings_, level);
     const auto peak = evaluator_.peak(level_metrics[level].total);
     if (!ceiling || !peak || *ceiling <= tolerance * peak->value) continue;
-    std::erase_if(ceilings_->levels,
-                  [&](const auto& row) { return row.level == ceiling_levels[level]; });
+    std::erase_if(ceilings_->levels, [&](const auto& row) { return row.level == level; });
     hardware_.warnings.push_back(
-        {"ceiling-above-peak",
+        {"ceiling-above-peak"_id,
          fmt::format("The measured {} ceiling of {} is above the theoretical peak of {}, so the "
                      "peak is used. Check that the ceilings are this device's, or measure them "
                      "again with 'memroof bench'.",
@@ -72,16 +71,16 @@ void DeviceMeter::set_aside_impossible_ceilings() {
   }
 }
 
-LevelMeasure DeviceMeter::counted(const metrics::Readings& readings, Level level) const {
-  LevelMeasure measure = level_in(readings, level);
-  if (level != Level::hbm || !replays_ || !measure.traffic) return measure;
+Known<Traffic> DeviceMeter::counted(const metrics::Readings& readings, Level level) const {
+  Known<Traffic> measure = level_in(readings, level);
+  if (level != Level::hbm || !replays_ || !measure) return measure;
   // Restoring memory between replays leaves megabytes dirty in L2, which the kernel then evicts.
   // They would swamp a small kernel, and be multiplied by all its other calls.
-  Traffic& hbm = *measure.traffic;
+  Traffic& hbm = *measure;
   const auto own_writes = readings.value(metrics::id::l2_write_bytes);
   if (!own_writes || !hbm.bytes || hbm.write_bytes <= own_writes) return measure;
   *hbm.bytes -= *hbm.write_bytes - *own_writes;
-  hbm.write_bytes = own_writes;
+  hbm.write_bytes = *own_writes;
   add_note(hbm,
            "HBM writes are capped at what a kernel wrote to L2; the counter also holds the "
            "write-backs that replay causes.");
@@ -115,8 +114,8 @@ void DeviceMeter::add_samples(const Sampled& sampled, std::optional<double> time
   const auto clock_hz = series->clock_hz(times);
   const metrics::Readings readings = series->readings(estimates, time_ns, clock_hz);
   for (const auto level : all_levels) {
-    LevelMeasure& measure = measurement.levels[level];
-    if (!measure.traffic) measure = series->level(estimates, readings, level);
+    Known<Traffic>& measure = measurement.levels[level];
+    if (!measure) measure = series->level(estimates, readings, level);
   }
   Estimates highest = estimates;
   for (auto& estimate : highest) estimate.total += estimate.error;
@@ -137,7 +136,7 @@ Measurement DeviceMeter::measure(std::span<const profile::Id> launches,
   for (const auto level : all_levels) {
     measurement.levels[level] = measurement.why_uncounted.empty()
                                     ? counted(counts, level)
-                                    : LevelMeasure::missing(measurement.why_uncounted);
+                                    : Unknown(measurement.why_uncounted);
   }
   if (const auto sampled = sample({.launches = launches})) {
     std::vector<Interval> times;
@@ -149,9 +148,9 @@ Measurement DeviceMeter::measure(std::span<const profile::Id> launches,
     add_samples(*sampled, time_ns, times, measurement);
     return measurement;
   }
-  LevelMeasure& hbm = measurement.levels[Level::hbm];
-  if (!hbm.traffic && !series_.empty()) hbm.unknown = "no sample covers these launches";
-  if (!hbm.traffic && !coarse_series_.empty()) hbm.unknown = CoarseSeries::no_kernel_figures;
+  Known<Traffic>& hbm = measurement.levels[Level::hbm];
+  if (!series_.empty()) hbm = hbm.or_because("no sample covers these launches");
+  if (!coarse_series_.empty()) hbm = hbm.or_because(CoarseSeries::no_kernel_figures);
   return measurement;
 }
 

@@ -15,10 +15,6 @@
 
 namespace memroof::analysis::measure {
 
-inline constexpr PerLevel<devices::MemoryLevel> ceiling_levels{
-    {devices::MemoryLevel::lds, devices::MemoryLevel::l1, devices::MemoryLevel::l2,
-     devices::MemoryLevel::hbm}};
-
 // A series, and what it gives some work or some stretch of time.
 struct Sampled {
   const SampledSeries* series = nullptr;
@@ -51,7 +47,7 @@ class DeviceMeter {
   [[nodiscard]] std::string why_uncounted(std::span<const profile::Id> launches) const;
 
   // One level's totals in readings of this device's counter tables.
-  [[nodiscard]] LevelMeasure counted(const metrics::Readings& readings, Level level) const;
+  [[nodiscard]] Known<Traffic> counted(const metrics::Readings& readings, Level level) const;
 
   // From the series that covers most of the work or the time. Nothing if none covers any.
   [[nodiscard]] std::optional<Sampled> sample(scope::WorkView work) const;

@@ -15,19 +15,6 @@ namespace memroof::analysis::measure {
 inline constexpr std::string_view no_times = "the input has no usable times for this work";
 inline constexpr std::string_view no_ceiling = "no ceiling was measured; run 'memroof bench'";
 
-// One level's traffic, with the reason for each part that is missing.
-struct LevelMeasure {
-  std::optional<Traffic> traffic;
-  std::string unknown;  // why there is no traffic
-  Unknowns gaps;        // by JSON key within the traffic: {"write_bytes", "the reason"}
-  std::optional<double> counted_in_ns;  // the time of the execution that counted the bytes
-
-  static LevelMeasure missing(std::string_view why) { return {.unknown = std::string(why)}; }
-
-  // Returns the traffic, and files the reasons under `path`.
-  [[nodiscard]] std::optional<Traffic> publish(const std::string& path, Unknowns& reasons) const;
-};
-
 struct LevelMetrics {
   std::string_view read;
   std::string_view write;
@@ -42,7 +29,7 @@ inline constexpr PerLevel<LevelMetrics> level_metrics{{{
 }}};
 
 // The byte totals in some readings, without rates.
-LevelMeasure level_in(const metrics::Readings& readings, Level level);
+Known<Traffic> level_in(const metrics::Readings& readings, Level level);
 
 // Adds a sentence to the note, unless it is there.
 void add_note(Traffic& traffic, std::string_view sentence);
@@ -70,6 +57,10 @@ class Evidence {
   [[nodiscard]] std::optional<double> value(std::string_view id) const {
     return holder_of(id).value(id);
   }
+  [[nodiscard]] Known<double> known(std::string_view id) const {
+    if (const auto found = value(id)) return *found;
+    return Unknown(get(id).unknown);
+  }
   [[nodiscard]] metrics::Reading get(std::string_view id) const { return holder_of(id).get(id); }
   [[nodiscard]] std::optional<devices::Peak> peak(std::string_view id) const {
     return holder_of(id).peak(id);
@@ -94,7 +85,7 @@ class Evidence {
 };
 
 struct Measurement {
-  PerLevel<LevelMeasure> levels;
+  PerLevel<Known<Traffic>> levels;
   Evidence evidence;
   std::string why_uncounted;  // set where other launches were counted, and cannot stand for these
 };

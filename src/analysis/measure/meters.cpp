@@ -79,14 +79,14 @@ Meters::Meters(const profile::Profile& profile, const Options& options,
       devices_(meters_for(profile, options, catalog)),
       times_(profile, devices_) {}
 
-std::optional<double> Meters::time_ns(scope::WorkView work) const {
+Known<double> Meters::time_ns(scope::WorkView work) const {
   auto total_ns = times_.total_ns(work.launches);
   for (const auto row : work.transfers) {
     const auto& transfer = profile_->transfers[row];
     if (!transfer.timed() || transfer.duration_ns() <= 0) continue;
     total_ns = total_ns.value_or(0) + static_cast<double>(transfer.duration_ns());
   }
-  return total_ns;
+  return {total_ns, no_times};
 }
 
 MixedTraffic Meters::hbm(profile::Id device, scope::WorkView work) const {
@@ -94,17 +94,17 @@ MixedTraffic Meters::hbm(profile::Id device, scope::WorkView work) const {
   if (const auto sampled = meter.sample(work)) {
     return {sampled->series->hbm(sampled->estimates)};
   }
-  LevelMeasure coarse;
+  Known<Traffic> coarse;
   for (const auto& series : meter.coarse_series()) {
-    if (!coarse.traffic) coarse = series.of_work(work);
+    if (!coarse) coarse = series.of_work(work);
   }
-  if (coarse.traffic || (!coarse.unknown.empty() && profile_->counter_tables.empty()))
+  if (coarse || (!meter.coarse_series().empty() && profile_->counter_tables.empty()))
     return {coarse};
   if (!meter.series().empty() && profile_->counter_tables.empty()) {
-    return {LevelMeasure::missing("no sample covers this work")};
+    return {Unknown("no sample covers this work")};
   }
   if (work.launches.empty()) {
-    return {LevelMeasure::missing("only sampling measures the HBM traffic of copies and fills")};
+    return {Unknown("only sampling measures the HBM traffic of copies and fills")};
   }
   return counted_hbm(meter, work.launches);
 }
@@ -114,9 +114,10 @@ MixedTraffic Meters::counted_shape_hbm(const DeviceMeter& meter,
   const metrics::Readings readings = meter.evaluator().over(launches);
   MixedTraffic mixed{meter.counted(readings, Level::hbm)};
   if (!readings.counted()) {
-    if (auto why = meter.why_uncounted(launches); !why.empty()) mixed.hbm.unknown = std::move(why);
-  } else if (readings.left_out_pct() > 0) {
-    mixed.partial_ns = mixed.hbm.counted_in_ns;
+    if (auto why = meter.why_uncounted(launches); !why.empty())
+      mixed.hbm = mixed.hbm.or_because(why);
+  } else if (readings.left_out_pct() > 0 && mixed.hbm) {
+    mixed.partial_ns = mixed.hbm->counted_in_ns;
   }
   return mixed;
 }

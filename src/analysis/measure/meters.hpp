@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder gives the time and the traffic of any work, from counters or from samples.
+
 #include <map>
 #include <optional>
 #include <span>
@@ -22,11 +24,11 @@ class Meters {
   [[nodiscard]] const profile::Profile& profile() const { return *profile_; }
   [[nodiscard]] const DeviceMeter& device(profile::Id id) const { return devices_.at(id); }
 
-  [[nodiscard]] std::optional<double> time_ns(std::span<const profile::Id> launches) const {
-    return times_.total_ns(launches);
+  [[nodiscard]] Known<double> time_ns(std::span<const profile::Id> launches) const {
+    return {times_.total_ns(launches), no_times};
   }
   // The durations added up, whether or not they overlap.
-  [[nodiscard]] std::optional<double> time_ns(scope::WorkView work) const;
+  [[nodiscard]] Known<double> time_ns(scope::WorkView work) const;
 
   // For work on one device. Counted launches stand for the others of their kernel, shape and size.
   [[nodiscard]] MixedTraffic hbm(profile::Id device, scope::WorkView work) const;

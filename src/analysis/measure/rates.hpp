@@ -11,8 +11,7 @@ namespace memroof::analysis::measure {
 
 // What a level's rate is held against.
 struct Limits {
-  std::optional<devices::Peak> peak;
-  std::string peak_unknown;
+  Known<devices::Peak> peak;
   std::optional<double> ceiling;
   bool hidden_cache = false;  // a cache that no counter sees may have served the bytes
 };
@@ -20,18 +19,19 @@ struct Limits {
 // `calls` launches moved the traffic: HBM's ceiling depends on the size of one, and on its share of
 // reads. Without calls, it is the ceiling of a long stream. Only HBM's peak is filled in: the
 // others depend on the kernel's clock.
-Limits limits_of(const DeviceMeter& meter, Level level, const LevelMeasure& measure,
+Limits limits_of(const DeviceMeter& meter, Level level, const Known<Traffic>& measure,
                  std::optional<double> calls = std::nullopt);
 
 // Adds the rate and its shares, the reason for any that is unknown, and the cause of any over 100%.
-LevelMeasure with_rates(LevelMeasure measure, std::optional<double> time_ns, const Limits& limits);
+Known<Traffic> with_rates(Known<Traffic> measure, std::optional<double> time_ns,
+                          const Limits& limits);
 
-// Gives totals whose time is set their traffic at every level, with rates.
-void add_traffic(const DeviceMeter& meter, const Measurement& measurement,
-                 std::optional<double> calls, LaunchTotals& totals);
+// The traffic at every level, with rates.
+Levels traffic_of(const DeviceMeter& meter, const Measurement& measurement,
+                  std::optional<double> calls, std::optional<double> time_ns);
 
 // with_rates for the HBM traffic of a device, a step or a transfer.
-LevelMeasure with_hbm_rates(const LevelMeasure& measure, std::optional<double> time_ns,
-                            const DeviceMeter& meter);
+Known<Traffic> with_hbm_rates(const Known<Traffic>& measure, std::optional<double> time_ns,
+                              const DeviceMeter& meter);
 
 }  // namespace memroof::analysis::measure

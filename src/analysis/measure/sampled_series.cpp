@@ -142,36 +142,33 @@ attribution::Estimate SampledSeries::combine(const Estimates& estimates,
   return combined;
 }
 
-LevelMeasure SampledSeries::level(const Estimates& estimates, const metrics::Readings& readings,
-                                  Level level) const {
+Known<Traffic> SampledSeries::level(const Estimates& estimates, const metrics::Readings& readings,
+                                    Level level) const {
   const LevelMetrics& ids = level_metrics[level];
   const auto read = combine(estimates, ids.read);
   const auto write = combine(estimates, ids.write);
   const auto total = combine(estimates, ids.total);
-  LevelMeasure measure = level_in(readings, level);
-  if (!measure.traffic) return total.known() ? measure : LevelMeasure::missing(total.unknown);
+  Known<Traffic> measure = level_in(readings, level);
+  if (!measure) return total.known() ? measure : Unknown(total.unknown);
 
-  Traffic& traffic = *measure.traffic;
-  const auto settle = [&](const attribution::Estimate& estimate, const char* key,
-                          std::optional<double>& bytes, std::optional<double>& error) {
-    if (!estimate.known()) {
-      bytes.reset();
-      measure.gaps[key] = estimate.unknown;
-    }
+  Traffic& traffic = *measure;
+  const auto settle = [&](const attribution::Estimate& estimate, Known<double>& bytes,
+                          std::optional<double>& error) {
+    if (!estimate.known()) bytes = Unknown(estimate.unknown);
     if (!bytes) return;
     error = estimate.error;
     traffic.method = std::max(traffic.method, method_of(estimate.method));
     traffic.coverage_pct = std::min(traffic.coverage_pct, 100 * estimate.coverage);
   };
   traffic.coverage_pct = 100;
-  settle(read, "read_bytes", traffic.read_bytes, traffic.read_error_bytes);
-  settle(write, "write_bytes", traffic.write_bytes, traffic.write_error_bytes);
-  settle(total, "bytes", traffic.bytes, traffic.error_bytes);
+  settle(read, traffic.read_bytes, traffic.read_error_bytes);
+  settle(write, traffic.write_bytes, traffic.write_error_bytes);
+  settle(total, traffic.bytes, traffic.error_bytes);
   if (traffic.read_bytes || traffic.write_bytes || traffic.bytes) return measure;
-  return LevelMeasure::missing(total.unknown);
+  return Unknown(total.unknown);
 }
 
-LevelMeasure SampledSeries::hbm(const Estimates& estimates) const {
+Known<Traffic> SampledSeries::hbm(const Estimates& estimates) const {
   return level(estimates, readings(estimates, std::nullopt), Level::hbm);
 }
 

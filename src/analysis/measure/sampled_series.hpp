@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "analysis/attribution/attribution.hpp"
-#include "analysis/interval.hpp"
 #include "analysis/measure/measurement.hpp"
 #include "metrics/evaluator.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::measure {
 
@@ -41,9 +41,9 @@ class SampledSeries {
                                            std::optional<double> time_ns,
                                            std::optional<double> clock_hz = std::nullopt) const;
   // `readings` must come from these estimates.
-  [[nodiscard]] LevelMeasure level(const Estimates& estimates, const metrics::Readings& readings,
-                                   Level level) const;
-  [[nodiscard]] LevelMeasure hbm(const Estimates& estimates) const;
+  [[nodiscard]] Known<Traffic> level(const Estimates& estimates, const metrics::Readings& readings,
+                                     Level level) const;
+  [[nodiscard]] Known<Traffic> hbm(const Estimates& estimates) const;
 
  private:
   // For each byte metric, the bytes that one count of each counter stands for.

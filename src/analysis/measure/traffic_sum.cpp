@@ -4,28 +4,27 @@ namespace memroof::analysis::measure {
 
 void TrafficSum::add(MixedTraffic part, std::size_t launches, double time_ns) {
   launches_ += static_cast<double>(launches);
-  partial_ = partial_ || !part.hbm.traffic || part.partial_ns;
-  if (!part.hbm.traffic) {
-    sum_.unknown = part.hbm.unknown;
+  partial_ = partial_ || !part.hbm || part.partial_ns;
+  if (!part.hbm) {
+    if (!sum_) sum_ = part.hbm;
     return;
   }
-  covered_launches_ += part.hbm.traffic->coverage_pct / 100 * static_cast<double>(launches);
+  covered_launches_ += part.hbm->coverage_pct / 100 * static_cast<double>(launches);
   included_ns_ += part.partial_ns.value_or(time_ns);
-  sum_.gaps.merge(part.hbm.gaps);
-  if (sum_.traffic) {
-    add_totals(*sum_.traffic, *part.hbm.traffic);
+  if (sum_) {
+    add_totals(*sum_, *part.hbm);
   } else {
-    sum_.traffic = part.hbm.traffic;
+    sum_ = part.hbm;
   }
 }
 
 MixedTraffic TrafficSum::total() const {
   MixedTraffic mixed{sum_};
-  if (!mixed.hbm.traffic) return mixed;
-  mixed.hbm.traffic->coverage_pct = 100 * covered_launches_ / launches_;
+  if (!mixed.hbm) return mixed;
+  mixed.hbm->coverage_pct = 100 * covered_launches_ / launches_;
   if (!partial_) return mixed;
   mixed.partial_ns = included_ns_;
-  add_note(*mixed.hbm.traffic,
+  add_note(*mixed.hbm,
            "Kernels and sizes of work that were never counted or sampled are left out, and the "
            "rate is over the time of the others.");
   return mixed;

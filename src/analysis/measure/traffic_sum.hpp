@@ -9,7 +9,7 @@ namespace memroof::analysis::measure {
 
 // The HBM totals of work of any kernels.
 struct MixedTraffic {
-  LevelMeasure hbm;
+  Known<Traffic> hbm;
   // Set if some of the work was never measured, and so is left out: the time of the rest.
   std::optional<double> partial_ns;
 };
@@ -21,7 +21,7 @@ class TrafficSum {
   [[nodiscard]] MixedTraffic total() const;
 
  private:
-  LevelMeasure sum_;
+  Known<Traffic> sum_;
   double launches_ = 0;
   double covered_launches_ = 0;
   double included_ns_ = 0;

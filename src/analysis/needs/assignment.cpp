@@ -101,7 +101,7 @@ Assignment::Assignment(const Profile& profile, const scope::IssuedWork& issued, 
 void Assignment::assign_rules(const Profile& profile, const scope::IssuedWork& issued) {
   const auto warn = [&](const Rule& rule, const std::string& why) {
     warnings_.push_back(
-        {"needs-unmatched", support::UserError(rules_->file, rule.line, why).what()});
+        {"needs-unmatched"_id, support::UserError(rules_->file, rule.line, why).what()});
   };
   std::vector<Rule> narrowest_first = rules_->kernels;
   std::ranges::stable_sort(narrowest_first, std::greater{}, [](const Rule& rule) {

@@ -23,7 +23,7 @@ class Assignment {
 
   [[nodiscard]] bool empty() const { return by_launch_.empty(); }
   // One for each rule that matches nothing.
-  [[nodiscard]] const std::vector<Message>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
  private:
   void assign_rules(const profile::Profile& profile, const scope::IssuedWork& issued);
@@ -33,7 +33,7 @@ class Assignment {
   std::vector<Need> needs_;
   std::vector<profile::Id> by_launch_;  // in needs_; empty if there are no rules and no operators
   std::map<profile::Id, double> helpers_ns_;
-  std::vector<Message> warnings_;
+  std::vector<Diagnostic> warnings_;
 };
 
 }  // namespace memroof::analysis::needs

@@ -26,13 +26,15 @@ class KernelNeeds {
   KernelNeeds(const Assignment& assignment, const measure::Meters& meters,
               std::span<const profile::Id> launches);
 
-  // For FLOPs that no counter saw. Call it between roofline::add_roofs and roofline::add_bound.
-  void add_compute_roof(const measure::Evidence& evidence, KernelResult& kernel) const;
-  // The efficiency, those FLOPs, and any finding of excess traffic. Call it last.
-  void add_efficiency(const measure::Evidence& evidence, KernelResult& kernel) const;
+  // Adds a compute roof for FLOPs that no counter saw.
+  [[nodiscard]] Roofline with_compute_roof(Roofline roofline, const MeasuredKernel& kernel,
+                                           const measure::Evidence& evidence) const;
+  // Adds the efficiency, those FLOPs, and any finding of excess traffic.
+  [[nodiscard]] KernelResult with_efficiency(KernelResult kernel,
+                                             const measure::Evidence& evidence) const;
 
  private:
-  [[nodiscard]] bool supplies_flops(const KernelResult& kernel) const;
+  [[nodiscard]] bool supplies_flops(const MeasuredKernel& kernel) const;
 
   const measure::Meters* meters_;
   Total total_;                       // of the launches whose bytes are known
@@ -41,7 +43,10 @@ class KernelNeeds {
   Total with_flops_;
 };
 
-// The steps' efficiency, and the warnings about needs. Call it once kernels and steps are in.
-void add_step_needs(const Assignment& assignment, const measure::Meters& meters, Result& result);
+Efficiency step_efficiency(const Assignment& assignment, const measure::Meters& meters,
+                           const StepResult& step);
+
+std::vector<Diagnostic> warnings_on(const std::vector<KernelResult>& kernels,
+                                    const std::vector<StepResult>& steps);
 
 }  // namespace memroof::analysis::needs

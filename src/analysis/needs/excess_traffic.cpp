@@ -39,9 +39,9 @@ std::string stencil_cause(model::Stencil stencil, const model::Machine& machine)
         split);
   }
   return fmt::format(
-      "The stencil's {} fit in L2 ({}), so its size is not the cause. Check that workgroups and "
+      "The stencil's {} fit in L2 ({}), so its size is not the cause. Check that {}s and "
       "loads follow the order of addresses, and that no other array is read.",
-      outermost.reuse, room);
+      outermost.reuse, room, machine.hardware().traits().block);
 }
 
 std::string cause_of(const Total& total, const Efficiency& efficiency,
@@ -81,12 +81,13 @@ std::optional<Finding> excess_traffic(const Total& total, const std::optional<Tr
   if (const auto pct = efficiency.write_efficiency_pct)
     evidence += fmt::format("; write efficiency {:.1f}%", *pct);
   return Finding{
-      "excess-traffic",
-      fmt::format("HBM moves more than the kernel needs: {:.1f}% fewer bytes would make it "
-                  "{:.2f}x as fast at the same bandwidth.{}",
-                  *efficiency.traffic_reduction_pct, *efficiency.speedup_from_traffic,
-                  cause_of(total, efficiency, meter)),
-      evidence};
+      .id = "excess-traffic"_id,
+      .text = fmt::format("HBM moves more than the kernel needs: {:.1f}% fewer bytes would make it "
+                          "{:.2f}x as fast at the same bandwidth.{}",
+                          *efficiency.traffic_reduction_pct, *efficiency.speedup_from_traffic,
+                          cause_of(total, efficiency, meter)),
+      .evidence = evidence,
+      .figures = {{"calls", calls}, {"hbm_bytes", hbm->bytes}, {"excess_bytes", excess_bytes}}};
 }
 
 }  // namespace memroof::analysis::needs

@@ -136,7 +136,7 @@ std::optional<std::int64_t> Fields::count(const std::string& key) const {
   return static_cast<std::int64_t>(*value);
 }
 
-std::optional<model::DataType> Fields::type(const std::string& key) const {
+std::optional<DataType> Fields::type(const std::string& key) const {
   const auto spelling = text(key);
   if (!spelling) return std::nullopt;
   return at(key, [&] { return model::data_type(*spelling); });

@@ -30,7 +30,7 @@ class Fields {
   [[nodiscard]] std::optional<double> number(const std::string& key) const;  // not negative
   [[nodiscard]] std::optional<double> bytes(const std::string& key) const;   // or "4 GiB"
   [[nodiscard]] std::optional<std::int64_t> count(const std::string& key) const;
-  [[nodiscard]] std::optional<model::DataType> type(const std::string& key) const;
+  [[nodiscard]] std::optional<DataType> type(const std::string& key) const;
   [[nodiscard]] std::vector<std::int64_t> extents(const std::string& key) const;  // or "8x8"
   // Those of [[key]], or the one of [key].
   [[nodiscard]] std::vector<Fields> tables(const std::string& key, std::string_view keys) const;

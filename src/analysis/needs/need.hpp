@@ -29,7 +29,7 @@ inline Need need_of(double read_bytes, double write_bytes) {
 }
 
 // The narrower operand is widened before it is multiplied.
-inline void add_product(Need& need, double flops, model::DataType a, model::DataType b) {
+inline void add_product(Need& need, double flops, DataType a, DataType b) {
   need.flops = flops;
   need.flop_type = a.bits >= b.bits ? a.name : b.name;
   need.on_matrix_units = true;

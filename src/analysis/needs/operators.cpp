@@ -54,7 +54,7 @@ class Call {
   }
 
   void add_flops(Need& need, double flops, std::size_t position) const {
-    const auto type = model::find_data_type((*this)[position].type).value_or(model::DataType{});
+    const auto type = model::find_data_type((*this)[position].type).value_or(DataType{});
     add_product(need, flops, type, type);
   }
 

@@ -47,47 +47,58 @@ double nearness_to_full_rate(const KernelResult& kernel) {
   return nearness;
 }
 
-// The bound, or else why there is none.
-std::pair<std::optional<Bound>, std::string_view> find_bound(const KernelResult& kernel) {
+Known<Bound> find_bound(const KernelResult& kernel) {
   if (kernel.communication) {
-    return {std::nullopt, "a collective's time includes waiting for other GPUs"};
+    return Unknown("a collective's time includes waiting for other GPUs");
   }
-  if (kernel.company.paging > most_time_paging) return {Bound::migration, ""};
-  if (!kernel.phases.empty())
-    return {std::nullopt, "it goes through phases, each with its own limit"};
+  if (kernel.company.paging > most_time_paging) return Bound::migration;
+  if (!kernel.phases.empty()) return Unknown("it goes through phases, each with its own limit");
   const auto& roofs = kernel.roofline.roofs;
   const bool vague = !roofs.empty() && roofs.front().error_pct > widest_useful_error_pct;
   const bool very_short =
       kernel.time_ns && *kernel.time_ns / static_cast<double>(kernel.calls) < very_short_call_ns;
   if (very_short && (vague || nearness_to_full_rate(kernel) < limiting_nearness))
-    return {Bound::launch, ""};
+    return Bound::launch;
   const double least_nearness = saw_hbm_and_compute(kernel) ? limiting_nearness : telling_nearness;
   if (!roofs.empty() && !vague && roofs.front().nearness() >= least_nearness) {
-    return {roofs.front().bound, ""};
+    return roofs.front().bound;
   }
-  if (!kernel.time_ns) return {std::nullopt, measure::no_times};
+  if (!kernel.time_ns) return Unknown(measure::no_times);
   const double call_ns = *kernel.time_ns / static_cast<double>(kernel.calls);
-  if (vague) return {std::nullopt, "the error bar of its traffic is too wide to tell"};
-  if (!saw_every_roof(kernel)) return {std::nullopt, why_roofs_are_missing(kernel)};
-  if (call_ns < short_call_ns) return {Bound::launch, ""};
+  if (vague) return Unknown("the error bar of its traffic is too wide to tell");
+  if (!saw_every_roof(kernel)) return Unknown(why_roofs_are_missing(kernel));
+  if (call_ns < short_call_ns) return Bound::launch;
   if (kernel.company.crowded > most_time_crowded) {
-    return {std::nullopt,
-            "other kernels ran beside it, and may have held the roofs that it is far from"};
+    return Unknown("other kernels ran beside it, and may have held the roofs that it is far from");
   }
-  return {Bound::latency, ""};
+  return Bound::latency;
 }
 
-// Empty if the time to its nearest roof is a saving that a user can have.
-std::string_view why_no_saving(const KernelResult& kernel) {
-  if (!kernel.time_ns) return measure::no_times;
-  if (kernel.bound == Bound::migration) return "the page-migration finding holds it";
+// The time to its nearest roof, where that is a saving that a user can have.
+Known<double> saving_of(const KernelResult& kernel) {
+  if (!kernel.bound) return kernel.bound.unknown();
+  if (!kernel.time_ns) return kernel.time_ns;
+  if (kernel.bound == Bound::migration) return Unknown("the page-migration finding holds it");
   if (kernel.author == Author::library && slack_of(kernel) > 1 - saturated_nearness) {
-    return "its user cannot tune a library's kernel, and the best rate for its problem is unknown";
+    return Unknown(
+        "its user cannot tune a library's kernel, and the best rate for its problem is unknown");
   }
   if (kernel.bound == Bound::latency && kernel.author != Author::framework) {
-    return "it is far below every roof, so none of them says how fast it could be";
+    return Unknown("it is far below every roof, so none of them says how fast it could be");
   }
-  return {};
+  if (kernel.roofline.roofs.empty())
+    return std::min(*kernel.time_ns, least_call_ns * static_cast<double>(kernel.calls));
+  return kernel.author == Author::library ? 0 : *kernel.time_ns * slack_of(kernel);
+}
+
+Known<double> speedup_from_saturation(const KernelResult& kernel) {
+  const auto& roofs = kernel.roofline.roofs;
+  if (!kernel.bound) return kernel.bound.unknown();
+  if (!kernel.time_ns) return kernel.time_ns;
+  if (roofs.empty()) return Unknown(no_roofs);
+  if (roofs.front().pct <= roofs.front().error_pct)
+    return Unknown("it moves too few bytes to tell");
+  return 1 / (1 - slack_of(kernel));
 }
 
 }  // namespace
@@ -100,31 +111,14 @@ double slack_of(const KernelResult& kernel) {
                       1.0);
 }
 
-void add_bound(KernelResult& kernel) {
-  const auto [bound, why_not] = find_bound(kernel);
-  kernel.bound = bound;
-  if (!bound) kernel.unknown["bound"] = why_not;
-
-  if (const auto no_saving = bound ? why_no_saving(kernel) : why_not; !no_saving.empty()) {
-    kernel.unknown["saving_ns"] = no_saving;
-  } else if (kernel.roofline.roofs.empty()) {
-    kernel.saving_ns = std::min(*kernel.time_ns, least_call_ns * static_cast<double>(kernel.calls));
-  } else {
-    kernel.saving_ns = kernel.author == Author::library ? 0 : *kernel.time_ns * slack_of(kernel);
-  }
-
-  const auto& roofs = kernel.roofline.roofs;
-  std::string_view no_speedup;
-  if (!bound) {
-    no_speedup = why_not;
-  } else if (!kernel.time_ns || roofs.empty()) {
-    no_speedup = kernel.time_ns ? no_roofs : measure::no_times;
-  } else if (roofs.front().pct <= roofs.front().error_pct) {
-    no_speedup = "it moves too few bytes to tell";
-  } else {
-    kernel.efficiency.speedup_from_saturation = 1 / (1 - slack_of(kernel));
-  }
-  if (!no_speedup.empty()) kernel.unknown["efficiency.speedup_from_saturation"] = no_speedup;
+KernelResult with_bound(MeasuredKernel measured, Roofline roofline, std::vector<Phase> phases) {
+  KernelResult kernel{std::move(measured)};
+  kernel.roofline = std::move(roofline);
+  kernel.phases = std::move(phases);
+  kernel.bound = find_bound(kernel);
+  kernel.saving_ns = saving_of(kernel);
+  kernel.efficiency.speedup_from_saturation = speedup_from_saturation(kernel);
+  return kernel;
 }
 
 }  // namespace memroof::analysis::roofline

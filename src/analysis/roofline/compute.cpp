@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -75,33 +75,23 @@ std::string compute_label(std::string_view type, std::string_view pipe) {
   return fmt::format("{} {}", capitals, pipe);
 }
 
-void add_flops(const measure::Evidence& evidence, KernelResult& kernel) {
-  const auto take = [&](std::string_view metric, std::string_view key) {
-    const auto value = evidence.value(metric);
-    if (!value) kernel.unknown[fmt::format("flops.{}", key)] = evidence.get(metric).unknown;
-    return value;
-  };
-  kernel.flops = {.total = take(id::flops, "total"),
-                  .fp64 = take(id::vector_fp64_flops, "fp64"),
-                  .fp32 = take(id::vector_fp32_flops, "fp32"),
-                  .fp16 = take(id::vector_fp16_flops, "fp16"),
-                  .matrix = take(id::matrix_flops, "matrix"),
-                  .method = evidence.method(id::flops)};
-  if (!kernel.flops.total) {
-    kernel.unknown["flops.method"] = kernel.unknown["flops.total"];
-    return;
-  }
+Flops flops_in(const measure::Evidence& evidence) {
+  Flops flops{.total = evidence.known(id::flops),
+              .fp64 = evidence.known(id::vector_fp64_flops),
+              .fp32 = evidence.known(id::vector_fp32_flops),
+              .fp16 = evidence.known(id::vector_fp16_flops),
+              .matrix = evidence.known(id::matrix_flops),
+              .method = evidence.method(id::flops)};
+  if (!flops.total) return flops;
   const metrics::Reading total = evidence.get(id::flops);
-  kernel.flops.lower_bound = total.bound == metrics::Exactness::lower;
-  for (const auto& caveat : total.caveats) {
-    kernel.flops.note += (kernel.flops.note.empty() ? "" : " ") + caveat;
-  }
+  flops.lower_bound = total.bound == metrics::Exactness::lower;
+  flops.note = fmt::format("{}", fmt::join(total.caveats, " "));
+  return flops;
 }
 
 std::vector<Roof> compute_roofs(const measure::Evidence& evidence,
                                 const measure::DeviceMeter& meter, double time_ns) {
-  // NVIDIA's FP64 units stand apart from its other vector units; AMD runs all types on one.
-  const bool fp64_apart = meter.hardware().vendor == "nvidia";
+  const bool fp64_apart = meter.hardware().traits().separate_fp64_units;
   std::map<std::string_view, std::vector<TypedWork>> pipes;
   for (const auto metric : id::typed_flops) {
     if (const auto work = typed_work(metric, evidence, meter)) {

@@ -17,12 +17,17 @@ inline constexpr double telling_nearness = 0.75;
 // What a call costs however little it does: starting, filling the memory pipeline and draining it.
 inline constexpr double least_call_ns = 2'000;
 
-// These fill in a kernel whose time and traffic are known, and are called in this order.
-void add_flops(const measure::Evidence& evidence, KernelResult& kernel);
-void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& meter,
-               KernelResult& kernel);
-// The bound, and what reaching the nearest roof would save.
-void add_bound(KernelResult& kernel);
+Flops flops_in(const measure::Evidence& evidence);
+Pipes pipes_in(const measure::Evidence& evidence);
+
+// The roofs, with the FLOP rate and the intensities.
+Roofline roofline_of(const MeasuredKernel& kernel, const measure::Evidence& evidence,
+                     const measure::DeviceMeter& meter);
+// The same roofs, with the FLOP rate and the intensities of this kernel.
+Roofline with_intensities(Roofline roofline, const MeasuredKernel& kernel);
+
+// Names the kernel's bound, and says what reaching its nearest roof would save.
+KernelResult with_bound(MeasuredKernel measured, Roofline roofline, std::vector<Phase> phases = {});
 
 // The share of its time that the kernel would lose by reaching its nearest roof.
 double slack_of(const KernelResult& kernel);
@@ -30,12 +35,6 @@ double slack_of(const KernelResult& kernel);
 // Puts the limiting roof first. That is the nearest, but a cache is busy beside any other limit,
 // and some modes do not see it: so it must lead HBM and the arithmetic clearly.
 void sort_roofs(Roofline& roofline);
-
-// Sets the pipes' shares, and files the reason for each that is unknown.
-Pipes pipes_in(const measure::Evidence& evidence, Unknowns& unknown);
-
-// The FLOP rate and the intensities. add_roofs calls it, and so must whoever changes the FLOPs.
-void add_intensities(KernelResult& kernel);
 
 // "FP64 vector"
 std::string compute_label(std::string_view type, std::string_view pipe);

@@ -7,7 +7,7 @@
 namespace memroof::analysis::roofline {
 namespace {
 
-std::optional<Roof> memory_roof(Level level, const KernelResult& kernel,
+std::optional<Roof> memory_roof(Level level, const MeasuredKernel& kernel,
                                 const measure::Evidence& evidence,
                                 const measure::DeviceMeter& meter) {
   const auto& traffic = kernel.traffic[level];
@@ -35,7 +35,7 @@ std::optional<Roof> memory_roof(Level level, const KernelResult& kernel,
 }
 
 // A pipe's busy cycles are arithmetic as FLOPs are, and hold at any clock and for any type.
-void add_pipe_roofs(const measure::Evidence& evidence, KernelResult& kernel) {
+void add_pipe_roofs(const measure::Evidence& evidence, std::vector<Roof>& roofs) {
   namespace id = metrics::id;
   constexpr double same_within_pct = 10;
   const std::array<std::pair<std::string_view, const char*>, 4> pipes{
@@ -61,14 +61,14 @@ void add_pipe_roofs(const measure::Evidence& evidence, KernelResult& kernel) {
   const auto says_the_same = [&](const Roof& roof) {
     return roof.bound == Bound::compute && busiest->pct < roof.pct + same_within_pct;
   };
-  if (busiest && std::ranges::none_of(kernel.roofline.roofs, says_the_same))
-    kernel.roofline.roofs.push_back(*busiest);
+  if (busiest && std::ranges::none_of(roofs, says_the_same)) roofs.push_back(*busiest);
 }
 
 // The vendor's busy shares also see limits that bytes and FLOPs do not: tag lookups, integer work.
 // But they run high beside any real limit (NVIDIA's L2 is 93% busy in a plain copy), so each must
 // stand well clear of the roofs that are already known.
-void add_busy_shares(const measure::Evidence& evidence, KernelResult& kernel) {
+void add_busy_shares(const measure::Evidence& evidence, const MeasuredKernel& kernel,
+                     std::vector<Roof>& roofs) {
   struct Share {
     std::string_view metric;
     Bound bound;
@@ -79,7 +79,6 @@ void add_busy_shares(const measure::Evidence& evidence, KernelResult& kernel) {
                               Share{metrics::id::l2_busy_pct, Bound::l2, "busiest L2 unit"},
                               Share{metrics::id::l1_busy_pct, Bound::l1, "busiest L1 unit"}};
   constexpr double least_lead_pct = 20;
-  auto& roofs = kernel.roofline.roofs;
   for (const auto& [metric, bound, label] : shares) {
     const auto pct = evidence.value(metric);
     if (!pct) continue;
@@ -96,50 +95,42 @@ void add_busy_shares(const measure::Evidence& evidence, KernelResult& kernel) {
         {.bound = bound,
          .label = std::string(label),
          .pct = *pct,
-         .excess_cause = *pct > 100 ? "its counters come from passes of different lengths" : ""});
+         .excess_cause = *pct > 100 ? "its counters come from passes of different lengths" : "",
+         .of_busiest_unit = bound != Bound::hbm});
   }
 }
 
 }  // namespace
 
-void add_intensities(KernelResult& kernel) {
-  if (kernel.flops.total && kernel.time_ns) {
-    kernel.roofline.flops_per_s = *kernel.flops.total / *kernel.time_ns * 1e9;
-  }
+Roofline with_intensities(Roofline roofline, const MeasuredKernel& kernel) {
+  roofline.flops_per_s = kernel.flops.total / kernel.time_ns * 1e9;
   for (const auto level : all_levels) {
     const auto& traffic = kernel.traffic[level];
-    const auto key = fmt::format("intensity.{}", name_of(level));
-    if (!kernel.flops.total) {
-      kernel.unknown[key] = "the FLOPs are unknown";
-    } else if (!traffic || !traffic->bytes) {
-      kernel.unknown[key] = "the traffic at this level is unknown";
-    } else if (*traffic->bytes <= 0) {
-      kernel.unknown[key] = "no bytes moved at this level";
-    } else {
-      kernel.roofline.intensity[level] = *kernel.flops.total / *traffic->bytes;
-      kernel.unknown.erase(key);
-    }
+    Known<double> bytes = Unknown("the traffic at this level is unknown");
+    if (traffic && traffic->bytes) bytes = traffic->bytes;
+    if (bytes && *bytes <= 0) bytes = Unknown("no bytes moved at this level");
+    roofline.intensity[level] = kernel.flops.total.or_because("the FLOPs are unknown") / bytes;
   }
+  return roofline;
 }
 
-void add_roofs(const measure::Evidence& evidence, const measure::DeviceMeter& meter,
-               KernelResult& kernel) {
-  add_intensities(kernel);
-  Roofline& roofline = kernel.roofline;
+Roofline roofline_of(const MeasuredKernel& kernel, const measure::Evidence& evidence,
+                     const measure::DeviceMeter& meter) {
+  Roofline roofline = with_intensities({}, kernel);
   if (kernel.time_ns) roofline.roofs = compute_roofs(evidence, meter, *kernel.time_ns);
   for (const auto level : all_levels) {
     if (auto roof = memory_roof(level, kernel, evidence, meter))
       roofline.roofs.push_back(std::move(*roof));
   }
-  kernel.pipes = pipes_in(evidence, kernel.unknown);
-  add_pipe_roofs(evidence, kernel);
-  add_busy_shares(evidence, kernel);
+  add_pipe_roofs(evidence, roofline.roofs);
+  add_busy_shares(evidence, kernel, roofline.roofs);
   // A share that was counted in a replay is that of a launch that had the GPU to itself.
   for (Roof& roof : roofline.roofs) {
     if (roof.limit || evidence.method(metrics::id::hbm_bytes) != Method::counted)
       roof.sharers = kernel.company.sharers;
   }
   sort_roofs(roofline);
+  return roofline;
 }
 
 void sort_roofs(Roofline& roofline) {
@@ -153,14 +144,9 @@ void sort_roofs(Roofline& roofline) {
   });
 }
 
-Pipes pipes_in(const measure::Evidence& evidence, Unknowns& unknown) {
-  const auto take = [&](std::string_view metric, const char* key) {
-    const auto pct = evidence.value(metric);
-    if (!pct) unknown[fmt::format("pipes.{}", key)] = evidence.get(metric).unknown;
-    return pct;
-  };
-  return {take(metrics::id::matrix_busy_pct, "tensor_pct"),
-          take(metrics::id::issue_pct, "issue_pct"), take(metrics::id::fp64_busy_pct, "fp64_pct")};
+Pipes pipes_in(const measure::Evidence& evidence) {
+  return {evidence.known(metrics::id::matrix_busy_pct), evidence.known(metrics::id::issue_pct),
+          evidence.known(metrics::id::fp64_busy_pct)};
 }
 
 }  // namespace memroof::analysis::roofline

@@ -4,8 +4,8 @@
 #include <queue>
 #include <span>
 
-#include "analysis/interval.hpp"
 #include "profile/profile.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::scope {
 

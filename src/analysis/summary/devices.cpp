@@ -7,7 +7,6 @@ namespace memroof::analysis::summary {
 namespace {
 
 using measure::DeviceMeter;
-using measure::LevelMeasure;
 using measure::with_hbm_rates;
 
 // A filter by time keeps all the work of its stretch; the others leave gaps that hold other work.
@@ -20,41 +19,35 @@ void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
   const devices::Hardware& hardware = meter.hardware();
   device.name = hardware.name;
   device.arch = hardware.arch;
-  constexpr std::string_view unnamed = "the input does not say; name the device with --device";
-  explain_if_missing(!device.name.empty(), device.unknown, "name", unnamed);
-  explain_if_missing(!device.arch.empty(), device.unknown, "arch", unnamed);
   if (hardware.hbm_peak) {
     device.hbm_peak_bytes_per_s = hardware.hbm_peak->value;
     device.peak_source = to_string(hardware.hbm_peak->source);
     device.peak_basis = hardware.hbm_peak->basis;
   } else {
-    device.unknown["hbm_peak_bytes_per_s"] = hardware.hbm_peak_unknown;
-    device.unknown["peak_source"] = hardware.hbm_peak_unknown;
+    device.hbm_peak_bytes_per_s = Unknown(hardware.hbm_peak_unknown);
   }
-  if (meter.ceilings()) {
-    device.hbm_ceiling_bytes_per_s = level_ceiling(*meter.ceilings(), devices::MemoryLevel::hbm);
-  }
-  explain_if_missing(device.hbm_ceiling_bytes_per_s, device.unknown, "hbm_ceiling_bytes_per_s",
-                     measure::no_ceiling);
+  device.hbm_ceiling_bytes_per_s = {
+      meter.ceilings() ? level_ceiling(*meter.ceilings(), Level::hbm) : std::nullopt,
+      measure::no_ceiling};
 }
 
 void describe_kernel_time(const Context& context, scope::WorkView work, DeviceResult& device) {
   const scope::WorkView kernels{.launches = work.launches};
+  if (kernels.empty()) {
+    device.kernel_ns = Unknown("no kernel was selected here");
+    device.hbm_in_kernels = device.kernel_ns.unknown();
+    return;
+  }
   const auto extent = scope::extent_of(context.profile, kernels);
   device.kernel_ns = extent ? extent->busy_ns : context.meters.time_ns(kernels);
-  const std::string_view none = kernels.empty() ? "no kernel was selected here" : "";
-  explain_if_missing(device.kernel_ns, device.unknown, "kernel_ns",
-                     none.empty() ? measure::no_times : none);
-  const auto mixed = none.empty() ? context.meters.hbm(device.id, kernels)
-                                  : measure::MixedTraffic{LevelMeasure::missing(none)};
+  const auto mixed = context.meters.hbm(device.id, kernels);
   device.hbm_in_kernels =
       with_hbm_rates(mixed.hbm, mixed.partial_ns ? mixed.partial_ns : device.kernel_ns,
-                     context.meters.device(device.id))
-          .publish("hbm_in_kernels", device.unknown);
+                     context.meters.device(device.id));
 }
 
-LevelMeasure unattributed_in(const Context& context, scope::WorkView work,
-                             const measure::Sampled& window) {
+Known<Traffic> unattributed_in(const Context& context, scope::WorkView work,
+                               const measure::Sampled& window) {
   const measure::SampledSeries& series = *window.series;
   auto rest = series.unattributed(&attribution::Unattributed::during_work);
   const auto traced = series.split().estimate(work);
@@ -69,7 +62,7 @@ LevelMeasure unattributed_in(const Context& context, scope::WorkView work,
 }
 
 std::optional<SteadyPart> steady_part_of(const Context& context, profile::Id device,
-                                         scope::WorkView work, Unknowns& unknown) {
+                                         scope::WorkView work) {
   constexpr std::size_t least_launches = 1000;
   constexpr std::size_t enough_launches = 100'000;
   std::vector<std::int64_t> starts;
@@ -90,23 +83,24 @@ std::optional<SteadyPart> steady_part_of(const Context& context, profile::Id dev
   if (!sampled) return std::nullopt;
   const auto hbm = with_hbm_rates(sampled->series->hbm(sampled->estimates),
                                   static_cast<double>(to - from), meter);
-  if (!hbm.traffic) return std::nullopt;
+  if (!hbm) return std::nullopt;
   const auto& first = context.profile.launches[work.launches.front()];
   const std::int64_t origin = scope::run_of(context.profile, first).clock_origin_ns;
-  return SteadyPart{static_cast<double>(from - origin), static_cast<double>(to - origin),
-                    *hbm.publish("steady.hbm", unknown)};
+  return SteadyPart{static_cast<double>(from - origin), static_cast<double>(to - origin), *hbm};
 }
 
 // The traffic of a device whose samples do not give it outright.
-LevelMeasure traced_hbm(const Context& context, scope::WorkView work, const DeviceResult& device) {
+Known<Traffic> traced_hbm(const Context& context, scope::WorkView work,
+                          const DeviceResult& device) {
   const DeviceMeter& meter = context.meters.device(device.id);
   if (work.empty() && device.window_ns && !meter.coarse_series().empty()) {
     return with_hbm_rates(meter.coarse_series().front().in_whole(), device.window_ns, meter);
   }
-  if (work.empty()) return LevelMeasure::missing(scope::no_work);
+  if (work.empty()) return Unknown(scope::no_work);
   const auto mixed = context.meters.hbm(device.id, work);
-  const bool counted = mixed.hbm.traffic && mixed.hbm.traffic->method == Method::counted;
-  auto time_ns = counted ? device.kernel_ns : device.busy_ns;  // counters miss copies
+  const bool counted = mixed.hbm && mixed.hbm->method == Method::counted;
+  std::optional<double> time_ns =
+      counted ? device.kernel_ns : device.busy_ns;  // counters miss copies
   if (device.window_ns) time_ns = device.window_ns;
   if (mixed.partial_ns) time_ns = mixed.partial_ns;
   return with_hbm_rates(mixed.hbm, time_ns, meter);
@@ -122,20 +116,12 @@ std::optional<scope::Extent> sampled_extent(const Context& context, profile::Id 
   return std::nullopt;
 }
 
-void add_idle_time(DeviceResult& device) {
-  if (device.window_ns) {
-    device.idle_ns = *device.window_ns - *device.busy_ns;
-    device.transfer_only_ns = *device.busy_ns - device.kernel_ns.value_or(0);
-    return;
-  }
-  for (const char* key : {"idle_ns", "transfer_only_ns"})
-    device.unknown.emplace(key, device.unknown.at("window_ns"));
-}
-
 DeviceResult summarise_device(const Context& context, profile::Id id, scope::WorkView work) {
   const DeviceMeter& meter = context.meters.device(id);
-  DeviceResult device{
-      .id = id, .launches = work.launches.size(), .transfers = work.transfers.size()};
+  DeviceResult device{.id = id,
+                      .launches = work.launches.size(),
+                      .transfers = work.transfers.size(),
+                      .steady = Unknown("it takes an unbroken stretch of 1,000 sampled launches")};
   describe_hardware(meter, device);
   describe_kernel_time(context, work, device);
 
@@ -143,41 +129,41 @@ DeviceResult summarise_device(const Context& context, profile::Id id, scope::Wor
       work.empty() ? sampled_extent(context, id) : scope::extent_of(context.profile, work);
   set_window(context, work, extent, device);
   if (extent) device.launch_gaps_ns = extent->launch_gaps_ns;
-  add_idle_time(device);
+  device.idle_ns = device.window_ns - device.busy_ns;
+  device.transfer_only_ns =
+      device.window_ns ? device.busy_ns - device.kernel_ns.value_or(0) : device.window_ns;
 
   const bool whole = selects_a_whole_stretch(context);
   const auto window =
       extent && whole ? meter.sample(extent->first_ns, extent->last_ns) : std::nullopt;
   if (!window) {
-    device.hbm = traced_hbm(context, work, device).publish("hbm", device.unknown);
-    device.unknown["unattributed"] = whole || meter.series().empty()
-                                         ? "only samples show the traffic outside traced work"
-                                         : "the filter leaves other traced work in the window";
+    device.hbm = traced_hbm(context, work, device);
+    device.unattributed = Unknown(whole || meter.series().empty()
+                                      ? "only samples show the traffic outside traced work"
+                                      : "the filter leaves other traced work in the window");
     if (!meter.coarse_series().empty()) {
-      device.unknown["unattributed"] = "NVML's GPM cannot tell traced work from other work";
+      device.unattributed = Unknown("NVML's GPM cannot tell traced work from other work");
     }
     return device;
   }
-  device.hbm = with_hbm_rates(window->series->hbm(window->estimates), device.window_ns, meter)
-                   .publish("hbm", device.unknown);
+  device.hbm = with_hbm_rates(window->series->hbm(window->estimates), device.window_ns, meter);
   const auto rest = work.empty() ? window->series->hbm(window->estimates)
                                  : unattributed_in(context, work, *window);
-  device.unattributed =
-      with_hbm_rates(rest, device.window_ns, meter).publish("unattributed", device.unknown);
-  device.steady = steady_part_of(context, id, work, device.unknown);
+  device.unattributed = with_hbm_rates(rest, device.window_ns, meter);
+  device.steady = {steady_part_of(context, id, work), device.steady.why()};
   return device;
 }
 
 }  // namespace
 
-void add_devices(const Context& context, Result& result) {
+std::vector<DeviceResult> summarise_devices(const Context& context) {
   const scope::WorkSet all = context.work.in_time_order(context.profile);
   const scope::Split work(context.profile, all, &profile::Work::device);
-  for (profile::Id id = 0; id < context.profile.devices.size(); ++id) {
-    DeviceResult& device = result.devices.emplace_back(summarise_device(context, id, work[id]));
-    explain_if_missing(device.steady, device.unknown, "steady",
-                       "it takes an unbroken stretch of 1,000 sampled launches");
-  }
+  std::vector<DeviceResult> devices;
+  devices.reserve(context.profile.devices.size());
+  for (profile::Id id = 0; id < context.profile.devices.size(); ++id)
+    devices.push_back(summarise_device(context, id, work[id]));
+  return devices;
 }
 
 }  // namespace memroof::analysis::summary

@@ -9,14 +9,15 @@ namespace {
 
 using ProcessFigure = std::optional<double> (*)(const ProcessResult&);
 
-std::optional<RankSpread> spread_over_ranks(const Result& result, ProcessFigure figure_of) {
+Known<RankSpread> spread_over_ranks(const std::vector<ProcessResult>& processes,
+                                    std::string_view why_not, ProcessFigure figure_of) {
   std::map<std::int64_t, double> by_rank;
   double sum = 0;
-  for (const ProcessResult& process : result.processes) {
+  for (const ProcessResult& process : processes) {
     if (!process.rank) continue;
     const bool idle = process.launches + process.transfers == 0;
     const auto figure = idle ? std::optional(0.0) : figure_of(process);
-    if (!figure) return std::nullopt;
+    if (!figure) return Unknown(why_not);
     by_rank[*process.rank] += *figure;
     sum += *figure;
   }
@@ -30,24 +31,24 @@ std::optional<RankSpread> spread_over_ranks(const Result& result, ProcessFigure 
 
 }  // namespace
 
-void add_imbalance(Result& result) {
+std::optional<Imbalance> imbalance_of(const std::vector<ProcessResult>& processes) {
   std::set<std::int64_t> ranks;
-  for (const ProcessResult& process : result.processes) {
+  for (const ProcessResult& process : processes) {
     if (process.rank) ranks.insert(*process.rank);
   }
-  if (ranks.size() < 2) return;
+  if (ranks.size() < 2) return std::nullopt;
   Imbalance imbalance{.ranks = ranks.size()};
-  imbalance.launches = spread_over_ranks(result, [](const ProcessResult& process) {
+  imbalance.launches = spread_over_ranks(processes, "", [](const ProcessResult& process) {
     return std::optional(static_cast<double>(process.launches));
   });
-  imbalance.busy_ns =
-      spread_over_ranks(result, [](const ProcessResult& process) { return process.busy_ns; });
-  imbalance.hbm_bytes = spread_over_ranks(result, [](const ProcessResult& process) {
-    return process.hbm ? std::optional<double>(process.hbm->bytes) : std::nullopt;
-  });
-  if (!imbalance.busy_ns) imbalance.unknown["busy_ns"] = "not every rank has times";
-  if (!imbalance.hbm_bytes) imbalance.unknown["hbm_bytes"] = "not every rank has HBM traffic";
-  result.imbalance = std::move(imbalance);
+  imbalance.busy_ns = spread_over_ranks(
+      processes, "not every rank has times",
+      [](const ProcessResult& process) { return std::optional<double>(process.busy_ns); });
+  imbalance.hbm_bytes = spread_over_ranks(
+      processes, "not every rank has HBM traffic", [](const ProcessResult& process) {
+        return process.hbm ? std::optional<double>(process.hbm->bytes) : std::nullopt;
+      });
+  return imbalance;
 }
 
 }  // namespace memroof::analysis::summary

@@ -23,47 +23,33 @@ using profile::Id;
 using Launches = std::span<const Id>;
 
 // The selected launches of each kernel name and device.
-std::vector<std::vector<Id>> launches_by_kernel(const Context& context) {
+auto launches_by_kernel(const Context& context) {
   const auto& profile = context.profile;
   std::map<std::string_view, Id> first_with_name;
   std::vector<Id> same_name(profile.kernels.size());
   for (Id id = 0; id < same_name.size(); ++id) {
     same_name[id] = first_with_name.emplace(profile.kernels[id].name, id).first->second;
   }
-  const auto key_of = [&](Id row) {
-    return std::pair(same_name.at(profile.launches[row].kernel), profile.launches[row].device);
-  };
-  // First the counts, then the kernel's place.
-  std::map<std::pair<Id, Id>, std::size_t> places;
-  for (Id row = 0; row < profile.launches.size(); ++row) {
-    if (context.work.launches[row]) ++places[key_of(row)];
-  }
-  std::vector<std::vector<Id>> kernels;
-  for (auto& [key, place] : places) {
-    const std::size_t count = std::exchange(place, kernels.size());
-    kernels.emplace_back().reserve(count);
-  }
-  for (Id row = 0; row < profile.launches.size(); ++row) {
-    if (context.work.launches[row]) kernels[places[key_of(row)]].push_back(row);
-  }
-  return kernels;
+  return context.analysis.group_by(context.work, [&](Id row) {
+    return std::pair<Id, Id>(same_name.at(profile.launches[row].kernel),
+                             profile.launches[row].device);
+  });
 }
 
-measure::Measurement add_launch_totals(const Context& context, Launches launches,
-                                       LaunchTotals& totals) {
+// For launches of one kernel on one device.
+std::pair<LaunchTotals, measure::Measurement> measure_launches(const Context& context,
+                                                               Launches launches) {
   const auto& meter = context.meters.device(context.profile.launches[launches.front()].device);
-  totals.calls = launches.size();
-  totals.time_ns = context.meters.time_ns(launches);
-  explain_if_missing(totals.time_ns, totals.unknown, "time_ns", measure::no_times);
-
-  measure::Measurement measurement = meter.measure(launches, totals.time_ns);
-  add_traffic(meter, measurement, static_cast<double>(totals.calls), totals);
-  return measurement;
+  const auto time_ns = context.meters.time_ns(launches);
+  measure::Measurement measurement = meter.measure(launches, time_ns);
+  return {{launches.size(), time_ns, traffic_of(meter, measurement, launches.size(), time_ns)},
+          std::move(measurement)};
 }
 
 // A size needs only the times of its shapes, to tell which is the longest.
-void add_shapes(const Context& context, Launches launches, bool with_traffic,
-                KernelResult& kernel) {
+std::vector<ShapeResult> shapes_of(const Context& context, Launches launches,
+                                   const LaunchTotals& kernel, bool with_traffic) {
+  std::vector<ShapeResult> shapes;
   std::map<Id, std::vector<Id>> by_shape;
   scope::for_each_prefetched(context.profile, launches, [&](Id row) {
     by_shape[context.profile.launches[row].shape].push_back(row);
@@ -74,21 +60,22 @@ void add_shapes(const Context& context, Launches launches, bool with_traffic,
     if (by_shape.size() == 1) {
       static_cast<LaunchTotals&>(shape) = kernel;
     } else if (with_traffic) {
-      add_launch_totals(context, rows, shape);
+      static_cast<LaunchTotals&>(shape) = measure_launches(context, rows).first;
     } else {
       shape.calls = rows.size();
       shape.time_ns = context.meters.time_ns(rows);
     }
-    kernel.shapes.push_back(std::move(shape));
+    shapes.push_back(std::move(shape));
   }
   // Findings speak of the first shape, so the input's order must not settle a tie.
-  std::ranges::sort(kernel.shapes, [](const ShapeResult& a, const ShapeResult& b) {
+  std::ranges::sort(shapes, [](const ShapeResult& a, const ShapeResult& b) {
     return a.time_ns != b.time_ns ? a.time_ns > b.time_ns : a.shape < b.shape;
   });
+  return shapes;
 }
 
 // The views of the whole chip come from the raw counters, and must agree with the kernel's traffic.
-void show_capped_writes(const measure::Evidence& evidence, KernelResult& kernel) {
+void show_capped_writes(const measure::Evidence& evidence, MeasuredKernel& kernel) {
   const auto& hbm = kernel.traffic[Level::hbm];
   const auto raw_writes = evidence.main().value(metrics::id::hbm_write_bytes);
   if (!hbm || hbm->method != Method::counted || !hbm->write_bytes || raw_writes <= hbm->write_bytes)
@@ -114,50 +101,53 @@ void show_capped_writes(const measure::Evidence& evidence, KernelResult& kernel)
 // The formulas' own reasons would advise the very mode that the run was recorded in.
 void blame_missing_counts(const std::string& why, KernelResult& kernel) {
   if (why.empty()) return;
-  for (auto& [key, reason] : kernel.unknown) {
-    if (key.starts_with("flops.") || key.starts_with("pipes.") ||
-        (!kernel.communication && (key == "bound" || key == "saving_ns") && !kernel.bound)) {
-      reason = why;
-    }
+  for (Known<double>* figure : {&kernel.flops.total, &kernel.flops.fp64, &kernel.flops.fp32,
+                                &kernel.flops.fp16, &kernel.flops.matrix, &kernel.pipes.tensor_pct,
+                                &kernel.pipes.issue_pct, &kernel.pipes.fp64_pct}) {
+    *figure = figure->or_because(why);
   }
+  if (kernel.communication || kernel.bound) return;
+  kernel.bound = Unknown(why);
+  kernel.saving_ns = Unknown(why);
 }
 
 enum class Role : std::uint8_t { whole, size, both };
 
-KernelResult summarise(const Context& context, Launches launches, Role role) {
+MeasuredKernel describe(const Context& context, Launches launches, const LaunchTotals& totals,
+                        const measure::Evidence& evidence, Role role) {
   const auto& first = context.profile.launches[launches.front()];
-  const auto& meter = context.meters.device(first.device);
-  KernelResult kernel;
+  MeasuredKernel kernel{totals};
   kernel.name = context.profile.kernels[first.kernel].name;
   kernel.mangled_name = context.profile.kernels[first.kernel].mangled_name;
   kernel.device = first.device;
-  kernel.vendor = meter.hardware().vendor;
+  kernel.vendor = context.meters.device(first.device).hardware().vendor;
   kernel.communication = is_collective(kernel.name);
   kernel.author = author_of(kernel.name);
+  kernel.shapes = shapes_of(context, launches, totals, role != Role::size);
   kernel.company = context.crowding.company_of(launches);
-
-  const measure::Measurement measurement = add_launch_totals(context, launches, kernel);
-  const measure::Evidence& evidence = measurement.evidence;
-  add_shapes(context, launches, role != Role::size, kernel);
-  explain_if_missing(!kernel.mangled_name.empty(), kernel.unknown, "mangled_name",
-                     "the input does not give it");
+  kernel.pipes = roofline::pipes_in(evidence);
+  kernel.flops = roofline::flops_in(evidence);
   kernel.speed_of_light = speed_of_light(evidence.main());
   kernel.memory_chart = memory_chart(evidence.main());
+  kernel.counter_problems = evidence.main().problems();
   show_capped_writes(evidence, kernel);
-  for (const auto& [id, text] : evidence.main().problems()) {
-    kernel.counter_problems.push_back({id, text});
-  }
-  roofline::add_flops(evidence, kernel);
-  roofline::add_roofs(evidence, meter, kernel);
-  const needs::KernelNeeds needed(context.needs, context.meters, launches);
-  needed.add_compute_roof(evidence, kernel);
-  if (role != Role::whole) kernel.phases = phases_of(context, launches, kernel);
-  roofline::add_bound(kernel);
-  blame_missing_counts(measurement.why_uncounted, kernel);
-  findings::add_findings(evidence, meter.hardware(), kernel);
-  needed.add_efficiency(evidence, kernel);
-  findings::discount_overlap(kernel);
   return kernel;
+}
+
+KernelResult summarise(const Context& context, Launches launches, Role role) {
+  const auto [totals, measurement] = measure_launches(context, launches);
+  const measure::Evidence& evidence = measurement.evidence;
+  const MeasuredKernel measured = describe(context, launches, totals, evidence, role);
+  const auto& meter = context.meters.device(measured.device);
+  const needs::KernelNeeds needed(context.needs, context.meters, launches);
+  KernelResult kernel = roofline::with_bound(
+      measured,
+      needed.with_compute_roof(roofline::roofline_of(measured, evidence, meter), measured,
+                               evidence),
+      role == Role::whole ? std::vector<Phase>() : phases_of(context, launches, measured));
+  blame_missing_counts(measurement.why_uncounted, kernel);
+  return findings::without_overlap(needed.with_efficiency(
+      findings::with_findings(std::move(kernel), evidence, meter.hardware()), evidence));
 }
 
 BudgetPart budget_part_of(const KernelResult& size) {
@@ -201,46 +191,48 @@ KernelResult summarise_kernel(const Context& context, Launches launches,
 }
 
 // One warning for each kind of fault, from the longest kernel that shows it.
-void report_counter_problems(Result& result) {
+std::vector<Diagnostic> counter_warnings(const std::vector<KernelResult>& kernels) {
+  std::vector<Diagnostic> warnings;
   std::map<std::string, std::size_t> kernels_with;
-  for (const auto& kernel : result.kernels) {
+  for (const auto& kernel : kernels) {
     std::set<std::string> ids;
     for (const auto& problem : kernel.counter_problems) ids.insert(problem.id);
     for (const auto& id : ids) ++kernels_with[id];
   }
-  for (const auto& kernel : result.kernels) {
+  for (const auto& kernel : kernels) {
     for (const auto& [id, text] : kernel.counter_problems) {
       const auto count = kernels_with.extract(id);
       if (count.empty()) continue;
       const std::string where =
-          result.kernels.size() == 1
+          kernels.size() == 1
               ? ""
               : fmt::format(
                     " ({} of {} kernels have such a fault; each one's detail lists its own.)",
-                    count.mapped(), result.kernels.size());
-      result.warnings.push_back({id, text + where});
+                    count.mapped(), kernels.size());
+      warnings.push_back({id, text + where});
     }
   }
+  return warnings;
 }
 
 }  // namespace
 
-std::vector<BudgetPart> add_kernels(const Context& context, Result& result) {
+Kernels summarise_kernels(const Context& context) {
   support::Progress progress("analysing kernels");
   std::vector<BudgetPart> parts(context.profile.launches.size(), BudgetPart::unknown);
-  std::vector<std::vector<Id>> groups = launches_by_kernel(context);
-  for (std::vector<Id>& launches : groups) {
-    progress.update(static_cast<double>(result.kernels.size()) /
-                    static_cast<double>(groups.size()));
-    result.kernels.push_back(summarise_kernel(context, std::exchange(launches, {}), parts));
+  std::vector<KernelResult> kernels;
+  auto groups = launches_by_kernel(context);
+  for (auto& [key, launches] : groups) {
+    progress.update(static_cast<double>(kernels.size()) / static_cast<double>(groups.size()));
+    kernels.push_back(summarise_kernel(context, std::exchange(launches, {}), parts));
   }
-  std::ranges::stable_sort(result.kernels, std::greater{}, &KernelResult::time_ns);
-  for (Id id = 0; id < result.kernels.size(); ++id) {
-    result.kernels[id].id = id;
-    for (KernelResult& size : result.kernels[id].sizes) size.id = id;
+  std::ranges::stable_sort(kernels, std::greater{}, &KernelResult::time_ns);
+  for (Id id = 0; id < kernels.size(); ++id) {
+    kernels[id].id = id;
+    for (KernelResult& size : kernels[id].sizes) size.id = id;
   }
-  report_counter_problems(result);
-  return parts;
+  auto warnings = counter_warnings(kernels);
+  return {std::move(kernels), std::move(parts), std::move(warnings)};
 }
 
 }  // namespace memroof::analysis::summary

@@ -76,54 +76,43 @@ StepResult own_entry(const Context& context, const loops::Loop& loop, std::vecto
     series.stretches.push_back(std::span(work).subspan(before));
     series.extents.push_back(scope::extent_of(profile, own));
   }
-  return summarise_steps(context, series);
+  return summarise_series(context, series);
 }
 
 // The counted kernels cannot stand for the others, so they may give only a least rate.
-measure::LevelMeasure rates_of_loop(const measure::MixedTraffic& mixed, const loops::Loop& loop,
-                                    const LoopResult& result, const measure::DeviceMeter& meter) {
+Known<Traffic> rates_of_loop(const measure::MixedTraffic& mixed, const loops::Loop& loop,
+                             const LoopResult& result, const measure::DeviceMeter& meter) {
   constexpr double least_share_counted = 0.97;
-  measure::LevelMeasure measure = with_hbm_rates(mixed.hbm, result.time_ns(), meter);
+  Known<Traffic> hbm = with_hbm_rates(mixed.hbm, result.time_ns(), meter);
   const double counted = mixed.partial_ns.value_or(loop.kernel_ns) / loop.kernel_ns;
-  if (!measure.traffic || !(counted < least_share_counted)) return measure;
-  Traffic& hbm = *measure.traffic;
-  hbm = {.least_bytes_per_s = hbm.bytes_per_s,
-         .least_pct_of_peak = hbm.pct_of_peak,
-         .coverage_pct = hbm.coverage_pct};
-  for (const char* key :
-       {"read_bytes", "write_bytes", "bytes", "bytes_per_s", "pct_of_peak", "pct_of_ceiling"}) {
-    measure.gaps[key] = fmt::format(
-        "kernels or sizes of work that take {:.0f}% of the loop's kernel time were never counted; "
-        "the default mode measures all",
-        100 * (1 - counted));
-  }
-  return measure;
+  if (!hbm || !(counted < least_share_counted)) return hbm;
+  const Unknown partial(fmt::format(
+      "kernels or sizes of work that take {:.0f}% of the loop's kernel time were never counted; "
+      "the default mode measures all",
+      100 * (1 - counted)));
+  Traffic least{partial, partial, partial,          partial,
+                partial, partial, hbm->bytes_per_s, hbm->pct_of_peak};
+  least.coverage_pct = hbm->coverage_pct;
+  return least;
 }
 
 // Samples give the whole device's traffic in whole periods. Without them, the launches' will do.
-void add_loop_traffic(const Context& context, const loops::Loop& loop, LoopResult& result,
-                      Unknowns& unknown) {
+void add_loop_traffic(const Context& context, const loops::Loop& loop, LoopResult& result) {
   const measure::DeviceMeter& meter = context.meters.device(loop.device);
-  Unknowns reasons;
   if (const auto judged = judge_times(meter, loop.periods())) {
     result.hbm = judged->traffic[Level::hbm];
     result.pipes = judged->pipes;
-    reasons = reasons_of_device(*judged);
-    reasons.erase("bound");
   } else {
-    const auto mixed = context.meters.hbm(loop.device, {.launches = loop.launches});
-    result.hbm = rates_of_loop(mixed, loop, result, meter).publish("hbm", reasons);
-    explain_unsampled_pipes(reasons);
+    result.hbm = rates_of_loop(context.meters.hbm(loop.device, {.launches = loop.launches}), loop,
+                               result, meter);
+    result.pipes = Pipes::all(Unknown("only samples show the pipes over a stretch of time"));
   }
-  for (const auto& [key, why] : reasons) unknown["loop_" + key] = why;
-  explain_if_missing(result.own_idle_ns, unknown, "own_idle_ns", "another tool traced this run");
-  explain_if_missing(result.host_wait_ns, unknown, "host_wait_ns",
-                     "the input has no calls that wait for the device");
 }
 
 }  // namespace
 
-void add_loops(const Context& context, const std::vector<BudgetPart>& parts, Result& result) {
+StepsAndLoops with_loops(Steps steps, const Context& context,
+                         const std::vector<BudgetPart>& parts) {
   const profile::Profile& profile = context.profile;
   std::vector<std::size_t> entry_of_loop;
   if (!context.loops.empty()) {
@@ -134,31 +123,30 @@ void add_loops(const Context& context, const std::vector<BudgetPart>& parts, Res
     std::map<std::pair<Id, Id>, int> numbers;
     for (const loops::Loop& loop : context.loops) {
       const scope::WorkSet& of_device = work[loop.device];
-      auto entry = entry_of(profile, loop, result.steps);
-      if (entry == result.steps.end()) {
+      auto entry = entry_of(profile, loop, steps.results);
+      if (entry == steps.results.end()) {
         const int number = ++numbers[{loop.device, loop.process}];
-        entry = result.steps.insert(
+        entry = steps.results.insert(
             entry, own_entry(context, loop, of_device.transfers, fmt::format("loop {}", number)));
       }
       entry->loop = time_loop(profile, loop, of_device.launches, of_device.transfers, parts);
       judge_host(profile, loop, waits[loop.process], *entry->loop);
-      add_loop_traffic(context, loop, *entry->loop, entry->unknown);
-      entry_of_loop.push_back(static_cast<std::size_t>(entry - result.steps.begin()));
+      add_loop_traffic(context, loop, *entry->loop);
+      entry_of_loop.push_back(static_cast<std::size_t>(entry - steps.results.begin()));
     }
   }
-  for (StepResult& step : result.steps) {
-    for (const char* key : {"period_ns", "budget"})
-      explain_if_missing(step.loop, step.unknown, key, "these are not the steps of a loop");
-  }
-  std::vector<std::size_t> order(result.steps.size());
+  std::vector<std::size_t> order(steps.results.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{},
-                           [&](std::size_t at) { return result.steps[at].time_ns; });
-  std::ranges::stable_sort(result.steps, std::greater{}, &StepResult::time_ns);
-  for (DeviceResult& device : result.devices) {
-    if (const auto main = context.focus.main_loops[device.id])
-      device.verdict.step = std::ranges::find(order, entry_of_loop[*main]) - order.begin();
+                           [&](std::size_t at) { return steps.results[at].time_ns; });
+  std::ranges::stable_sort(steps.results, std::greater{}, &StepResult::time_ns);
+  StepsAndLoops all{std::move(steps)};
+  for (const auto main : context.focus.main_loops) {
+    all.main_loops.emplace_back();
+    if (main)
+      all.main_loops.back() = std::ranges::find(order, entry_of_loop[*main]) - order.begin();
   }
+  return all;
 }
 
 }  // namespace memroof::analysis::summary

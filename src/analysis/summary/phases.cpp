@@ -54,18 +54,16 @@ std::optional<KernelResult> judge_times(const measure::DeviceMeter& meter,
                                         const std::vector<Interval>& times) {
   auto measurement = meter.measure(times);
   if (!measurement) return std::nullopt;
-  KernelResult judged;
-  judged.calls = 1;
-  judged.time_ns = length_ns(times);
-  judged.vendor = meter.hardware().vendor;
-  measure::add_traffic(meter, *measurement, std::nullopt, judged);
-  roofline::add_roofs(measurement->evidence, meter, judged);
-  roofline::add_bound(judged);
-  return judged;
+  const double time_ns = length_ns(times);
+  MeasuredKernel whole{
+      {1, time_ns, measure::traffic_of(meter, *measurement, std::nullopt, time_ns)}};
+  whole.vendor = meter.hardware().vendor;
+  whole.pipes = roofline::pipes_in(measurement->evidence);
+  return roofline::with_bound(whole, roofline::roofline_of(whole, measurement->evidence, meter));
 }
 
 std::vector<Phase> phases_of(const Context& context, std::span<const profile::Id> launches,
-                             const KernelResult& size) {
+                             const MeasuredKernel& size) {
   constexpr double shortest_launch_ns = 2e6;
   constexpr double least_share_alone = 0.9;
   constexpr double most_share_paging = 0.1;
@@ -101,24 +99,9 @@ std::vector<Phase> phases_of(const Context& context, std::span<const profile::Id
     if (!judged) return {};
     phases.push_back({static_cast<double>(stretch.start_ns - origin_ns),
                       static_cast<double>(stretch.end_ns - origin_ns), judged->traffic[Level::hbm],
-                      judged->pipes, judged->bound, reasons_of_device(*judged)});
+                      judged->pipes, judged->bound});
   }
   return phases;
-}
-
-void explain_unsampled_pipes(Unknowns& unknown) {
-  for (const char* key : {"pipes.tensor_pct", "pipes.issue_pct", "pipes.fp64_pct"})
-    unknown[key] = "only samples show the pipes over a stretch of time";
-}
-
-Unknowns reasons_of_device(const KernelResult& judged) {
-  constexpr std::string_view level = "traffic.";
-  Unknowns reasons;
-  for (const auto& [key, why] : judged.unknown) {
-    if (key.starts_with("traffic.hbm")) reasons[key.substr(level.size())] = why;
-    if (key.starts_with("pipes.") || key == "bound") reasons[key] = why;
-  }
-  return reasons;
 }
 
 }  // namespace memroof::analysis::summary

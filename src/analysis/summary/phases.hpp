@@ -13,15 +13,9 @@ namespace memroof::analysis::summary {
 std::optional<KernelResult> judge_times(const measure::DeviceMeter& meter,
                                         const std::vector<Interval>& times);
 
-// Its reasons under the keys "hbm", "pipes" and "bound".
-Unknowns reasons_of_device(const KernelResult& judged);
-
-// For times that no sample covers.
-void explain_unsampled_pipes(Unknowns& unknown);
-
 // Those of a typical one among launches of one size. Empty unless it is long, has the device to
 // itself, and does several things in turn.
 std::vector<Phase> phases_of(const Context& context, std::span<const profile::Id> launches,
-                             const KernelResult& size);
+                             const MeasuredKernel& size);
 
 }  // namespace memroof::analysis::summary

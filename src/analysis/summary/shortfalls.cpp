@@ -14,16 +14,16 @@ namespace {
 
 // The warnings which mean that GPU work is missing.
 const std::map<std::string_view, std::string_view> clauses_of_warnings{
-    {"recording-stopped", "its recording was cut short"},
-    {"recording-unfinished", "its recording was cut short"},
-    {"spool-cut-short", "its recording was cut short"},
-    {"trace-cut-short", "a process's trace was cut short"},
-    {"records-missing", "its trace was cut short"},
-    {"tracer-displaced", "another profiler took the trace over"},
-    {"tracer-unavailable", "a process was not traced"},
-    {"records-dropped", "records of its work were lost"},
-    {"records-unreadable", "records of its work were lost"},
-    {"spool-bytes-unreadable", "records of its work were lost"},
+    {"recording-stopped"_id, "its recording was cut short"},
+    {"recording-unfinished"_id, "its recording was cut short"},
+    {"spool-cut-short"_id, "its recording was cut short"},
+    {"trace-cut-short"_id, "a process's trace was cut short"},
+    {"records-missing"_id, "its trace was cut short"},
+    {"tracer-displaced"_id, "another profiler took the trace over"},
+    {"tracer-unavailable"_id, "a process was not traced"},
+    {"records-dropped"_id, "records of its work were lost"},
+    {"records-unreadable"_id, "records of its work were lost"},
+    {"spool-bytes-unreadable"_id, "records of its work were lost"},
 };
 
 std::optional<std::int64_t> number_in(const profile::Run& run, const char* key) {
@@ -58,19 +58,22 @@ std::optional<std::string> missing_ranks(const profile::Profile& profile) {
 
 }  // namespace
 
-void add_shortfalls(const profile::Profile& profile, Result& result) {
+std::vector<std::string> shortfalls_of(const profile::Profile& profile,
+                                       const std::vector<Diagnostic>& warnings) {
+  std::vector<std::string> shortfalls;
   const auto add = [&](std::string_view clause) {
-    if (std::ranges::count(result.shortfalls, clause) == 0) result.shortfalls.emplace_back(clause);
+    if (std::ranges::count(shortfalls, clause) == 0) shortfalls.emplace_back(clause);
   };
   for (const auto& run : profile.runs) {
     if (run.exit_status.value_or(0) == 0) continue;
     add(fmt::format("the program exited with status {}", *run.exit_status));
   }
-  for (const Message& warning : result.warnings) {
+  for (const Diagnostic& warning : warnings) {
     const auto found = clauses_of_warnings.find(warning.id);
     if (found != clauses_of_warnings.end()) add(found->second);
   }
   if (const auto ranks = missing_ranks(profile)) add(*ranks);
+  return shortfalls;
 }
 
 }  // namespace memroof::analysis::summary

@@ -90,8 +90,8 @@ bool do_the_same_work(const Context& context, std::span<const Id> faster,
     return total.value_or(NAN) / static_cast<double>(rows.size());
   };
   const auto bytes_of = [&](std::span<const Id> rows) {
-    const auto hbm = meters.hbm(launches[rows.front()].device, {.launches = rows}).hbm.traffic;
-    return a_call(hbm ? hbm->bytes : std::nullopt, rows);
+    const auto hbm = meters.hbm(launches[rows.front()].device, {.launches = rows}).hbm;
+    return a_call(hbm.value_or(Traffic{}).bytes, rows);
   };
   const double slowdown =
       a_call(meters.time_ns(slower), slower) / a_call(meters.time_ns(faster), faster);

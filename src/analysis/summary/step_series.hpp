@@ -22,7 +22,7 @@ struct StepSeries {
   std::vector<scope::WorkSpan> stretches;
 };
 
-StepResult summarise_steps(const Context& context, const StepSeries& series);
+StepResult summarise_series(const Context& context, const StepSeries& series);
 
 inline constexpr std::size_t most_open_ranges = 256;
 

@@ -61,7 +61,11 @@ StepResult step_times(const StepSeries& series) {
                   .process = series.process,
                   .count = series.extents.size()};
   const auto extents = extents_in_time_order(series, all_steps_of(series));
-  if (extents.empty()) return step;
+  if (extents.empty()) {
+    step.time_ns = step.median_ns = step.p99_ns = step.idle_ns = step.median_gap_ns =
+        Unknown(series.fault);
+    return step;
+  }
 
   std::vector<double> times;
   std::vector<double> gaps;
@@ -82,6 +86,7 @@ StepResult step_times(const StepSeries& series) {
   step.idle_ns = idle_ns * scale;
   step.median_ns = median_of_sorted(times);
   step.p99_ns = p99_of_sorted(times);
+  step.median_gap_ns = Unknown("only one step was timed");
   if (!gaps.empty()) step.median_gap_ns = median_of_sorted(gaps);
   return step;
 }
@@ -125,42 +130,35 @@ measure::MixedTraffic hbm_in(const Context& context, const StepSeries& series,
 
 void add_step_traffic(const Context& context, const StepSeries& series, StepResult& step) {
   const auto traffic_of = [&](const std::vector<std::size_t>& steps,
-                              std::optional<double> time_ns) {
-    if (steps.empty()) return measure::LevelMeasure::missing("no step is near the median time");
+                              std::optional<double> time_ns) -> Known<Traffic> {
+    if (steps.empty()) return Unknown("no step is near the median time");
     const auto mixed = hbm_in(context, series, steps);
     return measure::with_hbm_rates(mixed.hbm, mixed.partial_ns ? mixed.partial_ns : time_ns,
                                    context.meters.device(series.device));
   };
-  const auto all = traffic_of(all_steps_of(series), step.time_ns);
-  step.hbm = all.publish("hbm", step.unknown);
+  step.hbm = traffic_of(all_steps_of(series), step.time_ns);
   const auto steady = steady_steps_of(series, step);
   step.steady_count = steady.size();
-  const auto in_steady =
+  step.steady_hbm =
       steady.size() == step.count
-          ? all
+          ? step.hbm
           : traffic_of(steady, time_covered_by(extents_in_time_order(series, steady)));
-  step.steady_hbm = in_steady.publish("steady_hbm", step.unknown);
-
-  for (const char* key : {"time_ns", "median_ns", "p99_ns", "idle_ns"}) {
-    explain_if_missing(step.time_ns, step.unknown, key, series.fault);
-  }
-  explain_if_missing(step.median_gap_ns, step.unknown, "median_gap_ns",
-                     step.time_ns ? "only one step was timed" : series.fault);
 }
 
 }  // namespace
 
-StepResult summarise_steps(const Context& context, const StepSeries& series) {
+StepResult summarise_series(const Context& context, const StepSeries& series) {
   StepResult step = step_times(series);
   add_step_traffic(context, series, step);
   return step;
 }
 
-void add_steps(const Context& context, Result& result) {
+Steps summarise_steps(const Context& context) {
+  Steps steps;
   const StepIndex index(context);
   if (index.names_left_out() > 0) {
-    result.warnings.push_back(
-        {"ranges-too-deep",
+    steps.warnings.push_back(
+        {"ranges-too-deep"_id,
          fmt::format("Ranges of {} names lie within more than {} others, and are not listed as "
                      "steps. Close each range that is opened, or select one with --range.",
                      support::format_count(index.names_left_out()), most_open_ranges)});
@@ -170,16 +168,17 @@ void add_steps(const Context& context, Result& result) {
     ranked.emplace_back(step_times(series).time_ns, &series);
   std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.first; });
   if (ranked.size() > most_step_names) {
-    result.notes.push_back(
-        {"steps-cut", fmt::format("Of {} kinds of step, the {} longest are reported. Select any "
-                                  "other with --range.",
-                                  support::format_count(ranked.size()),
-                                  support::format_count(most_step_names))});
+    steps.notes.push_back(
+        {"steps-cut"_id, fmt::format("Of {} kinds of step, the {} longest are reported. Select any "
+                                     "other with --range.",
+                                     support::format_count(ranked.size()),
+                                     support::format_count(most_step_names))});
     ranked.resize(most_step_names);
   }
   for (const auto& [time_ns, series] : ranked) {
-    result.steps.push_back(summarise_steps(context, *series));
+    steps.results.push_back(summarise_series(context, *series));
   }
+  return steps;
 }
 
 }  // namespace memroof::analysis::summary

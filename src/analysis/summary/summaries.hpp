@@ -1,63 +1,74 @@
 #pragma once
 
-// Each part of the result, from the selected work.
+// The stages that make each part of a Summary. Each takes what it needs of the earlier ones as its
+// arguments.
 
 #include <optional>
 
+#include "analysis/analysis.hpp"
 #include "analysis/loops/loops.hpp"
-#include "analysis/measure/crowding.hpp"
-#include "analysis/measure/meters.hpp"
-#include "analysis/needs/assignment.hpp"
-#include "analysis/result.hpp"
-#include "analysis/scope/issued_work.hpp"
-#include "analysis/scope/selection.hpp"
 
 namespace memroof::analysis::summary {
 
-// What every summary is made from. It keeps references to the profile and the options.
+// An analysis under one filter. It keeps references to both.
 struct Context {
-  Context(const profile::Profile& source, const Options& options, const metrics::Catalog& catalog)
-      : profile(source),
-        filter(options.filter),
-        issued(source),
-        work(scope::select(source, issued, filter)),
-        loops(loops::find_loops(source, issued, work)),
-        focus(loops::focus_on(source, work, loops, filter)),
-        crowding(source),
-        meters(source, options, catalog),
-        needs(source, issued, options.needs.get()) {}
+  Context(const Analysis& whole, const Filter& chosen)
+      : analysis(whole),
+        profile(whole.profile()),
+        filter(chosen),
+        issued(whole.issued()),
+        work(whole.select(filter)),
+        loops(loops::find_loops(profile, issued, work)),
+        focus(loops::focus_on(profile, work, loops, filter)),
+        crowding(whole.crowding()),
+        meters(whole.meters()),
+        needs(whole.needs()) {}
 
+  const Analysis& analysis;
   const profile::Profile& profile;
   const Filter& filter;
-  const scope::IssuedWork issued;
+  const scope::IssuedWork& issued;
   const scope::Selection work;
   // These three need room for a while, and so come before the meters, which keep theirs.
   const std::vector<loops::Loop> loops;
   const loops::Focus focus;
-  const measure::Crowding crowding;
-  const measure::Meters meters;
-  const needs::Assignment needs;
+  const measure::Crowding& crowding;
+  const measure::Meters& meters;
+  const needs::Assignment& needs;
 };
 
-void add_devices(const Context& context, Result& result);
-void add_processes(const Context& context, Result& result);
-// Call it after add_processes.
-void add_imbalance(Result& result);
-// Returns, for each launch, the part of a budget that its time goes into.
-std::vector<BudgetPart> add_kernels(const Context& context, Result& result);
-std::vector<TransferResult> transfer_totals(const Context& context, const scope::Selection& chosen);
-void add_steps(const Context& context, Result& result);
-// After the steps, whose entries some loops are. It tells each device of its main loop.
-void add_loops(const Context& context, const std::vector<BudgetPart>& parts, Result& result);
-void add_verdicts(const Context& context, Result& result);
-// After the verdicts.
-void add_transfer_findings(const Context& context, Result& result);
-// Losses, warnings and notes. Call it after add_devices.
-void add_messages(const Context& context, Result& result);
-// The last part of add_messages.
-void add_shortfalls(const profile::Profile& profile, Result& result);
+struct Kernels {
+  std::vector<KernelResult> results;     // longest first
+  std::vector<BudgetPart> budget_parts;  // for each launch, the part that its time goes into
+  std::vector<Diagnostic> warnings;
+};
 
-// Sets window_ns and busy_ns of a device or a process, or says why not.
+struct Steps {
+  std::vector<StepResult> results;  // longest first
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> notes;
+};
+
+struct StepsAndLoops : Steps {
+  std::vector<std::optional<std::size_t>> main_loops;  // by device: positions in the results
+};
+
+std::vector<DeviceResult> summarise_devices(const Context& context);
+std::vector<ProcessResult> summarise_processes(const Context& context);
+std::optional<Imbalance> imbalance_of(const std::vector<ProcessResult>& processes);
+Kernels summarise_kernels(const Context& context);
+std::vector<TransferResult> transfer_totals(const Context& context, const scope::Selection& chosen);
+Steps summarise_steps(const Context& context);
+// Marks the steps that are loops, and adds the loops that are neither a graph nor a range.
+StepsAndLoops with_loops(Steps steps, const Context& context, const std::vector<BudgetPart>& parts);
+std::vector<DeviceResult> with_verdicts(std::vector<DeviceResult> devices, const Context& context,
+                                        const StepsAndLoops& steps);
+std::vector<RankedFinding> transfer_findings(const Context& context, const Summary& summary);
+Messages messages_on(const Context& context, const std::vector<DeviceResult>& devices);
+std::vector<std::string> shortfalls_of(const profile::Profile& profile,
+                                       const std::vector<Diagnostic>& warnings);
+
+// Sets window_ns and busy_ns of a device or a process.
 template <typename Whole>
 void set_window(const Context& context, scope::WorkView work,
                 const std::optional<scope::Extent>& extent, Whole& whole) {
@@ -66,10 +77,8 @@ void set_window(const Context& context, scope::WorkView work,
     whole.busy_ns = extent->busy_ns;
     return;
   }
-  const auto fault = scope::timeline_fault(context.profile, work);
-  whole.unknown["window_ns"] = fault;
-  whole.busy_ns = context.meters.time_ns(work);
-  explain_if_missing(whole.busy_ns, whole.unknown, "busy_ns", fault);
+  whole.window_ns = Unknown(scope::timeline_fault(context.profile, work));
+  whole.busy_ns = context.meters.time_ns(work).or_because(whole.window_ns.why());
 }
 
 }  // namespace memroof::analysis::summary

@@ -32,18 +32,18 @@ void for_each_device(const Context& context, const scope::Selection& chosen, Vis
   }
 }
 
-transfers::Setting setting_of(const Result& result, profile::Id id) {
-  const DeviceResult& device = result.devices.at(id);
-  const LoopResult* loop = result.main_loop(id);
+transfers::Setting setting_of(const Summary& summary, profile::Id id) {
+  const DeviceResult& device = summary.devices.at(id);
+  const LoopResult* loop = summary.main_loop(id);
   if (loop == nullptr) return {device.window_ns, device.busy_ns, device.kernel_ns};
   const auto steps = static_cast<double>(loop->steps);
   const double busy_ns = loop->time_ns() - (*loop)[BudgetPart::idle] * steps;
   return {loop->time_ns(), busy_ns, busy_ns - (*loop)[BudgetPart::transfers] * steps};
 }
 
-std::vector<profile::Id> stalled_kernels(const Result& result, profile::Id device) {
+std::vector<profile::Id> stalled_kernels(const Summary& summary, profile::Id device) {
   std::vector<profile::Id> ids;
-  for (const KernelResult* size : result.ranking()) {
+  for (const KernelResult* size : summary.ranking()) {
     if (size->device == device && size->bound == Bound::migration &&
         std::ranges::count(ids, size->id) == 0)
       ids.push_back(size->id);
@@ -63,19 +63,20 @@ std::vector<TransferResult> transfer_totals(const Context& context,
   return totals;
 }
 
-void add_transfer_findings(const Context& context, Result& result) {
+std::vector<RankedFinding> transfer_findings(const Context& context, const Summary& summary) {
+  std::vector<RankedFinding> ranked;
   for_each_device(
       context, context.focus.work, [&](profile::Id id, const transfers::DeviceTransfers& device) {
-        for (Finding& finding : findings_of(device, setting_of(result, id), result.transfers)) {
-          if (result.devices.size() > 1)
+        for (Finding& finding : findings_of(device, setting_of(summary, id), summary.transfers)) {
+          if (summary.devices.size() > 1)
             finding.evidence = fmt::format("GPU {}: {}", id, finding.evidence);
           const bool paging = finding.id == transfers::page_migration_id;
-          result.findings.push_back(
-              {finding, std::nullopt, id,
-               paging ? stalled_kernels(result, id) : std::vector<profile::Id>(),
-               finding.saving_ns.value_or(0)});
+          ranked.push_back({finding, std::nullopt, id,
+                            paging ? stalled_kernels(summary, id) : std::vector<profile::Id>(),
+                            finding.saving_ns.value_or(0)});
         }
       });
+  return ranked;
 }
 
 }  // namespace memroof::analysis::summary

@@ -8,24 +8,6 @@
 namespace memroof::analysis::summary {
 namespace {
 
-Unknowns reasons_under(const Unknowns& all, std::string_view key, std::string_view new_key) {
-  Unknowns reasons;
-  for (const auto& [path, why] : all) {
-    if (path.starts_with(key) && (path.size() == key.size() || path[key.size()] == '.'))
-      reasons[std::string(new_key).append(path.substr(key.size()))] = why;
-  }
-  return reasons;
-}
-
-Verdict on_loop(const Result& result, std::size_t position) {
-  const StepResult& step = result.steps[position];
-  Verdict verdict{Verdict::Basis::loop, position,
-                  step.loop->time_ns(), step.loop->hbm,
-                  step.loop->pipes,     reasons_under(step.unknown, "loop_hbm", "hbm")};
-  verdict.unknown.merge(reasons_under(step.unknown, "loop_pipes", "pipes"));
-  return verdict;
-}
-
 // The samples between --from and --to, as far as the selected work reaches.
 std::optional<Verdict> on_window(const Context& context, const DeviceResult& device,
                                  scope::WorkView work) {
@@ -46,10 +28,10 @@ std::optional<Verdict> on_window(const Context& context, const DeviceResult& dev
                         clamped(filter.to_ns, extent->last_ns)};
   const auto judged = judge_times(context.meters.device(device.id), {window});
   if (!judged || !judged->traffic[Level::hbm]) return std::nullopt;
-  Verdict verdict{Verdict::Basis::window,      std::nullopt,  window.length_ns(),
-                  judged->traffic[Level::hbm], judged->pipes, reasons_of_device(*judged)};
-  verdict.unknown.erase("bound");
-  return verdict;
+  return Verdict{.basis = Verdict::Basis::window,
+                 .time_ns = window.length_ns(),
+                 .hbm = judged->traffic[Level::hbm],
+                 .pipes = judged->pipes};
 }
 
 // A span that is mostly idle holds compilation or set-up, or the kernels that a filter left out.
@@ -62,14 +44,10 @@ Verdict on_all_work(const Context& context, const DeviceResult& device) {
       context.filter.names_kernels() || (mostly_idle && !context.filter.whole_run);
   const bool span = device.window_ns && has_rate(device.hbm) &&
                     !(span_misleads && has_rate(device.hbm_in_kernels));
-  Verdict verdict{.basis = span ? Verdict::Basis::span : Verdict::Basis::kernels,
-                  .time_ns = span ? device.window_ns : device.kernel_ns,
-                  .hbm = span ? device.hbm : device.hbm_in_kernels,
-                  .unknown = reasons_under(device.unknown, span ? "hbm" : "hbm_in_kernels", "hbm")};
-  for (const char* key : {"pipes.tensor_pct", "pipes.issue_pct", "pipes.fp64_pct"})
-    verdict.unknown[key] = "they are given for a loop, a window and each kernel";
-  explain_if_missing(verdict.time_ns, verdict.unknown, "time_ns", measure::no_times);
-  return verdict;
+  return {.basis = span ? Verdict::Basis::span : Verdict::Basis::kernels,
+          .time_ns = (span ? device.window_ns : device.kernel_ns).or_because(measure::no_times),
+          .hbm = span ? device.hbm : device.hbm_in_kernels,
+          .pipes = Pipes::all(Unknown("they are given for a loop, a window and each kernel"))};
 }
 
 std::string_view why_no_main_loop(const Context& context, const DeviceResult& device) {
@@ -85,19 +63,22 @@ std::string_view why_no_main_loop(const Context& context, const DeviceResult& de
 
 }  // namespace
 
-void add_verdicts(const Context& context, Result& result) {
+std::vector<DeviceResult> with_verdicts(std::vector<DeviceResult> devices, const Context& context,
+                                        const StepsAndLoops& steps) {
   const scope::WorkSet all =
       context.filter.has_window() ? context.work.in_time_order(context.profile) : scope::WorkSet();
   const scope::Split work(context.profile, all, &profile::Work::device);
-  for (DeviceResult& device : result.devices) {
-    if (device.verdict.step) {
-      device.verdict = on_loop(result, *device.verdict.step);
+  for (DeviceResult& device : devices) {
+    if (const auto main = steps.main_loops[device.id]) {
+      const LoopResult& loop = *steps.results[*main].loop;
+      device.verdict = {Verdict::Basis::loop, *main, loop.time_ns(), loop.hbm, loop.pipes};
       continue;
     }
     const auto window = on_window(context, device, work[device.id]);
     device.verdict = window ? *window : on_all_work(context, device);
-    device.verdict.unknown["step"] = why_no_main_loop(context, device);
+    device.verdict.step = Unknown(why_no_main_loop(context, device));
   }
+  return devices;
 }
 
 }  // namespace memroof::analysis::summary

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "analysis/scope/work_set.hpp"
 #include "analysis/time_chart/time_chart.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::time_chart {
 

@@ -30,7 +30,7 @@ void Slice::absorb(const Slice& later) {
   kernel = later.kernel;
 }
 
-void Stretch::absorb(const Stretch& later) {
+void RatePiece::absorb(const RatePiece& later) {
   end_ns = std::max(end_ns, later.end_ns);
   bytes += later.bytes;
   covered_ns += later.covered_ns;

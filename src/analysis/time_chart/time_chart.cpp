@@ -30,13 +30,8 @@ std::string process_name(const profile::Profile& profile, Id id) {
 }
 
 std::string_view lane_name(const profile::Transfer& transfer) {
-  // In the order of profile::Direction.
-  constexpr std::array names = {"copies",         "host to device",
-                                "device to host", "within the device",
-                                "device to peer", "host to host"};
-  return transfer.kind == profile::TransferKind::fill
-             ? "fills"
-             : names.at(static_cast<std::size_t>(transfer.direction));
+  if (transfer.kind == profile::TransferKind::fill) return "fills";
+  return transfer.direction == Direction::unknown ? "copies" : phrase_for(transfer.direction);
 }
 
 Slice slice_over(const Interval& time) {
@@ -49,8 +44,9 @@ Slice slice_over(const Interval& time) {
 
 class ChartMaker {
  public:
-  ChartMaker(const profile::Profile& profile, const Filter& filter)
-      : profile_(profile), selected_(scope::select(profile, scope::IssuedWork(profile), filter)) {
+  ChartMaker(const Analysis& analysis, const Filter& filter)
+      : profile_(analysis.profile()), selected_(analysis.select(filter)) {
+    const profile::Profile& profile = profile_;
     const scope::WorkSet work = selected_.in_time_order(profile);
     const scope::Split by_device(profile, work, &profile::Work::device);
     for (Id device = 0; device < profile.devices.size(); ++device) {
@@ -74,7 +70,7 @@ class ChartMaker {
     auto& tracks = chart_.rates.rows;
     // Several series of samples may follow each other on one track.
     const auto continues = [&](const Track& track) {
-      return track.device == step.device && track.label == step.track &&
+      return track.device == step.device && track.label == step.track.label &&
              track.pieces.back().end_ns <= time->start_ns;
     };
     if (tracks.empty() || !continues(tracks[current_track_])) {
@@ -82,7 +78,7 @@ class ChartMaker {
           static_cast<std::size_t>(std::ranges::find_if(tracks, continues) - tracks.begin());
     }
     if (current_track_ == tracks.size())
-      tracks.push_back({step.device, std::string(step.track), step.source});
+      tracks.push_back({step.device, std::string(step.track.label), step.source, step.track.kind});
     const auto length_ns = static_cast<double>(time->end_ns - time->start_ns);
     chart_.rates.add(current_track_,
                      {time->start_ns, time->end_ns, step.bytes_per_s * length_ns / 1e9, length_ns});
@@ -127,7 +123,7 @@ class ChartMaker {
   }
 
   void add_launches(const std::vector<Id>& rows, const Result& result) {
-    KernelIndex kernels(profile_, result);
+    KernelIndex kernels(profile_, result.kernels);
     const auto lanes = lanes_of_streams();
     for (const Id row : rows) {
       const profile::Launch& launch = profile_.launches[row];
@@ -160,12 +156,10 @@ class ChartMaker {
 
 }  // namespace
 
-TimeChart time_chart(const profile::Profile& profile, const Options& options,
-                     const metrics::Catalog& catalog, const Result& result) {
-  ChartMaker maker(profile, options.filter);
+TimeChart time_chart(const Analysis& analysis, const Result& result) {
+  ChartMaker maker(analysis, result.filter);
   maker.add_work(result);
-  trace_bandwidth(profile, catalog, {.device = options.device},
-                  [&](const RateStep& step) { maker.add_rate(step); });
+  trace_bandwidth(analysis, [&](const RateStep& step) { maker.add_rate(step); });
   return std::move(maker).finish();
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/analysis.hpp"
 #include "analysis/bandwidth_tracks.hpp"
 #include "analysis/result.hpp"
 #include "metrics/catalog.hpp"
@@ -38,7 +39,7 @@ struct Lane {
 };
 
 // A sample, launch or transfer, or several that started close together.
-struct Stretch {
+struct RatePiece {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
   double bytes = 0;
@@ -46,14 +47,15 @@ struct Stretch {
   std::uint32_t count = 1;
 
   [[nodiscard]] double bytes_per_s() const { return 1e9 * bytes / covered_ns; }
-  void absorb(const Stretch& later);
+  void absorb(const RatePiece& later);
 };
 
 struct Track {
   profile::Id device = 0;
   std::string label;  // "HBM read"
   RateSource source = RateSource::samples;
-  std::vector<Stretch> pieces;
+  TrackKind kind = TrackKind::hbm;
+  std::vector<RatePiece> pieces;
 };
 
 // Lanes or tracks, at one resolution.
@@ -84,8 +86,7 @@ struct TimeChart {
   Rows<Track> rates;
 };
 
-// Covers the stretch of time that holds the selected work. `result` is of the same arguments.
-TimeChart time_chart(const profile::Profile& profile, const Options& options,
-                     const metrics::Catalog& catalog, const Result& result);
+// Covers the time that holds the work of `result`, a report of that analysis.
+TimeChart time_chart(const Analysis& analysis, const Result& result);
 
 }  // namespace memroof::analysis::time_chart

@@ -10,7 +10,6 @@
 namespace memroof::analysis::transfers {
 namespace {
 
-using profile::Direction;
 using profile::Transfer;
 using support::format_bytes;
 using support::format_count;
@@ -32,6 +31,9 @@ struct Tally {
     bytes += static_cast<double>(*copy.bytes);
     time_ns += static_cast<double>(copy.duration_ns());
     if (best_bytes_per_s) best_ns += 1e9 * static_cast<double>(*copy.bytes) / *best_bytes_per_s;
+  }
+  [[nodiscard]] Figures figures() const {
+    return {{"copies", count}, {"bytes", bytes}, {"time_ns", time_ns}};
   }
 };
 
@@ -59,7 +61,7 @@ std::optional<double> pinned_rate_seen(const Transfer& copy,
     const bool comparable = other.device == copy.device && other.direction == copy.direction &&
                             other.host_memory == profile::HostMemory::pinned;
     if (comparable && other.bytes >= least_mean_bytes * static_cast<double>(other.count))
-      best = std::max(best, other.bytes_per_s);
+      best = std::max<std::optional<double>>(best, other.bytes_per_s);
   }
   return best;
 }
@@ -86,7 +88,7 @@ std::optional<Finding> pageable_transfer(const DeviceTransfers& device,
     pageable.add(copy, pinned.value_or(pcie5_bytes_per_s));
   });
   if (pageable.bytes < least_bytes || pageable.best_ns >= pageable.time_ns) return std::nullopt;
-  Finding finding{"pageable-transfer",
+  Finding finding{"pageable-transfer"_id,
                   "Copies use pageable host memory, which the driver stages through a buffer of "
                   "its own while the call waits. Pin the memory: cudaMallocHost, hipHostMalloc, "
                   "CL_MEM_ALLOC_HOST_PTR, or pin_memory=True in PyTorch. Their rate is that of the "
@@ -95,6 +97,7 @@ std::optional<Finding> pageable_transfer(const DeviceTransfers& device,
                               format_count(pageable.count), pageable.count == 1 ? "copy" : "copies",
                               format_time(pageable.time_ns),
                               format_rate(1e9 * pageable.bytes / pageable.time_ns))};
+  finding.figures = pageable.figures();
   finding.saving_ns = pageable.time_ns - pageable.best_ns;
   finding.evidence += fmt::format(", against {} at {}", format_time(pageable.best_ns), basis);
   return finding;
@@ -110,14 +113,17 @@ std::optional<Finding> many_small_copies(const DeviceTransfers& device, double b
   const double saving_ns = small.time_ns - small.best_ns;
   if (small.count < least_copies || saving_ns < least_share_of_busy_time * busy_ns)
     return std::nullopt;
-  return Finding{"many-small-copies",
-                 "Many copies are so small that their time is the fixed cost of a copy. Pack them "
-                 "into one, or keep the values on the device. The host saves their calls too.",
-                 fmt::format("{} copies of under 64 KiB, {} on average, took {} on the device",
-                             format_count(small.count),
-                             format_bytes(small.bytes / static_cast<double>(small.count)),
-                             format_time(small.time_ns)),
-                 saving_ns};
+  return Finding{
+      .id = "many-small-copies"_id,
+      .text =
+          "Many copies are so small that their time is the fixed cost of a copy. Pack them "
+          "into one, or keep the values on the device. The host saves their calls too.",
+      .evidence = fmt::format("{} copies of under 64 KiB, {} on average, took {} on the device",
+                              format_count(small.count),
+                              format_bytes(small.bytes / static_cast<double>(small.count)),
+                              format_time(small.time_ns)),
+      .saving_ns = saving_ns,
+      .figures = small.figures()};
 }
 
 // Copies before the first kernel and after the last have nothing to run beside.
@@ -145,15 +151,19 @@ std::optional<Finding> copies_block_compute(const DeviceTransfers& device, const
       alone_ns < least_share_of_window * summary.window_ns.value_or(0))
     return std::nullopt;
   return Finding{
-      "copies-block-compute",
-      "No kernel runs while copies cross a link. Issue them asynchronously, from pinned memory and "
-      "on a stream or queue of their own, so that the next piece moves while this one is computed.",
-      fmt::format("copies ran alone for {} between kernels that took {}{}", format_time(alone_ns),
-                  format_time(*summary.kernel_ns),
-                  alone_ns > *summary.kernel_ns
-                      ? "; overlap hides no more than that, so move fewer bytes too"
-                      : ""),
-      std::min(alone_ns, *summary.kernel_ns)};
+      .id = "copies-block-compute"_id,
+      .text =
+          "No kernel runs while copies cross a link. Issue them asynchronously, from pinned memory "
+          "and "
+          "on a stream or queue of their own, so that the next piece moves while this one is "
+          "computed.",
+      .evidence = fmt::format("copies ran alone for {} between kernels that took {}{}",
+                              format_time(alone_ns), format_time(*summary.kernel_ns),
+                              alone_ns > *summary.kernel_ns
+                                  ? "; overlap hides no more than that, so move fewer bytes too"
+                                  : ""),
+      .saving_ns = std::min(alone_ns, *summary.kernel_ns),
+      .figures = {{"alone_ns", alone_ns}, {"kernel_ns", summary.kernel_ns}}};
 }
 
 std::optional<Finding> page_migration(const DeviceTransfers& device, double busy_ns) {
@@ -171,17 +181,23 @@ std::optional<Finding> page_migration(const DeviceTransfers& device, double busy
         static_cast<double>(transfer.bytes.value_or(0));
   }
   return Finding{
-      page_migration_id,
-      fmt::format("Managed memory moves on demand, and kernels stand still on its page faults. {}",
-                  out_bytes > in_bytes / 2
-                      ? "The same pages go back and forth: keep the host from touching them, or "
-                        "copy only what it needs."
-                      : "Move it ahead with cudaMemPrefetchAsync, or allocate it on the device."),
-      fmt::format("{} batches of faults brought in {} and {} went out, in {} (which tracing them "
-                  "lengthens)",
-                  format_count(faults), format_bytes(in_bytes), format_bytes(out_bytes),
-                  format_time(paging_ns)),
-      paging_ns};
+      .id = page_migration_id,
+      .text = fmt::format(
+          "Managed memory moves on demand, and kernels stand still on its page faults. {}",
+          out_bytes > in_bytes / 2
+              ? "The same pages go back and forth: keep the host from touching them, or "
+                "copy only what it needs."
+              : "Move it ahead with cudaMemPrefetchAsync, or allocate it on the device."),
+      .evidence = fmt::format(
+          "{} batches of faults brought in {} and {} went out, in {} (which tracing them "
+          "lengthens)",
+          format_count(faults), format_bytes(in_bytes), format_bytes(out_bytes),
+          format_time(paging_ns)),
+      .saving_ns = paging_ns,
+      .figures = {{"fault_batches", faults},
+                  {"in_bytes", in_bytes},
+                  {"out_bytes", out_bytes},
+                  {"time_ns", paging_ns}}};
 }
 
 }  // namespace

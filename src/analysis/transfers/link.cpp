@@ -5,7 +5,6 @@
 namespace memroof::analysis::transfers {
 namespace {
 
-using profile::Direction;
 using profile::TransferKind;
 
 const devices::TransferCeiling* measured_copies(Direction direction,

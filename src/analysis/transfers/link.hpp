@@ -19,10 +19,10 @@ Link link_of(const profile::Transfer& transfer, const devices::Hardware& hardwar
              const std::optional<devices::Ceilings>& ceilings);
 
 // What `bench transfers` got from pinned memory, at the smallest size that is at least this one.
-std::optional<double> measured_pinned_rate(profile::Direction direction, double bytes,
+std::optional<double> measured_pinned_rate(Direction direction, double bytes,
                                            const std::optional<devices::Ceilings>& ceilings);
 
-bool crosses_host_link(profile::Direction direction);
+bool crosses_host_link(Direction direction);
 
 // True for a map or unmap that only hands over a pointer, and for page faults.
 bool moves_nothing(const profile::Transfer& transfer, const devices::Hardware& hardware);

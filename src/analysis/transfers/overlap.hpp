@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "profile/profile.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::transfers {
 

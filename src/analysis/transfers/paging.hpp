@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/interval.hpp"
 #include "profile/profile.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis::transfers {
 

@@ -10,12 +10,7 @@
 namespace memroof::analysis::transfers {
 namespace {
 
-using profile::Direction;
 using profile::no_time;
-
-void add_if_known(std::optional<double>& sum, std::optional<double> more) {
-  if (more) sum = sum.value_or(0) + *more;
-}
 
 // The host's clock and the device's may disagree by microseconds, so a wait can seem negative.
 std::optional<double> wait_between(std::int64_t from_ns, std::int64_t to_ns) {
@@ -80,10 +75,15 @@ void add_host_figures(const DeviceTransfers& device, std::span<const profile::Id
 
 void add_link(const Link& link, TransferResult& group) {
   group.link = link.name;
-  if (!link.limit) return;
-  group.link_bytes_per_s = link.limit->value;
-  group.link_source = devices::to_string(link.limit->source);
-  if (group.bytes_per_s) group.pct_of_link = 100 * *group.bytes_per_s / link.limit->value;
+  group.link_bytes_per_s =
+      Unknown(link.name.empty()
+                  ? "the direction is unknown"
+                  : "the link's limit is unknown: give --device, or run 'memroof bench transfers'");
+  if (link.limit) {
+    group.link_bytes_per_s = link.limit->value;
+    group.link_source = devices::to_string(link.limit->source);
+  }
+  group.pct_of_link = 100 * group.bytes_per_s / group.link_bytes_per_s;
   if (group.pct_of_link <= 100) return;
   if (group.direction == Direction::d2d) {
     group.excess_cause = "the caches served or kept some of these bytes";
@@ -96,37 +96,23 @@ void add_link(const Link& link, TransferResult& group) {
 }
 
 void explain_gaps(const DeviceTransfers& device, TransferResult& group) {
-  constexpr std::string_view unsized = "the input does not give the sizes";
-  constexpr std::string_view no_call = "no API call of their own was recorded";
+  const auto explain = [](Known<double>& figure, std::string_view why) {
+    figure = figure.or_because(why);
+  };
   constexpr std::string_view no_queue = "only OpenCL tells when a command was queued and submitted";
-  std::string_view no_rate = group.bytes ? measure::no_times : unsized;
-  if (group.moves_nothing) no_rate = "these calls only handed over a pointer, and moved no bytes";
+  explain(group.bytes, "the input does not give the sizes");
+  explain(group.device_ns, measure::no_times);
+  explain(group.api_ns, "no API call of their own was recorded");
+  explain(group.queue_ns, group.api_ns ? measure::no_times : group.api_ns.why());
+  explain(group.mean_queue_ns, group.queue_ns.why());
+  explain(group.host_queue_ns, no_queue);
+  explain(group.device_queue_ns, no_queue);
+  explain(group.overlap_ns, group.device_ns ? device.kernels.fault() : measure::no_times);
+  explain(group.bytes_per_s, group.bytes ? measure::no_times : group.bytes.why());
+  if (group.moves_nothing)
+    explain(group.bytes_per_s, "these calls only handed over a pointer, and moved no bytes");
   if (group.kind == profile::TransferKind::fault)
-    no_rate = "the migrations hold the bytes of page faults";
-  const std::string_view no_link =
-      group.link.empty()
-          ? "the direction is unknown"
-          : "the link's limit is unknown: give --device, or run 'memroof bench transfers'";
-  Unknowns& unknown = group.unknown;
-  explain_if_missing(group.direction != Direction::unknown, unknown, "direction",
-                     "the input does not say");
-  explain_if_missing(!group.link.empty(), unknown, "link", no_link);
-  explain_if_missing(group.link_bytes_per_s, unknown, "link_bytes_per_s", no_link);
-  explain_if_missing(group.link_bytes_per_s, unknown, "link_source", no_link);
-  explain_if_missing(group.host_memory != profile::HostMemory::unknown, unknown, "host_memory",
-                     "the input does not say");
-  explain_if_missing(group.bytes, unknown, "bytes", unsized);
-  explain_if_missing(group.device_ns, unknown, "device_ns", measure::no_times);
-  explain_if_missing(group.api_ns, unknown, "api_ns", no_call);
-  for (const char* key : {"queue_ns", "mean_queue_ns"})
-    explain_if_missing(group.queue_ns, unknown, key, group.api_ns ? measure::no_times : no_call);
-  explain_if_missing(group.host_queue_ns, unknown, "host_queue_ns", no_queue);
-  explain_if_missing(group.device_queue_ns, unknown, "device_queue_ns", no_queue);
-  explain_if_missing(group.overlap_ns, unknown, "overlap_ns",
-                     group.device_ns ? device.kernels.fault() : measure::no_times);
-  explain_if_missing(group.bytes_per_s, unknown, "bytes_per_s", no_rate);
-  explain_if_missing(group.pct_of_link, unknown, "pct_of_link",
-                     group.bytes_per_s ? no_link : no_rate);
+    explain(group.bytes_per_s, "the migrations hold the bytes of page faults");
 }
 
 TransferResult total_of(const DeviceTransfers& device, std::span<const profile::Id> rows) {
@@ -141,11 +127,10 @@ TransferResult total_of(const DeviceTransfers& device, std::span<const profile::
                        .count = rows.size()};
   add_device_figures(device, rows, group);
   add_host_figures(device, rows, group);
-  add_link(link_of(first, meter.hardware(), meter.ceilings()), group);
   explain_gaps(device, group);
+  add_link(link_of(first, meter.hardware(), meter.ceilings()), group);
   const auto traffic = device.meters.hbm(group.device, {.transfers = rows});
-  group.hbm =
-      measure::with_hbm_rates(traffic.hbm, group.device_ns, meter).publish("hbm", group.unknown);
+  group.hbm = measure::with_hbm_rates(traffic.hbm, group.device_ns, meter);
   return group;
 }
 

@@ -53,7 +53,7 @@ class Rereads {
 }  // namespace
 
 void measure_caches(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings) {
-  using enum devices::MemoryLevel;
+  using enum Level;
   const std::vector<std::size_t> sizes = devices::sweep_sizes(buffer_bytes);
   Rereads rereads(rig, sizes.back());
   std::vector<devices::SweepPoint> sweep;
@@ -72,7 +72,7 @@ void measure_caches(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceili
     ceilings.levels.push_back({plateau.level, rate, sweep[plateau.last].bytes});
   }
   ceilings.levels.push_back({lds, rereads.measure(lds_chunks * chunk_bytes, ReadPath::lds)});
-  std::ranges::sort(ceilings.levels, {}, &devices::LevelCeiling::level);
+  std::ranges::sort(ceilings.levels, devices::listed_before, &devices::LevelCeiling::level);
   for (const auto level : {l2, l1}) {
     if (devices::level_ceiling(ceilings, level)) continue;
     ceilings.unknown["levels." + std::string(name_of(level))] = "the sweep shows no plateau for it";

@@ -128,9 +128,9 @@ void measure_latency(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceil
     ceilings.latencies.push_back(
         {plateau.level, ceilings.latency_by_working_set[plateau.typical].latency_ns});
   }
-  ceilings.latencies.push_back({devices::MemoryLevel::lds, chaser.idle_latency_ns(chaser.prepare(
-                                                               lds_nodes * node_bytes, true))});
-  std::ranges::sort(ceilings.latencies, {}, &devices::LevelLatency::level);
+  ceilings.latencies.push_back(
+      {Level::lds, chaser.idle_latency_ns(chaser.prepare(lds_nodes * node_bytes, true))});
+  std::ranges::sort(ceilings.latencies, devices::listed_before, &devices::LevelLatency::level);
 
   if (reaches_hbm) {
     measure_curves(rig, chaser, sizes.back(), buffer_bytes, ceilings);

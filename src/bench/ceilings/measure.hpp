@@ -1,5 +1,7 @@
 #pragma once
 
+// The benchmarks that fill a ceilings file.
+
 #include <cstddef>
 
 #include "bench/rig.hpp"

@@ -125,7 +125,7 @@ void measure_hbm(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings
       if (!rig.info().is_gpu) break;  // a CPU would take minutes, for figures that no one uses
     }
     if (mix.writes == 0) {
-      ceilings.levels.push_back({devices::MemoryLevel::hbm, ceiling.by_size.back().bytes_per_s});
+      ceilings.levels.push_back({Level::hbm, ceiling.by_size.back().bytes_per_s});
     }
     ceilings.hbm_mixes.push_back(std::move(ceiling));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The CUDA back end of `bench`, and its kernels.
+
 #include <cuda_runtime_api.h>
 
 #include <stdexcept>

@@ -108,7 +108,7 @@ class OpenclBackend final : public Backend {
   void launch(const FmaJob& job) override {
     const Source source{"fma.cl",
                         fmt::format("-DREAL={0} -DCHAINS={0}{1} -DUNROLL={2}", type_name(job.type),
-                                    fma_bytes_per_thread / format_of(job.type).bytes, fma_unroll)};
+                                    fma_bytes_per_thread / bytes_of(job.type), fma_unroll)};
     work_.launch(source, "fma_chains", job.input.bytes / fma_bytes_per_thread / block_threads,
                  block_threads, buffer_of(job.input), buffer_of(job.output), job.steps,
                  static_cast<float>(fma_constant));
@@ -179,7 +179,7 @@ class OpenclBackend final : public Backend {
 void OpenclBackend::launch(const LaplacianJob& job) {
   const auto [nx, ny, nz] = job.grid;
   // Rows that are no whole number of vectors are misaligned, and take one element a work-item.
-  const int full_width = 16 / format_of(job.type).bytes;
+  const int full_width = 16 / bytes_of(job.type);
   const int width = nx % full_width == 0 ? full_width : 1;
   // NVIDIA's compiler (driver 580) accepts a non-temporal store, and then fails on its own output.
   const bool nontemporal = !info_.name.starts_with("NVIDIA");

@@ -1,5 +1,7 @@
 #pragma once
 
+// The OpenCL back end of `bench`, which builds its kernels at run time.
+
 #include <CL/opencl.hpp>
 
 #include <map>

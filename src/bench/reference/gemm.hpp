@@ -1,5 +1,7 @@
 #pragma once
 
+// The reference kernels show what a tuned stencil or skinny GEMM attains.
+
 #include <array>
 #include <optional>
 #include <vector>

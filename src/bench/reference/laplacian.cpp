@@ -30,7 +30,7 @@ void require_possible(Rig& rig, const LaplacianRequest& request) {
   if (request.type == Element::f64 && !rig.info().has_fp64) {
     throw support::UserError(rig.info().name + " has no FP64; use --type f32");
   }
-  const double bytes = points_of(request.grid) * format_of(request.type).bytes;
+  const double bytes = points_of(request.grid) * bytes_of(request.type);
   rig.require_room(fmt::format("a {} x {} x {} grid", nx, ny, nz), {bytes, bytes});
   if (1.0 * ny * std::max(nx, nz) > 1 << 30) {
     throw support::UserError("nx x ny and ny x nz may each be at most 2^30; choose a smaller size");
@@ -43,7 +43,7 @@ class Ladder {
       : rig_(rig), values_(random_values(request.type, 9)), rungs_(request.rungs) {
     require_possible(rig, request);
     const Grid& grid = request.grid;
-    const std::size_t row_bytes = std::size_t{1} * grid.nx * format_of(request.type).bytes;
+    const std::size_t row_bytes = std::size_t{1} * grid.nx * bytes_of(request.type);
     const int subdomains = request.subdomains.value_or(
         static_cast<int>(1 + (row_bytes * grid.ny - 1) / rig.info().plane_bytes));
     const int rows = subdomain_granule_rows *
@@ -113,7 +113,7 @@ class Ladder {
     const auto [nx, ny, nz] = job_.grid;
     const std::size_t plane = std::size_t{1} * nx * ny;
     const std::size_t first = z * plane + y * nx;
-    const std::size_t element_bytes = format_of(job_.type).bytes;
+    const std::size_t element_bytes = bytes_of(job_.type);
     const auto row = rig_.fetch(job_.output.part(first * element_bytes, nx * element_bytes));
     const bool on_face = y == 0 || z == 0 || y == ny - 1U || z == nz - 1U;
     for (int x = 0; x < nx; ++x) {
@@ -169,7 +169,7 @@ void climb(Rig& rig, const LaplacianRequest& request, LaplacianResult& result) {
 
 LaplacianResult run_laplacian(Rig& rig, const LaplacianRequest& request) {
   const Grid& grid = request.grid;
-  const int element_bytes = format_of(request.type).bytes;
+  const int element_bytes = bytes_of(request.type);
   const double edges_and_corners =
       4.0 * grid.nx + 4.0 * grid.ny + 4.0 * grid.nz - 16;  // never read
   LaplacianResult result{rig.info(), grid, request.type, request.rows_per_thread};
@@ -196,7 +196,7 @@ LaplacianResult run_laplacian(Rig& rig, const LaplacianRequest& request) {
 
 void launch_laplacian(Rig& rig, const LaplacianRequest& request) {
   // Enough sweeps for a sampler to see, and to drown the writes left over from the rung before.
-  const double grid_bytes = points_of(request.grid) * format_of(request.type).bytes;
+  const double grid_bytes = points_of(request.grid) * bytes_of(request.type);
   const int sweeps = static_cast<int>(std::clamp(3e10 / grid_bytes, 4.0, 32.0));
   Ladder ladder(rig, request);
   for (const Rung rung : ladder.rungs()) {

@@ -54,7 +54,7 @@ void count_laplacian(const BenchArguments& arguments, bench::LaplacianResult& re
   }
   std::vector<std::string> command{"laplacian", "--launch-only",
                                    "--size",    arguments.size,
-                                   "--type",    std::string(format_of(result.type).name),
+                                   "--type",    std::string(type_of(result.type).name),
                                    "--rows",    std::to_string(result.rows_per_thread)};
   if (arguments.subdomains)
     command.insert(command.end(), {"--subdomains", std::to_string(*arguments.subdomains)});

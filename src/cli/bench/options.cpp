@@ -149,7 +149,7 @@ bench::reference::LaplacianRequest laplacian_request(const BenchArguments& argum
   const std::vector<int> size = extents_of("--size", arguments.size, "512,512,128");
   bench::reference::LaplacianRequest request{
       .grid = {size[0], size[1], size[2]},
-      .type = arguments.type == "f32" ? bench::Element::f32 : bench::Element::f64,
+      .type = arguments.type == "f32" ? Element::f32 : Element::f64,
       .rows_per_thread = arguments.rows,
       .subdomains = arguments.subdomains};
   for (std::size_t rung = 0; rung < bench::rung_names.size(); ++rung) {
@@ -166,7 +166,7 @@ bench::reference::GemmRequest gemm_request(const BenchArguments& arguments) {
       arguments.tile ? extents_of("--tile", *arguments.tile, "32,128,128") : std::vector{0, 0, 0};
   bench::reference::GemmRequest request{
       .shapes = {standard_shapes.begin(), standard_shapes.end()},
-      .type = arguments.type == "bf16" ? bench::Element::bf16 : bench::Element::f16,
+      .type = arguments.type == "bf16" ? Element::bf16 : Element::f16,
       .tile = {tile[0], tile[1], tile[2], arguments.stages, arguments.split_k},
       .options = {!arguments.no_cache_hints, !arguments.no_overlap, !arguments.no_copy_engine},
       .with_library = !arguments.no_library,

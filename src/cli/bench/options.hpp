@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of `memroof bench`.
+
 #include <optional>
 #include <string>
 #include <vector>

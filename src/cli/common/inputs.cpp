@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "import/ceilings.hpp"
 #include "import/import.hpp"
 #include "support/error.hpp"
 #include "support/out_of_memory.hpp"
@@ -33,6 +34,17 @@ profile::Profile Inputs::read(const import::CounterFilter& wants_counter) const 
       import::read(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
   support::exit_if_memory_runs_out(exit_bad_input);
   return profile;
+}
+
+analysis::Analysis Inputs::analyse(const analysis::Options& options,
+                                   const metrics::Catalog& catalog) const {
+  auto profile = read([&](std::string_view counter) { return catalog.uses_counter(counter); });
+  // `memroof bench` may have measured a GPU since it was recorded.
+  for (auto& device : profile.devices) {
+    const auto fault = options.ceilings ? std::nullopt : import::add_cached_ceilings(device);
+    if (fault) profile.notes.push_back({"ceilings-unreadable"_id, *fault});
+  }
+  return analysis::Analysis(std::move(profile), options, catalog);
 }
 
 void Inputs::refuse_as_output(const std::filesystem::path& output,

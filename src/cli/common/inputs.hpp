@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/analysis.hpp"
 #include "cli/commands.hpp"
 #include "import/format.hpp"
 #include "profile/profile.hpp"
@@ -22,6 +23,10 @@ struct Inputs {
 
   // Throws UserError. Counters that `wants_counter` refuses may be left out.
   [[nodiscard]] profile::Profile read(const import::CounterFilter& wants_counter = {}) const;
+
+  // Reads them for a report, with the ceilings that `bench` has cached for their GPUs.
+  [[nodiscard]] analysis::Analysis analyse(const analysis::Options& options,
+                                           const metrics::Catalog& catalog) const;
 
   // Throws UserError if writing to `output` would replace one of the inputs or `other_files`.
   void refuse_as_output(const std::filesystem::path& output,

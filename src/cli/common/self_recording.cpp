@@ -27,7 +27,7 @@ SelfRecording record_self(const std::vector<std::string>& arguments) {
   std::ifstream output(options.program_output);
   return {status,
           {std::istreambuf_iterator<char>(output), {}},
-          analysis::analyze(import::read(spool_folder))};
+          analysis::Analysis(import::read(spool_folder)).report()};
 }
 
 CountedKernels counted_kernels(const analysis::Result& result, std::string_view name) {
@@ -40,7 +40,7 @@ CountedKernels counted_kernels(const analysis::Result& result, std::string_view 
   CountedKernels totals;
   for (const analysis::KernelResult& kernel : result.kernels) {
     if (kernel.name.find(name) == std::string::npos) continue;
-    const auto& hbm = kernel.traffic[analysis::Level::hbm];
+    const auto& hbm = kernel.traffic[Level::hbm];
     if (!hbm || !hbm->read_bytes || !hbm->write_bytes) throw uncounted();
     totals.calls += static_cast<double>(kernel.calls);
     totals.read_bytes += *hbm->read_bytes;

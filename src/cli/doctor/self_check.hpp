@@ -1,5 +1,7 @@
 #pragma once
 
+// `memroof doctor` says what can be recorded here, and checks the counters on known traffic.
+
 #include "report/checklist.hpp"
 
 namespace memroof::cli {

@@ -10,6 +10,7 @@
 #include "cli/help/completion.hpp"
 #include "cli/help/files.hpp"
 #include "cli/help/manual_page.hpp"
+#include "report/diagnostics.hpp"
 #include "report/reference_pages.hpp"
 
 namespace memroof::cli {
@@ -55,9 +56,12 @@ Command add_complete_words(CLI::App& app) {
 Command add_reference(CLI::App& app) {
   auto page = std::make_shared<std::string>();
   CLI::App* command = app.add_subcommand("reference")->group("");
-  command->add_option("PAGE", *page)->check(CLI::IsMember({"profile-tables"}))->required();
+  command->add_option("PAGE", *page)
+      ->check(CLI::IsMember({"profile-tables", "diagnostics"}))
+      ->required();
   return {command, [page] {
-            print_result(report::profile_tables_page());
+            print_result(*page == "diagnostics" ? report::diagnostics_page()
+                                                : report::profile_tables_page());
             return 0;
           }};
 }

@@ -6,6 +6,7 @@
 #include "devices/datasheet.hpp"
 #include "metrics/catalog.hpp"
 #include "metrics/chip.hpp"
+#include "report/diagnostics.hpp"
 
 namespace memroof::cli::help {
 namespace {
@@ -67,7 +68,7 @@ void pass_word(Position& position, std::string_view word) {
   }
 }
 
-std::vector<Candidate> metric_ids() {
+std::vector<Candidate> explained_ids() {
   const auto catalog = metrics::Catalog::built_in();
   std::set<std::string> seen;
   std::vector<Candidate> ids;
@@ -78,6 +79,8 @@ std::vector<Candidate> metric_ids() {
         ids.push_back({metric.id, metric.label});
     }
   }
+  for (const std::string& id : report::diagnostic_ids())
+    ids.push_back({id, "a finding or warning"});
   return ids;
 }
 
@@ -85,7 +88,7 @@ Completion values_of(const Parameter& parameter) {
   Completion values;
   for (const std::string& choice : parameter.choices) values.candidates.push_back({choice});
   if (!values.candidates.empty()) return values;
-  if (parameter.value == "METRIC") return {.candidates = metric_ids()};
+  if (parameter.value == "ID") return {.candidates = explained_ids()};
   if (std::ranges::count(parameter.names, "--device") > 0) {
     for (const auto& sheet : devices::datasheets())
       values.candidates.push_back({sheet.id, sheet.name});

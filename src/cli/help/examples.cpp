@@ -85,6 +85,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"memroof explain", "List the metrics", "memroof explain"},
     {"memroof explain", "One formula on one chip",
      "memroof explain hbm_read_bytes --device mi300x"},
+    {"memroof explain", "A warning or a finding", "memroof explain samples-lost"},
     {"memroof completion", "For this session of bash", "source <(memroof completion bash)"},
     {"memroof completion", "For every session of fish",
      "memroof completion fish > ~/.config/fish/completions/memroof.fish"},

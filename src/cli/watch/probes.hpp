@@ -1,5 +1,7 @@
 #pragma once
 
+// `memroof watch` chooses a source of readings for each GPU.
+
 #include <string>
 #include <vector>
 

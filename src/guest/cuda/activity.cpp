@@ -56,7 +56,7 @@ class LentBuffers {
 LentBuffers& lent_buffers = *new LentBuffers;
 
 void warn_of_other_tool(Session& session) {
-  session.warn("tracer-displaced",
+  session.warn("tracer-displaced"_id,
                "Another profiler in the program, such as torch.profiler, has CUPTI's trace, so GPU "
                "work is missing from its start on. Turn it off, or give its trace to 'memroof "
                "analyze'.");
@@ -93,10 +93,10 @@ void CUPTIAPI take_buffer_back(CUcontext, std::uint32_t, std::uint8_t* buffer, s
       });
     }
     if (window_is_closing) return;
-    session.lose("work-untimed", unfinished,
+    session.lose("work-untimed"_id, unfinished,
                  "Kernels or copies have no times, most often because the program ended without "
                  "waiting for them.");
-    session.lose("records-unreadable", result == CUPTI_ERROR_INVALID_KIND ? 1 : 0,
+    session.lose("records-unreadable"_id, result == CUPTI_ERROR_INVALID_KIND ? 1 : 0,
                  "Batches of CUPTI's records could be read only up to an incomplete one.");
   });
   lent_buffers.take_back(buffer);
@@ -134,7 +134,7 @@ void collect_activity(Session& session, bool all) {
   report_used_gpus(session);
   std::size_t dropped = 0;
   MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
-  session.lose("records-dropped", dropped, "CUPTI dropped trace records.");
+  session.lose("records-dropped"_id, dropped, "CUPTI dropped trace records.");
 }
 
 void stop_tracing(Session& session) {

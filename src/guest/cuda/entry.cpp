@@ -27,7 +27,7 @@ void attach(Session& session) {
     traced_session = &session;
   } catch (const cupti::Error& error) {
     session.warn(
-        "tracer-unavailable",
+        "tracer-unavailable"_id,
         "A process was not traced: " + std::string(error.what()) + " (" + library + ")." +
             (error.result() == CUPTI_ERROR_NOT_COMPATIBLE
                  ? ""

@@ -116,8 +116,8 @@ RangeProfiler* LaunchCounter::profiler_for(Session& session, const LaunchCall& c
 
 void LaunchCounter::give_up_on(Session& session, std::uint32_t device, const cupti::Error& error) {
   profilers_[device].reset();
-  session.warn("counters-unavailable", "Counting stopped on GPU " + std::to_string(device) + ": " +
-                                           cupti::explain_refusal(error));
+  session.warn("counters-unavailable"_id, "Counting stopped on GPU " + std::to_string(device) +
+                                              ": " + cupti::explain_refusal(error));
   set_kernel_tracing(true);
 }
 
@@ -140,7 +140,8 @@ void start_counting(Session& session) {
     static auto* const counter = new LaunchCounter(session.settings());
     subscribe(on_launch, counter, launch_callbacks, "no launch was counted");
   } catch (const cupti::Error& error) {
-    session.warn("counters-unavailable", "No launch was counted: " + cupti::explain_refusal(error));
+    session.warn("counters-unavailable"_id,
+                 "No launch was counted: " + cupti::explain_refusal(error));
   }
 }
 

@@ -62,7 +62,7 @@ class Watch<Tag, CUptiResult(Arguments...)> {
 void give_subscription_away(Session& session) {
   auto* const handle = subscription.exchange(nullptr);
   if (handle == nullptr) return;
-  session.warn("callbacks-displaced",
+  session.warn("callbacks-displaced"_id,
                std::string("Another profiler in the program asked for CUPTI's callbacks, so from "
                            "then on ") +
                    ends_with_subscription + ". Turn it off.");

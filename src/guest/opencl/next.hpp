@@ -1,7 +1,7 @@
 #pragma once
 
 // The layer sits between an OpenCL program and its driver. It follows the rules for guests in
-// injected/session.hpp, and never holds a lock while it calls the driver, which calls back.
+// guest/runtime/session.hpp, and never holds a lock while it calls the driver, which calls back.
 
 #include <CL/cl_layer.h>
 

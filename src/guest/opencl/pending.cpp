@@ -148,7 +148,7 @@ void collect_backlogs(Session& session, Moment moment, bool thorough) {
   std::uint64_t untimed = 0;
   for (Backlog* backlog : backlogs) untimed += collect_backlog(session, *backlog, moment, thorough);
   if (untimed == 0) return;
-  session.lose("work-untimed", untimed,
+  session.lose("work-untimed"_id, untimed,
                "OpenCL commands have no times: they failed, the program ended without waiting for "
                "them, or their queue was made through an extension.");
 }

@@ -98,7 +98,7 @@ void Session::lose(const std::string& id, std::uint64_t count, const std::string
 
 void Session::note_failure(const std::exception& error) noexcept {
   try {
-    lose("tracer-failed", 1, std::string("The tracer failed: ") + error.what() + ".");
+    lose("tracer-failed"_id, 1, std::string("The tracer failed: ") + error.what() + ".");
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no memory is left to say so
   }
 }
@@ -107,7 +107,7 @@ void Session::note_unrecorded_work() noexcept {
   if (!exited_ || late_work_noted_.exchange(true)) return;
   shielded([this](Session&) {
     const std::scoped_lock lock(write_mutex_);
-    warn("work-after-exit",
+    warn("work-after-exit"_id,
          "GPU work was issued while a process was exiting, as from a destructor, and is missing.");
     record([](spool::Buffer& buffer) { buffer.add(spool::End{}); });
     write_buffer();

@@ -1,7 +1,8 @@
 #pragma once
 
-// The tracer is a guest in the profiled program: it prints nothing, handles no signals, lets no
-// exception out, and destroys nothing at exit, when the program's threads may still call in.
+// Everything under guest/ runs inside the profiled program. As a guest, it prints nothing, handles
+// no signals, lets no exception out, and destroys nothing at exit, when the program's threads may
+// still call in.
 
 #include <atomic>
 #include <cerrno>
@@ -15,6 +16,7 @@
 #include "guest/runtime/threads.hpp"
 #include "spool/reader.hpp"
 #include "spool/writer.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::guest {
 

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "import/join/agreement.hpp"
-#include "import/join/time_span.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::import {
 namespace {
@@ -32,7 +32,7 @@ struct Traits {
   std::set<std::uint32_t> passes;
   std::set<std::string> hosts, archs, counters;
   std::vector<std::pair<std::int64_t, std::int64_t>> times_ns;  // of all timed work, sorted
-  TimeSpan span;
+  Interval span = empty_interval;
   bool has_timeline = true;
 
   explicit Traits(const profile::Profile& source) : profile(&source) {
@@ -134,7 +134,7 @@ int fit(const Traits& part, const std::vector<std::size_t>& group, const std::ve
 
 profile::Note not_joined(const Part& a, const Part& b) {
   const auto clause = counts_disagree(a.profile, b.profile, pair_launches(a.profile, b.profile));
-  return {"passes-disagree",
+  return {"passes-disagree"_id,
           fmt::format("{} and {} have the same launches, but are not joined as passes: {}. Compare "
                       "two versions with 'memroof diff', or join them with --combine passes.",
                       a.origin.string(), b.origin.string(), clause.value_or(""))};

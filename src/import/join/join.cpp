@@ -23,19 +23,19 @@ profile::Note describe_join(std::size_t parts, std::size_t groups, Combine combi
   const bool chosen = combine != Combine::automatic;
   if (groups == 1) {
     return {
-        "joined-passes",
+        "joined-passes"_id,
         fmt::format("{} inputs were joined as passes over one run, so each launch counts once.{}",
                     parts, chosen ? "" : " Use --combine ranks to add them up instead."),
         false};
   }
   if (groups == parts) {
-    return {"joined-ranks",
+    return {"joined-ranks"_id,
             fmt::format("{} inputs were added up as separate ranks, processes or runs.{}", parts,
                         chosen ? "" : " Use --combine passes if they are reruns of one program."),
             false};
   }
   return {
-      "joined-passes-and-ranks",
+      "joined-passes-and-ranks"_id,
       fmt::format("{} inputs were joined as the passes of {} separate ranks, processes or runs, "
                   "which were added up. Use --combine passes or --combine ranks to do only one.",
                   parts, groups),

@@ -129,9 +129,9 @@ class PassJoiner {
       text += fmt::format(", and has {} more, which {}", support::format_count(extra),
                           kept ? "lack the other passes' counters" : "are left out");
     }
-    joined_.profile.notes.push_back({"launches-unmatched", text + "."});
+    joined_.profile.notes.push_back({"launches-unmatched"_id, text + "."});
     if (extra > 0 && !kept) {
-      joined_.lose({"launches-unmatched",
+      joined_.lose({"launches-unmatched"_id,
                     "Launches that ran in a counter pass but are not in the trace were left out.",
                     extra});
     }
@@ -144,7 +144,7 @@ class PassJoiner {
     if (!clause) return;
     disagreed_ = true;
     joined_.profile.notes.push_back(
-        {"passes-disagree",
+        {"passes-disagree"_id,
          fmt::format("{} and {} are joined as passes, but {}. If they are not of the same code and "
                      "input, the rates are wrong: analyse each by itself.",
                      base_->origin.string(), pass.origin.string(), *clause)});
@@ -153,7 +153,7 @@ class PassJoiner {
   void report_unused_samples(const Part& pass) {
     if (pass.profile.sample_series.empty()) return;
     joined_.profile.notes.push_back(
-        {"samples-unused",
+        {"samples-unused"_id,
          fmt::format("The samples of {} are left out: they belong to another "
                      "execution than the times. Analyse it by itself to see them.",
                      pass.origin.string())});

@@ -10,7 +10,7 @@ namespace {
 
 // Runs at the same time on one host, or on one GPU, count their time from the same origin.
 // `spans` is by device.
-void share_clock_origins(profile::Profile& profile, const std::vector<TimeSpan>& spans) {
+void share_clock_origins(profile::Profile& profile, const std::vector<Interval>& spans) {
   std::vector<std::pair<profile::Id, profile::Id>> linked_runs;
   for (profile::Id a = 0; a < spans.size(); ++a) {
     for (profile::Id b = 0; b < a; ++b) {
@@ -57,7 +57,7 @@ profile::Profile add_up(std::vector<profile::Profile> ranks) {
   reserve_for_all(&profile::Profile::api_calls, ranks, sum.profile);
   const SharedGpus gpus = find_shared_gpus(ranks);
   std::vector<profile::Id> device_of_gpu(gpus.spans.size(), profile::no_id);
-  std::vector<TimeSpan> spans(gpus.spans.size());
+  std::vector<Interval> spans(gpus.spans.size(), empty_interval);
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     const std::vector<std::size_t>& own_gpus = gpus.of_devices[rank];
     std::vector<profile::Id> devices(own_gpus.size());

@@ -13,7 +13,7 @@ namespace {
 struct DeviceView {
   const profile::Profile* profile;
   profile::Id id;
-  TimeSpan span;
+  Interval span = empty_interval;
 
   [[nodiscard]] const profile::Device& device() const { return profile->devices[id]; }
   [[nodiscard]] const profile::Run& run() const { return profile->runs[device().run]; }
@@ -21,7 +21,7 @@ struct DeviceView {
 
 // A device is taken to be held for as long as its run has work or samples on any device.
 std::vector<DeviceView> device_views(const profile::Profile& profile) {
-  std::vector<TimeSpan> spans(profile.runs.size());
+  std::vector<Interval> spans(profile.runs.size(), empty_interval);
   const auto include = [&](const profile::Work& work) {
     if (work.timed()) spans[profile.devices[work.device].run].include(work.start_ns, work.end_ns);
   };
@@ -64,7 +64,7 @@ bool look_alike(const DeviceView& a, const DeviceView& b) {
 
 struct HeldGpu {
   std::vector<DeviceView> holders;
-  TimeSpan span;
+  Interval span = empty_interval;
 
   [[nodiscard]] bool is(const DeviceView& added) const {
     const std::string& uuid = added.device().uuid;
@@ -80,7 +80,7 @@ struct HeldGpu {
     constexpr std::int64_t longest_wait_ns = 60'000'000'000;
     const bool has_timeline = added.run().has_timeline;
     if (holders.front().run().has_timeline != has_timeline) return false;
-    TimeSpan near = added.span;
+    Interval near = added.span;
     if (fellow_rank && added.run().source == "memroof" && near.start_ns <= near.end_ns)
       near.include(near.start_ns - longest_wait_ns, near.end_ns + longest_wait_ns);
     return !has_timeline || span.overlaps(near);
@@ -103,7 +103,7 @@ std::vector<std::size_t> in_order_of_start(const std::vector<std::vector<DeviceV
   std::vector<std::size_t> order(views.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t at) {
-    TimeSpan all;
+    Interval all = empty_interval;
     for (const DeviceView& view : views[at]) all.include(view.span.start_ns, view.span.end_ns);
     return std::pair(all.start_ns, all.end_ns);
   });

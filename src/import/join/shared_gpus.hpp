@@ -4,13 +4,13 @@
 
 #include <vector>
 
-#include "import/join/time_span.hpp"
 #include "profile/profile.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::import {
 
 struct SharedGpus {
-  std::vector<TimeSpan> spans;                       // by GPU: when any of the profiles held it
+  std::vector<Interval> spans;                       // by GPU: when any of the profiles held it
   std::vector<std::vector<std::size_t>> of_devices;  // by profile, then device: its GPU
 };
 

@@ -90,7 +90,7 @@ model::Simulation read_gem5(const InputFile& file, const Constants& /*constants*
     simulation.parts.push_back(simulation_of(file, dump).total);
     simulation.parts.back().name = fmt::format("dump {}", simulation.parts.size());
   }
-  simulation.warnings.push_back({"several-dumps",
+  simulation.warnings.push_back({"several-dumps"_id,
                                  "The totals are those of the last dump, which covers the time "
                                  "since the statistics were last reset."});
   return simulation;

@@ -81,7 +81,7 @@ model::Simulation read_gpgpu_sim(const InputFile& file, const Constants& /*const
   if (const auto cut = std::erase_if(
           log.kernels, [&](const KernelBlock& kernel) { return kernel.channels != channels; })) {
     simulation.warnings.push_back(
-        {"kernels-incomplete",
+        {"kernels-incomplete"_id,
          fmt::format("The statistics of {} of the kernels are incomplete, and are left out.",
                      cut)});
   }

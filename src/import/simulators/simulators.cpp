@@ -97,7 +97,7 @@ void warn_of_driver(double requests_per_cycle, double offered, std::string_view 
   const double share = requests_per_cycle / offered;
   if (share < near_share || share > 1.001) return;
   simulation.warnings.push_back(
-      {"driver-caps-rate",
+      {"driver-caps-rate"_id,
        fmt::format(
            "The run took {:.2f} requests a cycle, and {} {:g} at most. If that drove it, the "
            "rate is the driver's limit and not the memory's.",
@@ -117,7 +117,7 @@ model::Simulation read_simulation(const std::filesystem::path& file, const Const
   simulation.file = file.string();
   if (constants.peak_bytes_per_s) simulation.peak_bytes_per_s = constants.peak_bytes_per_s;
   if (simulation.pct_of_peak() > 100.1) {
-    simulation.warnings.push_back({"above-peak",
+    simulation.warnings.push_back({"above-peak"_id,
                                    "The bandwidth is above the peak, so the peak, the clock or the "
                                    "size of a request is wrong."});
   }

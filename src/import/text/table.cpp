@@ -288,7 +288,7 @@ bool names_a_total(std::string_view name) {
 
 void note_if_unterminated(const Table& table, profile::Profile& profile) {
   if (!table.row_is_unterminated()) return;
-  profile.notes.push_back({"file-unterminated",
+  profile.notes.push_back({"file-unterminated"_id,
                            fmt::format("{} has no line ending after its last row. If the file was "
                                        "cut off, that row may be wrong and later ones are missing.",
                                        table.path().filename().string())});

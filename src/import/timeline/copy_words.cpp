@@ -7,7 +7,6 @@
 namespace memroof::import::timeline {
 namespace {
 
-using profile::Direction;
 using profile::HostMemory;
 
 struct DirectionWords {

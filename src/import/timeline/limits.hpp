@@ -25,15 +25,15 @@ inline std::optional<std::uint32_t> small_count(std::optional<std::int64_t> valu
 }
 
 inline profile::Loss untimed_work() {
-  return {"times-unusable",
+  return {"times-unusable"_id,
           "Launches or transfers have no usable times in the trace. They are counted, and left out "
           "of times and rates.",
           1};
 }
 
 inline profile::Loss untimed_call() {
-  return {"calls-untimed", "API calls or ranges were left out, as their timestamps are unusable.",
-          1};
+  return {"calls-untimed"_id,
+          "API calls or ranges were left out, as their timestamps are unusable.", 1};
 }
 
 }  // namespace memroof::import::timeline

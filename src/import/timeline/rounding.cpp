@@ -38,7 +38,7 @@ std::optional<profile::Note> RoundingWatch::note(std::string_view whose) const {
   if (!by_spreadsheet && !by_script) return std::nullopt;
   const std::int64_t step_ns = by_spreadsheet ? decimal_.step_ns : binary_.step_ns;
   return profile::Note{
-      "timestamps-rounded",
+      "timestamps-rounded"_id,
       fmt::format("Every time of {} is rounded to {}, as by {}, so each duration may be off by "
                   "that much. Use the original file, or have the time columns taken as text.",
                   whose, support::format_time(static_cast<double>(step_ns)),

@@ -5,6 +5,7 @@
 #include "metrics/definition/toml_fields.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::metrics {
 namespace {
@@ -105,7 +106,7 @@ void read_check(Chip& chip, const std::string& id, const toml::node& node) {
   bool stuck = false;
   fields::read(own, "stuck_at_zero", stuck);
   Check check{.id = id,
-              .problem = stuck ? "counter-stuck-at-zero" : "counters-inconsistent",
+              .problem = stuck ? "counter-stuck-at-zero"_id : "counters-inconsistent"_id,
               .when = read_formula(*own.get("when"))};
   fields::read(own, "text", check.text);
   fields::read(own, "discards", check.discards);

@@ -58,7 +58,7 @@ class Calculation {
   [[nodiscard]] const Chip& chip() const { return *machine_->chip; }
   [[nodiscard]] bool counted() const { return !totals_.passes.empty(); }
   [[nodiscard]] double left_out_pct() const { return totals_.left_out_pct; }
-  [[nodiscard]] const std::vector<CounterProblem>& problems() const { return problems_; }
+  [[nodiscard]] const std::vector<Diagnostic>& problems() const { return problems_; }
 
  private:
   void run_checks();
@@ -74,7 +74,7 @@ class Calculation {
   std::shared_ptr<const Machine> machine_;
   Totals totals_;
   std::vector<std::optional<Outcome>> outcomes_;
-  std::vector<CounterProblem> problems_;
+  std::vector<Diagnostic> problems_;
   std::map<std::pair<Operand::Kind, std::size_t>, const std::string*> discarded_;
 };
 

@@ -37,9 +37,9 @@ std::string qualifiers(const Formula& formula) {
 std::vector<std::string> remarks(const Metric& metric) {
   std::vector<std::string> all;
   if (!metric.absent.empty()) all.push_back("Not counted: " + metric.absent + ".");
-  if (!metric.caveat.empty()) all.push_back("Caveat: " + metric.caveat);
+  if (!metric.caveat.empty()) all.push_back("Diagnostic: " + metric.caveat);
   if (metric.caveat.empty() && metric.bound != Exactness::exact) {
-    all.push_back("Caveat: " + bound_words(metric.bound) + ".");
+    all.push_back("Diagnostic: " + bound_words(metric.bound) + ".");
   }
   if (!metric.correction.empty()) all.push_back("Corrected: " + metric.correction);
   if (!metric.over_peak.empty()) all.push_back("Above its peak: " + metric.over_peak);

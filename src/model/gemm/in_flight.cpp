@@ -26,15 +26,10 @@ InFlight in_flight(const Pipeline& pipeline) {
   return flight;
 }
 
-double loop_time(const Pipeline& pipeline, double iterations) {
-  return 2 * pipeline.latency + iterations * in_flight(pipeline).iteration_time;
-}
-
-TileBudget tile_budget(const Pipeline& pipeline, double queue_bytes) {
+double matrix_efficiency(const Pipeline& pipeline, double queue_bytes) {
   const double hidden =
       pipeline.compute_time * queue_bytes / (pipeline.workgroups * pipeline.iteration_bytes);
-  return {hidden, std::min(1.0, hidden / pipeline.latency),
-          (pipeline.stages - 1) * pipeline.compute_time < pipeline.latency};
+  return std::min(1.0, hidden / pipeline.latency);
 }
 
 }  // namespace memroof::model

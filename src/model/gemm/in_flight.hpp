@@ -32,16 +32,8 @@ struct InFlight {
 
 InFlight in_flight(const Pipeline& pipeline);
 
-// Filling the pipeline, the loop, and the last store.
-double loop_time(const Pipeline& pipeline, double iterations);
-
-// Whether a tile can keep the matrix units busy.
-struct TileBudget {
-  double latency_hidden = 0;     // by the arithmetic on as many bytes as the unit can queue
-  double matrix_efficiency = 0;  // at most, 0 to 1
-  bool needs_more_stages = false;
-};
-
-TileBudget tile_budget(const Pipeline& pipeline, double queue_bytes);
+// The most of the matrix units' rate, from 0 to 1, that a tile can reach when the unit can queue so
+// many bytes.
+double matrix_efficiency(const Pipeline& pipeline, double queue_bytes);
 
 }  // namespace memroof::model

@@ -5,7 +5,8 @@
 namespace memroof::model {
 
 KernelCosts kernel_costs(const Machine& machine) {
-  if (machine.hardware().vendor != "nvidia") {
+  const auto& fitted = machine.hardware().traits().gemm_costs;
+  if (fitted.empty()) {
     // Nothing here is fitted: L1 takes 64 bytes a cycle, and each end costs one latency.
     const double cycles_per_ns =
         machine.hardware().fact(devices::property::clock_hz).value_or(0) / 1e9;
@@ -13,30 +14,28 @@ KernelCosts kernel_costs(const Machine& machine) {
             .l2_bytes_per_cycle = 64,
             .workgroup_cycles = 2 * machine.latency_ns_with(0) * cycles_per_ns};
   }
-  // The kernel of `memroof bench gemm`. The compiler gives each of its 288 threads 40 registers and
-  // 1.5 for each row. The figures from unit_bytes_per_cycle on are what fit_gemm_costs finds for an
-  // H100; see docs/models.md.
   const bool engine = machine.architecture()->has_copy_engine;
-  return {.reserved_lds_bytes = 2048,
-          .register_bytes = 288 * 4 * 40,
-          .register_bytes_per_row = 288 * 4 * 1.5,
-          .most_resident_workgroups = 4,
-          .share_of_units_in_large_clusters = engine ? 0.91 : 1,
-          .unit_bytes_per_cycle = 94.2,
-          .l2_bytes_per_cycle = 24.5,
-          .iteration_cycles = 310,
-          .load_cycles = 542,
-          .narrow_tile_slowdown = engine ? 4.16 : 1,
-          .padding_row_loads = engine ? 2.41 : 0,
-          .row_change_bytes = 11.7,
-          .workgroup_cycles = 2110,
-          .meeting_cycles = 1640,
-          .regrouping_cycles = 649,
-          .launch_cycles = 5940,
-          .launch_hiding_cycles = 5740,
-          .crowding_cycles = 1380,
-          .idle_unit_penalty = 0.173,
-          .uneven_load_penalty = 0.105};
+  return {.reserved_lds_bytes = fitted.at("reserved_lds_bytes"),
+          .register_bytes = fitted.at("register_bytes"),
+          .register_bytes_per_row = fitted.at("register_bytes_per_row"),
+          .most_resident_workgroups = fitted.at("most_resident_workgroups"),
+          .share_of_units_in_large_clusters =
+              engine ? fitted.at("share_of_units_in_large_clusters") : 1,
+          .unit_bytes_per_cycle = fitted.at("unit_bytes_per_cycle"),
+          .l2_bytes_per_cycle = fitted.at("l2_bytes_per_cycle"),
+          .iteration_cycles = fitted.at("iteration_cycles"),
+          .load_cycles = fitted.at("load_cycles"),
+          .narrow_tile_slowdown = engine ? fitted.at("narrow_tile_slowdown") : 1,
+          .padding_row_loads = engine ? fitted.at("padding_row_loads") : 0,
+          .row_change_bytes = fitted.at("row_change_bytes"),
+          .workgroup_cycles = fitted.at("workgroup_cycles"),
+          .meeting_cycles = fitted.at("meeting_cycles"),
+          .regrouping_cycles = fitted.at("regrouping_cycles"),
+          .launch_cycles = fitted.at("launch_cycles"),
+          .launch_hiding_cycles = fitted.at("launch_hiding_cycles"),
+          .crowding_cycles = fitted.at("crowding_cycles"),
+          .idle_unit_penalty = fitted.at("idle_unit_penalty"),
+          .uneven_load_penalty = fitted.at("uneven_load_penalty")};
 }
 
 }  // namespace memroof::model

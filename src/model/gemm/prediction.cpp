@@ -199,7 +199,8 @@ TilePrediction GemmModel::predict(const Tiling& tiling) const {
   tile.flight = in_flight(first.pipeline);
   tile.limit = first.limit;
   if (architecture_.loads_wait_in_l1) {
-    tile.budget = tile_budget(first.pipeline, architecture_.l1_bytes + queued_load_bytes);
+    tile.most_matrix_efficiency =
+        matrix_efficiency(first.pipeline, architecture_.l1_bytes + queued_load_bytes);
   }
 
   const Round last = run_round(tile, traffic.workgroups - (tile.rounds - 1) * at_once);

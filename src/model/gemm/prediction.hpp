@@ -26,7 +26,7 @@ struct TilePrediction {
   double latency_ns = 0;
   InFlight flight;
   Limit limit = Limit::hbm;
-  std::optional<TileBudget> budget;  // in nanoseconds, where loads wait in L1
+  std::optional<double> most_matrix_efficiency;  // where loads wait in L1
   double time_ns = 0;
   double bytes_per_s = 0;  // each matrix counted once
 

@@ -24,8 +24,7 @@ Choices sizes_covering(std::int64_t extent, std::int64_t least, std::int64_t mos
 }
 
 std::vector<TileSizes> usual_tiles(const Gemm& gemm, const Machine& machine) {
-  // AMD's matrix instructions take 16 rows at least, and NVIDIA's 8.
-  Choices rows = sizes_covering(gemm.m, machine.hardware().vendor == "nvidia" ? 8 : 16, 256);
+  Choices rows = sizes_covering(gemm.m, machine.hardware().traits().least_matrix_rows, 256);
   std::erase_if(rows, [&](std::int64_t m) { return m < std::min(gemm.m, most_skinny_rows); });
   std::vector<TileSizes> tiles;
   for (const std::int64_t m : rows) {
@@ -71,8 +70,10 @@ void add_gemm_notes(const Machine& machine, GemmRanking& ranking) {
         "whole model's do; timed alone in a loop, the kernel can be faster.",
         support::format_bytes(best.traffic.unique_bytes), machine.caches().back().name));
   }
-  if (machine.hardware().vendor == "nvidia" && machine.hardware().arch != "sm_90") {
-    ranking.notes.emplace_back("The kernel's fixed costs are those that were found on an H100.");
+  const devices::Vendor& vendor = machine.hardware().traits();
+  if (!vendor.gemm_costs.empty() && machine.hardware().arch != vendor.gemm_fitted_arch) {
+    ranking.notes.push_back(fmt::format("The kernel's fixed costs are those that were found on {}.",
+                                        vendor.gemm_fitted_device));
   }
   if (ranking.gemm.m > most_skinny_rows) {
     ranking.notes.emplace_back(

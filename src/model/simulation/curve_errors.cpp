@@ -65,7 +65,7 @@ void compare_saturated(const Activity& heaviest, const devices::Ceilings& ceilin
       heaviest.latency_ns >= 2 * errors.unloaded_latency_ns->simulated)
     return;
   errors.warnings.push_back(
-      {"saturation-unproven",
+      {"saturation-unproven"_id,
        "The heaviest simulated load is not seen to double the unloaded latency, so the simulated "
        "memory may be able to give more."});
 }
@@ -97,7 +97,7 @@ void compare_points(const std::vector<Activity>& loads, const devices::Ceilings&
   }
   if (beyond > 0) {
     errors.warnings.push_back(
-        {"beyond-the-curve",
+        {"beyond-the-curve"_id,
          fmt::format(
              "{} of the simulated loads are faster than the measured curve goes, and are left "
              "out of the error along it.",
@@ -156,7 +156,7 @@ CurveErrors compare(const std::vector<Simulation>& simulations, const devices::C
   if (peak && ceilings.hbm_peak_bytes_per_s &&
       std::abs(*peak / *ceilings.hbm_peak_bytes_per_s - 1) > 0.02) {
     errors.warnings.push_back(
-        {"peaks-differ",
+        {"peaks-differ"_id,
          fmt::format(
              "The simulated memory has a peak of {} and the real one of {}. Check the channels "
              "and the clock before the model; --scale multiplies a part up to the whole.",

@@ -35,7 +35,7 @@ struct CurveErrors {
   std::optional<double> mean_error_pct;  // of the points, without their signs
   std::optional<double> mean_shape_error_pct;
   std::map<std::string, std::string> unknown;  // by JSON key
-  std::vector<Caveat> warnings;
+  std::vector<Diagnostic> warnings;
 };
 
 // Each load that was simulated and has a bandwidth, the lightest first.

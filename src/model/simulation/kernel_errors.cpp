@@ -135,7 +135,7 @@ KernelErrors compare(const std::vector<Simulation>& simulations,
   }
   if (!unpaired.empty()) {
     errors.warnings.push_back(
-        {"kernels-unpaired",
+        {"kernels-unpaired"_id,
          fmt::format(
              "{} of the simulated names fit no kernel of the profile, or several, and are left "
              "out; the first is '{}'.",

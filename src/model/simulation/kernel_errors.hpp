@@ -44,7 +44,7 @@ struct KernelError {
 struct KernelErrors {
   std::vector<KernelError> kernels;
   std::array<ErrorMeasures, compared_figures.size()> measures;
-  std::vector<Caveat> warnings;
+  std::vector<Diagnostic> warnings;
 };
 
 // Pairs kernels by name: the whole of it, or else the function's own without its parameters.

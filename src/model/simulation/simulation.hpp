@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "vocabulary/diagnostic.hpp"
+
 namespace memroof::model {
 
 // A whole run, or one kernel, row or interval of it.
@@ -46,11 +48,6 @@ struct LoadCurve {
   [[nodiscard]] std::optional<double> latency_ns_at(double bytes_per_s) const;
 };
 
-struct Caveat {
-  std::string id;
-  std::string text;
-};
-
 struct Simulation {
   std::string file;
   std::string format;
@@ -62,7 +59,7 @@ struct Simulation {
   std::optional<double> peak_bytes_per_s;
   std::vector<std::pair<std::string, double>> counts;  // in the simulator's own units
   std::map<std::string, std::string> unknown;          // by JSON key: why, and the remedy
-  std::vector<Caveat> warnings;
+  std::vector<Diagnostic> warnings;
 
   [[nodiscard]] std::optional<double> pct_of_peak() const;
   // As if this many such memories ran side by side.

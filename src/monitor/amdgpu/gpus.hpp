@@ -1,5 +1,7 @@
 #pragma once
 
+// Live readings of AMD GPUs, from the amdgpu driver's files.
+
 #include <filesystem>
 #include <vector>
 

@@ -3,6 +3,7 @@
 // What a reader of the profile should know.
 
 #include "profile/table.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::profile {
 

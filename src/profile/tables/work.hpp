@@ -5,6 +5,7 @@
 #include <array>
 
 #include "profile/tables/runs.hpp"
+#include "vocabulary/direction.hpp"
 
 namespace memroof::profile {
 
@@ -118,22 +119,16 @@ static_assert(sizeof(Launch) == 56, "a long run holds millions: put more in a si
 // device's page faults. Both are in no_stream.
 enum class TransferKind : std::uint8_t { copy, fill, map, unmap, migration, fault };
 inline constexpr std::uint32_t no_stream = std::numeric_limits<std::uint32_t>::max();
-enum class Direction : std::uint8_t { unknown, h2d, d2h, d2d, p2p, h2h };  // a fill is d2d
 enum class HostMemory : std::uint8_t { unknown, none, pageable, pinned, managed };
 
 // How files spell these, in the order of their values.
 constexpr auto words_of(TransferKind) {
   return std::to_array<std::string_view>({"copy", "fill", "map", "unmap", "migration", "fault"});
 }
-constexpr auto words_of(Direction) {
-  return std::to_array<std::string_view>({"unknown", "h2d", "d2h", "d2d", "p2p", "h2h"});
-}
 constexpr auto words_of(HostMemory) {
   return std::to_array<std::string_view>({"unknown", "none", "pageable", "pinned", "managed"});
 }
-std::string_view word_of(EnumField auto value) {
-  return words_of(value).at(static_cast<std::size_t>(value));
-}
+using memroof::word_of;
 
 struct Transfer : Work {
   TransferKind kind = TransferKind::copy;

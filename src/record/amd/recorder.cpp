@@ -133,7 +133,7 @@ class RocprofRecorder final : public Recorder {
         passes.push_back({.counters = std::move(counters)});
       }
     } catch (const support::UserError& error) {
-      warn("counters-unavailable", fmt::format("Only times were recorded: {}", error.what()));
+      warn("counters-unavailable"_id, fmt::format("Only times were recorded: {}", error.what()));
     }
     return passes;
   }
@@ -156,7 +156,7 @@ class RocprofRecorder final : public Recorder {
     const std::size_t done = runner_->outputs().size() - earlier;
     counted_ = done > 0 && !passes.front().counters.empty();
     if (done == passes.size() || runner_->outputs().empty()) return;
-    warn("passes-missing",
+    warn("passes-missing"_id,
          fmt::format("Only {} of {} passes were recorded, so some counters are missing. A run was "
                      "stopped, or rocprofv3 wrote nothing; its own messages say why.",
                      done, passes.size()));

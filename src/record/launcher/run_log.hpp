@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "spool/writer.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::record {
 

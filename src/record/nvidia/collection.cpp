@@ -31,9 +31,10 @@ void log_plan(const Plan& plan, RunLog& log) {
 Collection::Collection(const Driver& driver, const Plan& plan, RunLog& log) {
   log.set(spool::setting::mode, "trace");
   if (driver.gpus.empty()) {
-    log.warn("no-gpu", fmt::format("No GPU was found ({}), so only OpenCL commands are recorded, "
-                                   "with times but no traffic figures.",
-                                   driver.why_no_gpus));
+    log.warn("no-gpu"_id,
+             fmt::format("No GPU was found ({}), so only OpenCL commands are recorded, "
+                         "with times but no traffic figures.",
+                         driver.why_no_gpus));
     return;
   }
   for (const Gpu& gpu : driver.gpus) log.add(gpu.facts, spool::texts({gpu.uuid, gpu.name}));
@@ -43,7 +44,7 @@ Collection::Collection(const Driver& driver, const Plan& plan, RunLog& log) {
     const bool may_use_gpm = plan.mode != Mode::trace && plan.counters != Counters::pm;
     bool sampling = false;
     for (const Gpu& gpu : driver.gpus) sampling |= may_use_gpm && start_gpm(gpu, log).empty();
-    log.warn("tracer-unavailable",
+    log.warn("tracer-unavailable"_id,
              fmt::format("The program runs {}: {}",
                          sampling ? "untraced, with only each GPU's HBM share from NVML's GPM"
                                   : "unobserved",
@@ -67,7 +68,7 @@ Collection::Collection(const Driver& driver, const Plan& plan, RunLog& log) {
 
 bool Collection::start_counters(const Gpu& gpu, const Tools& tools, const Plan& plan, RunLog& log) {
   const auto warn_of_no_traffic = [&](const std::string& why) {
-    log.warn("counters-unavailable",
+    log.warn("counters-unavailable"_id,
              fmt::format("GPU {} gets times but no traffic figures: {}", gpu.facts.id, why));
   };
   if (plan.counters == Counters::gpm) {
@@ -105,7 +106,7 @@ bool Collection::start_counters(const Gpu& gpu, const Tools& tools, const Plan& 
     } else if (const auto why = start_gpm(gpu, log); !why.empty()) {
       warn_of_no_traffic(fmt::format("{} NVML cannot stand in: {}.", refusal.what(), why));
     } else {
-      log.warn("counters-from-gpm",
+      log.warn("counters-from-gpm"_id,
                fmt::format("GPU {} gets an HBM share for the run and its steps from NVML's GPM, "
                            "but none for kernels: {}",
                            gpu.facts.id, refusal.what()));

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "spool/folder.hpp"
+#include "vocabulary/diagnostic.hpp"
 
 namespace memroof::record {
 namespace {
@@ -58,7 +59,7 @@ void SampleLog::add(std::int64_t start_ns, std::int64_t end_ns, std::span<const 
 void SampleLog::warn_of_stop(const std::exception& cause) {
   const std::string text = fmt::format(
       "Sampling stopped early ({}), so later work has no traffic figures.", cause.what());
-  buffer_.add(spool::Note{}, spool::texts({"sampler-stopped", text}));
+  buffer_.add(spool::Note{}, spool::texts({"sampler-stopped"_id, text}));
 }
 
 void SampleLog::flush() { file_.append(buffer_.take()); }

@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder reads a GPU's counters at a fixed interval, and writes them to the spool.
+
 #include <filesystem>
 #include <memory>
 #include <thread>

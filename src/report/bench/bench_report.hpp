@@ -1,5 +1,7 @@
 #pragma once
 
+// What `bench` measured, as text and JSON.
+
 #include <string>
 
 #include "bench/results.hpp"

@@ -17,7 +17,7 @@ namespace {
 
 using devices::Ceilings;
 
-std::string level_label(devices::MemoryLevel level) {
+std::string level_label(Level level) {
   constexpr std::array labels{"HBM", "Last-level cache", "L2", "L1", "Shared memory (LDS)"};
   return labels.at(static_cast<std::size_t>(level));
 }

@@ -17,13 +17,13 @@ Json figure(const devices::Figure& figure) {
           {"memory_clock_hz", or_null(figure.memory_clock_hz)}};
 }
 
-Json header(std::string_view benchmark, const bench::DeviceInfo& device, bench::Element type) {
+Json header(std::string_view benchmark, const bench::DeviceInfo& device, Element type) {
   return {{"schema", 1},
           {"benchmark", benchmark},
           {"backend", device.backend},
           {"device_name", device.name},
           {"hbm_peak_bytes_per_s", or_null(device.hbm_peak_bytes_per_s)},
-          {"type", format_of(type).name}};
+          {"type", type_of(type).name}};
 }
 
 Json timing(const bench::GemmTiming& timing) {

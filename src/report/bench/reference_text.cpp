@@ -54,7 +54,7 @@ std::string laplacian_text(const bench::LaplacianResult& result, const Style& st
                      result.device.hbm_peak_bytes_per_s) +
          heading(
              style,
-             fmt::format("Laplacian, {} x {} x {} {}", nx, ny, nz, format_of(result.type).name),
+             fmt::format("Laplacian, {} x {} x {} {}", nx, ny, nz, type_of(result.type).name),
              fmt::format("--rows {} --subdomains {}", result.rows_per_thread, result.subdomains)) +
          table.draw(style) + "\n" + paragraph(notes);
 }
@@ -106,7 +106,7 @@ std::string gemm_text(const bench::GemmResults& results, const Style& style) {
   const auto state = [](bool on) { return on ? "on" : "off"; };
   return cell::title(style, results.device.name, results.device.backend,
                      results.device.hbm_peak_bytes_per_s) +
-         heading(style, fmt::format("Skinny GEMM, {}", format_of(results.type).name),
+         heading(style, fmt::format("Skinny GEMM, {}", type_of(results.type).name),
                  fmt::format("cache hints {}, copy engine {}, overlap {}",
                              state(results.options.cache_hints), state(results.options.copy_engine),
                              state(results.options.overlap))) +

@@ -45,11 +45,12 @@ Json word_in(const Words& words, std::optional<Value> value) {
 }
 
 Json change_json(const Change& change) {
-  return {{"before", whole(change.before)},
-          {"after", whole(change.after)},
-          {"change_pct", or_null(change.change_pct())},
-          {"noise_pct", or_null(change.noise_pct())},
-          {"verdict", word_in(verdict_words, change.verdict)}};
+  return {
+      {"before", whole(change.before)},
+      {"after", whole(change.after)},
+      {"change_pct", or_null(change.change_pct())},
+      {"noise_pct", or_null(change.noise_pct())},
+      {"verdict", word_in(verdict_words, std::optional<analysis::diff::Verdict>(change.verdict))}};
 }
 
 Json side_json(const analysis::diff::Side& side) {
@@ -61,6 +62,23 @@ Json side_json(const analysis::diff::Side& side) {
           {"pct_of_peak", or_null(side.pct_of_peak)},
           {"method", side.method ? Json(name_of(*side.method)) : Json()},
           {"bound", side.bound ? Json(name_of(*side.bound)) : Json()}};
+}
+
+Json reasons_of(const analysis::diff::Row& row) {
+  std::map<std::string, std::string> reasons;
+  const auto add = [&](const char* key, const auto& figure) {
+    if (!figure) reasons[key] = figure.why();
+  };
+  add("time_ns", row.time_ns.verdict);
+  add("bytes", row.bytes.verdict);
+  add("bytes_per_s", row.bytes_per_s.verdict);
+  add("read_bytes", row.read_bytes.verdict);
+  add("write_bytes", row.write_bytes.verdict);
+  add("l2_bytes", row.l2_bytes.verdict);
+  add("l1_bytes", row.l1_bytes.verdict);
+  add("lds_bytes", row.lds_bytes.verdict);
+  add("speedup_from_traffic", row.split);
+  return reasons;
 }
 
 Json row_json(const Names& names, const Row& row) {
@@ -91,7 +109,7 @@ Json row_json(const Names& names, const Row& row) {
           {"verdict", verdict_of(row)},
           {"explanation", explanation_of(row)},
           {"notes", row.notes},
-          {"unknown", row.unknown}};
+          {"unknown", reasons_of(row)}};
 }
 
 Json input_json(const analysis::diff::Input& input) {
@@ -99,7 +117,7 @@ Json input_json(const analysis::diff::Input& input) {
     return {{"id", device.id},
             {"name", text_or_null(device.name)},
             {"arch", text_or_null(device.arch)},
-            {"hbm_peak_bytes_per_s", whole(device.hbm_peak_bytes_per_s)}};
+            {"hbm_peak_bytes_per_s", whole(std::optional<double>(device.hbm_peak_bytes_per_s))}};
   };
   return {{"path", input.path},
           {"sources", input.sources},

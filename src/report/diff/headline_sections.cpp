@@ -131,7 +131,7 @@ void add_headline(Draft& draft) {
                     time_cell(total.before.time_ns)));
   }
   if (!total.bytes.verdict && total.after.calls > 0) {
-    draft.footnote(fmt::format("HBM traffic is not compared: {}.", total.unknown.at("bytes")));
+    draft.footnote(fmt::format("HBM traffic is not compared: {}.", total.bytes.verdict.why()));
   }
 }
 
@@ -150,8 +150,8 @@ void add_warnings(Draft& draft) {
   Section& section = draft.start("Warnings");
   auto& said = section.statements;
   for (const auto& warning : draft.comparison.warnings) said.push_back({"", warning.text});
-  const auto holds = [](const Input& input, const analysis::Message& warning) {
-    return std::ranges::count(input.warnings, warning.text, &analysis::Message::text) > 0;
+  const auto holds = [](const Input& input, const Diagnostic& warning) {
+    return std::ranges::count(input.warnings, warning.text, &Diagnostic::text) > 0;
   };
   for (const auto& warning : draft.comparison.before.warnings) {
     said.push_back(

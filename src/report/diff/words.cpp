@@ -123,7 +123,7 @@ std::string summary_of(const Comparison& comparison) {
     if (comparison.unit == Unit::call) text += ", scaled";
   }
   if (row.time_ns.verdict) return text + ": " + time_answer(row);
-  text += fmt::format(": unknown ({})", row.unknown.at("time_ns"));
+  text += fmt::format(": unknown ({})", row.time_ns.verdict.why());
   if (const auto pct = row.bytes.change_pct()) text += "; HBM bytes " + signed_pct(*pct);
   return text;
 }

@@ -106,8 +106,7 @@ std::vector<std::string_view> kernel_spellings(const Profile& profile) {
 }
 
 std::string transfer_name(const Transfer& transfer) {
-  if (transfer.kind == profile::TransferKind::fill &&
-      transfer.direction == profile::Direction::d2d) {
+  if (transfer.kind == profile::TransferKind::fill && transfer.direction == Direction::d2d) {
     return "memset";
   }
   std::string name(word_of(transfer.direction));

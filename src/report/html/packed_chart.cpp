@@ -67,7 +67,9 @@ Json row_json(const chart::Lane& lane) { return {{"transfers", lane.transfers}};
 
 Json row_json(const chart::Track& track) {
   constexpr std::array sources{"samples", "launch_counters", "transfer_sizes"};
-  return {{"source", sources.at(static_cast<std::size_t>(track.source))}};
+  constexpr std::array kinds{"hbm_part", "hbm", "l2", "l1", "pcie", "link_copies", "device_copies"};
+  return {{"source", sources.at(static_cast<std::size_t>(track.source))},
+          {"kind", kinds.at(static_cast<std::size_t>(track.kind))}};
 }
 
 template <typename Row>

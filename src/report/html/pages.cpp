@@ -40,9 +40,9 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
           {"work", verdict.work},
           {"views", list_of(verdict.views,
                             [](const text::Verdict::View& view) {
-                              return Json{{"when", view.when},
-                                          {"remark", view.remark},
-                                          {"hbm", json::traffic_json(view.hbm)}};
+                              return json::with_reasons({{"when", view.when},
+                                                         {"remark", view.remark},
+                                                         {"hbm", json::traffic_json(view.hbm)}});
                             })},
           {"loop", verdict.loop},
           {"why_unknown", verdict.why_unknown},
@@ -53,38 +53,25 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
 }
 
 Json kernel_extras(const analysis::KernelResult& kernel, const std::string& short_name) {
-  Json misses = Json::object();
-  for (const auto& node : kernel.memory_chart.nodes) {
-    if (node.to_l2.bytes) misses[node.id] = json::whole(node.to_l2.bytes);
-  }
-  const auto hbm = kernel.traffic[analysis::Level::hbm].value_or(analysis::Traffic{});
   return {{"short_name", short_name},
           {"reading", text::roofline_reading(kernel)},
           {"caveats", text::roofline_caveats(kernel)},
-          {"flops_per_s", or_null(kernel.roofline.flops_per_s)},
-          {"least_bytes_per_s", or_null(hbm.least_bytes_per_s)},
-          {"least_pct_of_peak", or_null(hbm.least_pct_of_peak)},
-          {"lds_label", label_of(analysis::Level::lds, kernel.vendor)},
+          {"lds_label", analysis::label_of(Level::lds, kernel.vendor)},
           {"cores_label", kernel.memory_chart.cores_label},
-          {"chart_notes", kernel.memory_chart.notes},
-          {"bytes_to_l2", misses}};
+          {"chart_notes", kernel.memory_chart.notes}};
 }
 
 Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBackground>& devices) {
   constexpr std::size_t longest_name = 92;
   const auto shortened = short_names_of(result.kernels, longest_name);
-  const auto advice_json = [&](const analysis::Advice& advice) {
-    return Json{{"lead", text::advice_lead(result, advice)}, {"findings", advice.findings}};
-  };
   return {{"selection", text::selection_sentence(result)},
           {"devices", list_of(result.devices,
                               [&](const auto& each) {
                                 return device_extras(result, each, devices.at(each.id));
                               })},
-          {"kernels",
-           list_of(result.kernels,
-                   [&](const auto& each) { return kernel_extras(each, shortened[each.id]); })},
-          {"advice", list_of(result.advice, advice_json)}};
+          {"kernels", list_of(result.kernels, [&](const auto& each) {
+             return kernel_extras(each, shortened[each.id]);
+           })}};
 }
 
 // Nine tenths of a sampled kernel's JSON are the reasons for what is unknown, and most kernels have

@@ -4,6 +4,7 @@
 #include "report/json/values.hpp"
 #include "report/report.hpp"
 #include "report/transfer_words.hpp"
+#include "report/wording/loop.hpp"
 #include "report/wording/verdict.hpp"
 
 namespace memroof::report::json {
@@ -22,8 +23,8 @@ Json run_json(const profile::Run& run) {
           {"settings", run.settings}};
 }
 
-Json steady_json(const std::optional<analysis::SteadyPart>& steady) {
-  if (!steady) return {};
+Json steady_json(const Known<analysis::SteadyPart>& steady) {
+  if (!steady) return missing(steady.why());
   return {{"from_ns", whole(steady->from_ns)},
           {"to_ns", whole(steady->to_ns)},
           {"hbm", traffic_json(steady->hbm)}};
@@ -31,14 +32,13 @@ Json steady_json(const std::optional<analysis::SteadyPart>& steady) {
 
 Json verdict_json(const analysis::Result& result, const analysis::DeviceResult& device) {
   const analysis::Verdict& verdict = device.verdict;
-  return {{"device", device.id},
-          {"basis", name_of(verdict.basis)},
-          {"step", or_null(verdict.step)},
-          {"time_ns", whole(verdict.time_ns)},
-          {"hbm", traffic_json(verdict.hbm)},
-          {"pipes", pipes_json(verdict.pipes)},
-          {"text", text::verdict_on(result, device, /*unicode=*/false).answer},
-          {"unknown", verdict.unknown}};
+  return with_reasons({{"device", device.id},
+                       {"basis", name_of(verdict.basis)},
+                       {"step", or_null(verdict.step)},
+                       {"time_ns", whole(verdict.time_ns)},
+                       {"hbm", traffic_json(verdict.hbm)},
+                       {"pipes", pipes_json(verdict.pipes)},
+                       {"text", text::verdict_on(result, device, /*unicode=*/false).answer}});
 }
 
 // Of the device that the text opens on.
@@ -49,66 +49,67 @@ Json first_verdict_json(const analysis::Result& result) {
 }
 
 Json device_json(const analysis::Result& result, const analysis::DeviceResult& device) {
-  return {{"id", device.id},
-          {"name", text_or_null(device.name)},
-          {"arch", text_or_null(device.arch)},
-          {"hbm_peak_bytes_per_s", whole(device.hbm_peak_bytes_per_s)},
-          {"peak_source", text_or_null(device.peak_source)},
-          {"peak_basis", device.peak_basis},
-          {"hbm_ceiling_bytes_per_s", whole(device.hbm_ceiling_bytes_per_s)},
-          {"launches", device.launches},
-          {"window_ns", whole(device.window_ns)},
-          {"busy_ns", whole(device.busy_ns)},
-          {"kernel_ns", whole(device.kernel_ns)},
-          {"transfer_only_ns", whole(device.transfer_only_ns)},
-          {"idle_ns", whole(device.idle_ns)},
-          {"hbm", traffic_json(device.hbm)},
-          {"hbm_in_kernels", traffic_json(device.hbm_in_kernels)},
-          {"steady", steady_json(device.steady)},
-          {"unattributed", traffic_json(device.unattributed)},
-          {"verdict", verdict_json(result, device)},
-          {"unknown", device.unknown}};
+  constexpr std::string_view unnamed = "the input does not say; name the device with --device";
+  return with_reasons({{"id", device.id},
+                       {"name", as_given(text_or_null(device.name), unnamed)},
+                       {"arch", as_given(text_or_null(device.arch), unnamed)},
+                       {"hbm_peak_bytes_per_s", whole(device.hbm_peak_bytes_per_s)},
+                       {"peak_source", if_known(device.hbm_peak_bytes_per_s,
+                                                [&](double) { return device.peak_source; })},
+                       {"peak_basis", device.peak_basis},
+                       {"hbm_ceiling_bytes_per_s", whole(device.hbm_ceiling_bytes_per_s)},
+                       {"launches", device.launches},
+                       {"window_ns", whole(device.window_ns)},
+                       {"busy_ns", whole(device.busy_ns)},
+                       {"kernel_ns", whole(device.kernel_ns)},
+                       {"transfer_only_ns", whole(device.transfer_only_ns)},
+                       {"idle_ns", whole(device.idle_ns)},
+                       {"hbm", traffic_json(device.hbm)},
+                       {"hbm_in_kernels", traffic_json(device.hbm_in_kernels)},
+                       {"steady", steady_json(device.steady)},
+                       {"unattributed", traffic_json(device.unattributed)},
+                       {"verdict", verdict_json(result, device)}});
 }
 
 Json process_json(const analysis::ProcessResult& process) {
-  return {{"id", process.id},
-          {"pid", or_null(process.pid)},
-          {"host", text_or_null(process.host)},
-          {"rank", or_null(process.rank)},
-          {"command", text_or_null(process.command)},
-          {"launches", process.launches},
-          {"window_ns", whole(process.window_ns)},
-          {"busy_ns", whole(process.busy_ns)},
-          {"hbm", traffic_json(process.hbm)},
-          {"unknown", process.unknown}};
+  return with_reasons({{"id", process.id},
+                       {"pid", as_given(or_null(process.pid))},
+                       {"host", as_given(text_or_null(process.host))},
+                       {"rank", as_given(or_null(process.rank))},
+                       {"command", as_given(text_or_null(process.command))},
+                       {"launches", process.launches},
+                       {"window_ns", whole(process.window_ns)},
+                       {"busy_ns", whole(process.busy_ns)},
+                       {"hbm", traffic_json(process.hbm)}});
 }
 
 Json transfer_json(const analysis::TransferResult& transfer) {
-  return {{"kind", word_for(transfer.kind)},
-          {"direction", text_or_null(word_for(transfer.direction))},
-          {"device", transfer.device},
-          {"process", transfer.process},
-          {"host_memory", text_or_null(word_for(transfer.host_memory))},
-          {"link", text_or_null(transfer.link)},
-          {"link_bytes_per_s", whole(transfer.link_bytes_per_s)},
-          {"link_source", text_or_null(transfer.link_source)},
-          {"moves_nothing", transfer.moves_nothing},
-          {"count", transfer.count},
-          {"called_count", transfer.called_count},
-          {"unsized_count", transfer.unsized_count},
-          {"bytes", whole(transfer.bytes)},
-          {"device_ns", whole(transfer.device_ns)},
-          {"api_ns", whole(transfer.api_ns)},
-          {"queue_ns", whole(transfer.queue_ns)},
-          {"mean_queue_ns", whole(transfer.mean_queue_ns)},
-          {"host_queue_ns", whole(transfer.host_queue_ns)},
-          {"device_queue_ns", whole(transfer.device_queue_ns)},
-          {"overlap_ns", whole(transfer.overlap_ns)},
-          {"bytes_per_s", whole(transfer.bytes_per_s)},
-          {"pct_of_link", or_null(transfer.pct_of_link)},
-          {"excess_cause", transfer.excess_cause},
-          {"hbm", traffic_json(transfer.hbm)},
-          {"unknown", transfer.unknown}};
+  return with_reasons(
+      {{"kind", word_for(transfer.kind)},
+       {"direction", as_given(text_or_null(word_for(transfer.direction)))},
+       {"device", transfer.device},
+       {"process", transfer.process},
+       {"host_memory", as_given(text_or_null(word_for(transfer.host_memory)))},
+       {"link", as_given(text_or_null(transfer.link), transfer.link_bytes_per_s.why())},
+       {"link_bytes_per_s", whole(transfer.link_bytes_per_s)},
+       {"link_source",
+        as_given(text_or_null(transfer.link_source), transfer.link_bytes_per_s.why())},
+       {"moves_nothing", transfer.moves_nothing},
+       {"count", transfer.count},
+       {"called_count", transfer.called_count},
+       {"unsized_count", transfer.unsized_count},
+       {"bytes", whole(transfer.bytes)},
+       {"device_ns", whole(transfer.device_ns)},
+       {"api_ns", whole(transfer.api_ns)},
+       {"queue_ns", whole(transfer.queue_ns)},
+       {"mean_queue_ns", whole(transfer.mean_queue_ns)},
+       {"host_queue_ns", whole(transfer.host_queue_ns)},
+       {"device_queue_ns", whole(transfer.device_queue_ns)},
+       {"overlap_ns", whole(transfer.overlap_ns)},
+       {"bytes_per_s", whole(transfer.bytes_per_s)},
+       {"pct_of_link", or_null(transfer.pct_of_link)},
+       {"excess_cause", transfer.excess_cause},
+       {"hbm", traffic_json(transfer.hbm)}});
 }
 
 Json transfers_json(const analysis::Result& result, bool fills) {
@@ -135,8 +136,8 @@ Json budget_json(const analysis::LoopResult& loop) {
   return budget;
 }
 
-Json loop_json(const std::optional<analysis::LoopResult>& loop) {
-  if (!loop) return {{"period_ns", nullptr}, {"budget", nullptr}};
+Json loop_json(const Known<analysis::LoopResult>& loop) {
+  if (!loop) return {{"period_ns", missing(loop.why())}, {"budget", missing(loop.why())}};
   return {
       {"period_ns", whole(std::accumulate(loop->budget_ns.begin(), loop->budget_ns.end(), 0.0))},
       {"budget", budget_json(*loop)},
@@ -153,28 +154,27 @@ Json loop_json(const std::optional<analysis::LoopResult>& loop) {
 }
 
 Json step_json(const analysis::StepResult& step) {
-  Json json{
-      {"name", step.name},
-      {"kind", name_of(step.kind)},
-      {"device", step.device},
-      {"process", step.process},
-      {"count", step.count},
-      {"time_ns", whole(step.time_ns)},
-      {"median_ns", whole(step.median_ns)},
-      {"p99_ns", whole(step.p99_ns)},
-      {"idle_ns", whole(step.idle_ns)},
-      {"median_gap_ns", whole(step.median_gap_ns)},
-      {"hbm", traffic_json(step.hbm)},
-      {"steady_count", step.steady_count},
-      {"steady_hbm", traffic_json(step.steady_hbm)},
-      {"efficiency", step.efficiency.needed_bytes ? efficiency_json(step.efficiency) : Json()}};
+  Json json{{"name", step.name},
+            {"kind", name_of(step.kind)},
+            {"device", step.device},
+            {"process", step.process},
+            {"count", step.count},
+            {"time_ns", whole(step.time_ns)},
+            {"median_ns", whole(step.median_ns)},
+            {"p99_ns", whole(step.p99_ns)},
+            {"idle_ns", whole(step.idle_ns)},
+            {"median_gap_ns", whole(step.median_gap_ns)},
+            {"hbm", traffic_json(step.hbm)},
+            {"steady_count", step.steady_count},
+            {"steady_hbm", traffic_json(step.steady_hbm)},
+            {"efficiency", if_known(step.efficiency.needed_bytes,
+                                    [&](double) { return efficiency_json(step.efficiency); })}};
   json.update(loop_json(step.loop));
-  json["unknown"] = step.unknown;
-  return json;
+  return with_reasons(std::move(json));
 }
 
-Json spread_json(const std::optional<analysis::RankSpread>& spread) {
-  if (!spread) return {};
+Json spread_json(const Known<analysis::RankSpread>& spread) {
+  if (!spread) return missing(spread.why());
   return {{"least", whole(spread->least)},  {"least_rank", spread->least_rank},
           {"mean", spread->mean},           {"most", whole(spread->most)},
           {"most_rank", spread->most_rank}, {"excess_pct", or_null(spread->excess_pct)}};
@@ -182,11 +182,10 @@ Json spread_json(const std::optional<analysis::RankSpread>& spread) {
 
 Json imbalance_json(const std::optional<analysis::Imbalance>& imbalance) {
   if (!imbalance) return {};
-  return {{"ranks", imbalance->ranks},
-          {"launches", spread_json(imbalance->launches)},
-          {"busy_ns", spread_json(imbalance->busy_ns)},
-          {"hbm_bytes", spread_json(imbalance->hbm_bytes)},
-          {"unknown", imbalance->unknown}};
+  return with_reasons({{"ranks", imbalance->ranks},
+                       {"launches", spread_json(imbalance->launches)},
+                       {"busy_ns", spread_json(imbalance->busy_ns)},
+                       {"hbm_bytes", spread_json(imbalance->hbm_bytes)}});
 }
 
 Json ranked_finding_json(const analysis::Result& result, const analysis::RankedFinding& finding) {
@@ -201,6 +200,15 @@ Json ranked_finding_json(const analysis::Result& result, const analysis::RankedF
     json["saving_pct_of_step"] = 100 * *finding.saving_ns / loop->time_ns();
   }
   return json;
+}
+
+Json advice_json(const analysis::Result& result, const analysis::Advice& advice) {
+  return {{"lead", text::advice_lead(result, advice)},
+          {"findings", advice.findings},
+          {"device", advice.device},
+          {"saving_ns", whole(advice.saving_ns)},
+          {"deferred_saving_ns", whole(advice.deferred_saving_ns.value_or(0))},
+          {"time_ns", whole(advice.time_ns)}};
 }
 
 Json loss_json(const profile::Loss& loss) {
@@ -227,6 +235,8 @@ Json result_json(const analysis::Result& result) {
           {"findings",
            list_of(result.findings,
                    [&](const auto& finding) { return ranked_finding_json(result, finding); })},
+          {"advice",
+           list_of(result.advice, [&](const auto& advice) { return advice_json(result, advice); })},
           {"losses", list_of(result.losses, loss_json)},
           {"shortfalls", result.shortfalls},
           {"warnings", list_of(result.warnings, message_json)},

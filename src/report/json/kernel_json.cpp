@@ -3,23 +3,24 @@
 namespace memroof::report::json {
 namespace {
 
-Json shape_json(const analysis::ShapeResult& result, const analysis::Unknowns& said_of_kernel) {
+// A part of a kernel does not repeat the kernel's reasons.
+Json without_reasons_of(const Json& kernel, Json part) {
+  for (const auto& said : kernel["unknown"].items()) {
+    if (part["unknown"].value(said.key(), "") == said.value()) part["unknown"].erase(said.key());
+  }
+  return part;
+}
+
+Json shape_json(const analysis::ShapeResult& result) {
   const profile::Shape& shape = result.shape;
-  analysis::Unknowns unknown = result.unknown;
-  std::erase_if(unknown, [&](const auto& reason) { return said_of_kernel.contains(reason.first); });
-  const auto given = [&](const char* key, const Json& value) {
-    if (value.is_null()) unknown[key] = "the input does not say";
-    return value;
-  };
-  return {{"grid", given("grid", shape.grid[0] == 0 ? Json() : Json(shape.grid))},
-          {"block", given("block", shape.block[0] == 0 ? Json() : Json(shape.block))},
-          {"shared_bytes", given("shared_bytes", or_null(shape.shared_bytes))},
-          {"registers", given("registers", or_null(shape.registers))},
-          {"scratch_bytes", given("scratch_bytes", or_null(shape.scratch_bytes))},
-          {"calls", result.calls},
-          {"time_ns", whole(result.time_ns)},
-          {"traffic", per_level(result.traffic, traffic_json)},
-          {"unknown", unknown}};
+  return with_reasons({{"grid", as_given(shape.grid[0] == 0 ? Json() : Json(shape.grid))},
+                       {"block", as_given(shape.block[0] == 0 ? Json() : Json(shape.block))},
+                       {"shared_bytes", as_given(or_null(shape.shared_bytes))},
+                       {"registers", as_given(or_null(shape.registers))},
+                       {"scratch_bytes", as_given(or_null(shape.scratch_bytes))},
+                       {"calls", result.calls},
+                       {"time_ns", whole(result.time_ns)},
+                       {"traffic", per_level(result.traffic, traffic_json)}});
 }
 
 Json flops_json(const analysis::Flops& flops) {
@@ -28,7 +29,7 @@ Json flops_json(const analysis::Flops& flops) {
           {"fp32", whole(flops.fp32)},
           {"fp16", whole(flops.fp16)},
           {"matrix", whole(flops.matrix)},
-          {"method", flops.total ? Json(name_of(flops.method)) : Json()},
+          {"method", if_known(flops.total, [&](double) { return name_of(flops.method); })},
           {"lower_bound", flops.lower_bound},
           {"note", flops.note}};
 }
@@ -70,40 +71,34 @@ Json chart_node_json(const analysis::ChartNode& node) {
           {"write_bytes", whole(node.write.bytes)},
           {"bytes", whole(node.total.bytes)},
           {"bytes_per_s", whole(node.total.bytes_per_s)},
+          {"bytes_to_l2", whole(node.to_l2.bytes)},
           {"upper_bound", node.upper_bound},
           {"hit_pct", or_null(node.hit_pct)},
           {"latency_cycles", or_null(node.latency_cycles)}};
 }
 
-Json bound_json(std::optional<analysis::Bound> bound) {
-  return bound ? Json(name_of(*bound)) : Json();
+Json bound_json(const Known<analysis::Bound>& bound) {
+  return if_known(bound, [](auto known) { return name_of(known); });
 }
 
 Json phase_json(const analysis::Phase& phase) {
-  return {{"from_ns", whole(phase.from_ns)},  {"to_ns", whole(phase.to_ns)},
-          {"hbm", traffic_json(phase.hbm)},   {"pipes", pipes_json(phase.pipes)},
-          {"bound", bound_json(phase.bound)}, {"unknown", phase.unknown}};
+  return with_reasons({{"from_ns", whole(phase.from_ns)},
+                       {"to_ns", whole(phase.to_ns)},
+                       {"hbm", traffic_json(phase.hbm)},
+                       {"pipes", pipes_json(phase.pipes)},
+                       {"bound", bound_json(phase.bound)}});
 }
 
-Json size_json(const analysis::KernelResult& size, const analysis::Unknowns& said_of_kernel) {
-  analysis::Unknowns unknown = size.unknown;
-  std::erase_if(unknown, [&](const auto& reason) {
-    const auto& [key, why] = reason;
-    const bool shown = key.starts_with("traffic.") || key.starts_with("pipes.") ||
-                       key == "time_ns" || key == "bound" || key == "saving_ns";
-    const auto said = said_of_kernel.find(key);
-    return !shown || (said != said_of_kernel.end() && said->second == why);
-  });
-  return {{"set_up", size.set_up},
-          {"calls", size.calls},
-          {"time_ns", whole(size.time_ns)},
-          {"traffic", per_level(size.traffic, traffic_json)},
-          {"pipes", pipes_json(size.pipes)},
-          {"bound", bound_json(size.bound)},
-          {"saving_ns", whole(size.saving_ns)},
-          {"deferred_saving_ns", whole(size.deferred_saving_ns.value_or(0))},
-          {"phases", list_of(size.phases, phase_json)},
-          {"unknown", unknown}};
+Json size_json(const analysis::KernelResult& size) {
+  return with_reasons({{"set_up", size.set_up},
+                       {"calls", size.calls},
+                       {"time_ns", whole(size.time_ns)},
+                       {"traffic", per_level(size.traffic, traffic_json)},
+                       {"pipes", pipes_json(size.pipes)},
+                       {"bound", bound_json(size.bound)},
+                       {"saving_ns", whole(size.saving_ns)},
+                       {"deferred_saving_ns", whole(size.deferred_saving_ns.value_or(0))},
+                       {"phases", list_of(size.phases, phase_json)}});
 }
 
 }  // namespace
@@ -130,32 +125,38 @@ Json efficiency_json(const analysis::Efficiency& efficiency) {
 }
 
 Json kernel_json(const analysis::KernelResult& kernel) {
-  return {{"id", kernel.id},
-          {"name", kernel.name},
-          {"mangled_name", text_or_null(kernel.mangled_name)},
-          {"device", kernel.device},
-          {"calls", kernel.calls},
-          {"time_ns", whole(kernel.time_ns)},
-          {"communication", kernel.communication},
-          {"traffic", per_level(kernel.traffic, traffic_json)},
-          {"flops", flops_json(kernel.flops)},
-          {"intensity", per_level(kernel.roofline.intensity, or_null<double>)},
-          {"intensity_note", kernel.roofline.order_note},
-          {"pipes", pipes_json(kernel.pipes)},
-          {"bound", bound_json(kernel.bound)},
-          {"roofs", list_of(kernel.roofline.roofs, roof_json)},
-          {"saving_ns", whole(kernel.saving_ns)},
-          {"deferred_saving_ns", whole(kernel.deferred_saving_ns.value_or(0))},
-          {"efficiency", efficiency_json(kernel.efficiency)},
-          {"findings", list_of(kernel.findings, finding_json)},
-          {"shapes", list_of(kernel.shapes,
-                             [&](const auto& shape) { return shape_json(shape, kernel.unknown); })},
-          {"sizes", list_of(kernel.sizes,
-                            [&](const auto& size) { return size_json(size, kernel.unknown); })},
-          {"speed_of_light", list_of(kernel.speed_of_light, speed_of_light_json)},
-          {"memory_chart", list_of(kernel.memory_chart.nodes, chart_node_json)},
-          {"counter_problems", list_of(kernel.counter_problems, message_json)},
-          {"unknown", kernel.unknown}};
+  Json json = with_reasons(
+      {{"id", kernel.id},
+       {"name", kernel.name},
+       {"mangled_name", as_given(text_or_null(kernel.mangled_name), "the input does not give it")},
+       {"device", kernel.device},
+       {"calls", kernel.calls},
+       {"time_ns", whole(kernel.time_ns)},
+       {"communication", kernel.communication},
+       {"traffic", per_level(kernel.traffic, traffic_json)},
+       {"flops", flops_json(kernel.flops)},
+       {"flops_per_s", whole(kernel.roofline.flops_per_s)},
+       {"intensity",
+        per_level(kernel.roofline.intensity, [](const auto& each) { return or_null(each); })},
+       {"intensity_note", kernel.roofline.order_note},
+       {"pipes", pipes_json(kernel.pipes)},
+       {"bound", bound_json(kernel.bound)},
+       {"roofs", list_of(kernel.roofline.roofs, roof_json)},
+       {"saving_ns", whole(kernel.saving_ns)},
+       {"deferred_saving_ns", whole(kernel.deferred_saving_ns.value_or(0))},
+       {"efficiency", efficiency_json(kernel.efficiency)},
+       {"findings", list_of(kernel.findings, finding_json)},
+       {"shapes", nullptr},
+       {"sizes", nullptr},
+       {"speed_of_light", list_of(kernel.speed_of_light, speed_of_light_json)},
+       {"memory_chart", list_of(kernel.memory_chart.nodes, chart_node_json)},
+       {"counter_problems", list_of(kernel.counter_problems, message_json)}});
+  json["shapes"] = list_of(kernel.shapes, [&](const auto& shape) {
+    return without_reasons_of(json, shape_json(shape));
+  });
+  json["sizes"] = list_of(
+      kernel.sizes, [&](const auto& size) { return without_reasons_of(json, size_json(size)); });
+  return json;
 }
 
 }  // namespace memroof::report::json

@@ -60,10 +60,11 @@ std::string tiling_facts(const model::GemmRanking& ranking, const model::TilePre
                        tile.resident_workgroups, tile.rounds, tile.rounds == 1 ? "" : "s")) +
       fact("In flight", fmt::format("{} a unit at a latency of {:.0f} ns",
                                     support::format_bytes(tile.flight.bytes), tile.latency_ns)) +
-      fact("Tiles allowed by",
-           fmt::format("issue {:.2f}, buffers {:.2f}{}", tile.flight.issue_depth,
-                       tile.flight.buffer_depth,
-                       tile.budget ? fmt::format(", L1 {:.2f}", tile.flight.l1_depth) : "")) +
+      fact("Tiles allowed by", fmt::format("issue {:.2f}, buffers {:.2f}{}",
+                                           tile.flight.issue_depth, tile.flight.buffer_depth,
+                                           tile.most_matrix_efficiency
+                                               ? fmt::format(", L1 {:.2f}", tile.flight.l1_depth)
+                                               : "")) +
       fact("TCP efficiency",
            share_pct(traffic.tcp_efficiency()) + " of the bytes in flight are weights") +
       fact("Loaded", fmt::format("{} through L1, of which {} is unique",

@@ -45,11 +45,11 @@ Json tiling_json(const model::TilePrediction& tile) {
           {"tiles_in_flight",
            {{"issue", tile.flight.issue_depth},
             {"buffer", tile.flight.buffer_depth},
-            {"l1", tile.budget ? Json(tile.flight.l1_depth) : Json()}}},
+            {"l1", tile.most_matrix_efficiency ? Json(tile.flight.l1_depth) : Json()}}},
           {"in_flight_bytes_per_unit", whole(tile.flight.bytes)},
           {"latency_ns", tile.latency_ns},
           {"most_matrix_efficiency_pct",
-           tile.budget ? Json(100 * tile.budget->matrix_efficiency) : Json()},
+           tile.most_matrix_efficiency ? Json(100 * *tile.most_matrix_efficiency) : Json()},
           {"limit", name_of(tile.limit)},
           {"predicted_time_ns", tile.time_ns},
           {"predicted_bytes_per_s", whole(tile.bytes_per_s)}};

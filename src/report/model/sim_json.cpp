@@ -6,7 +6,7 @@
 namespace memroof::report::json {
 namespace {
 
-Json caveat_json(const model::Caveat& caveat) { return {{"id", caveat.id}, {"text", caveat.text}}; }
+Json caveat_json(const Diagnostic& caveat) { return {{"id", caveat.id}, {"text", caveat.text}}; }
 
 Json simulated_json(const model::Activity& activity) {
   return {{"bytes_per_s", whole(activity.bytes_per_s)},

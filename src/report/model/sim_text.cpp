@@ -35,7 +35,7 @@ std::string sim_table(std::vector<Column> columns, const Rows& rows, const Style
                                                      rows.size() - most_sim_rows));
 }
 
-std::string caveats(const std::vector<model::Caveat>& warnings) {
+std::string caveats(const std::vector<Diagnostic>& warnings) {
   std::string text;
   for (const auto& warning : warnings) text += paragraph(support::printable(warning.text), "  ! ");
   return text;

@@ -5,15 +5,9 @@
 
 #include "profile/profile.hpp"
 #include "report/perfetto_trace.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::report::perfetto {
-
-struct Stretch {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-
-  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
-};
 
 // Turns a run's times into the file's. These are offsets, as a reader may hold them in doubles, and
 // none is negative, as Perfetto drops such events.
@@ -26,10 +20,10 @@ class Clock {
   [[nodiscard]] std::int64_t origin_ns() const { return lead_ns_; }
 
   // Empty if it has no times, or lies outside the window.
-  [[nodiscard]] std::optional<Stretch> in_file(profile::Id run, std::int64_t start_ns,
-                                               std::int64_t end_ns) const;
+  [[nodiscard]] std::optional<Interval> in_file(profile::Id run, std::int64_t start_ns,
+                                                std::int64_t end_ns) const;
   template <typename Row>
-  [[nodiscard]] std::optional<Stretch> in_file(const Row& row) const {
+  [[nodiscard]] std::optional<Interval> in_file(const Row& row) const {
     return in_file(profile_->processes[row.process].run, row.start_ns, row.end_ns);
   }
 

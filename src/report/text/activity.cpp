@@ -51,7 +51,7 @@ std::string steps_section(const Page& page) {
                step.idle_ns ? time_cell(*step.idle_ns / times) : "-", time_cell(step.median_gap_ns),
                hbm.read.value, hbm.written.value, hbm.rate, hbm.share});
     notes.add_excess(step.hbm);
-    if (!step.time_ns) notes.add(sentence("No times: " + step.unknown.at("time_ns")));
+    if (!step.time_ns) notes.add(sentence("No times: " + std::string(step.time_ns.why())));
   }
   return heading(page.style, "Steps", "loops, graph launches and ranges, timed on the device") +
          table.draw(page.style) + page.cut_notice(steps.size() - count, "kinds of step") +

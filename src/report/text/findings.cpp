@@ -47,8 +47,7 @@ std::string advice_lines(const Page& page, const Advice& advice, std::size_t num
 }
 
 std::string messages_section(const Page& page, std::string_view title,
-                             const std::vector<analysis::Message>& messages,
-                             const std::string& mark) {
+                             const std::vector<Diagnostic>& messages, const std::string& mark) {
   constexpr std::size_t usual_messages = 8;
   if (messages.empty()) return {};
   const std::size_t count = page.shown(messages.size(), usual_messages);

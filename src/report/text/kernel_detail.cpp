@@ -33,7 +33,7 @@ std::string shapes_text(const Page& page, const KernelResult& kernel) {
   Table table({{"grid", Align::left, true},
                {"block", Align::left},
                {"regs"},
-               {kernel.vendor == "nvidia" ? "shared" : "LDS"},
+               {devices::vendor_of(kernel.vendor).lds_column},
                {"calls"},
                {"a call"},
                {"read"},
@@ -47,14 +47,14 @@ std::string shapes_text(const Page& page, const KernelResult& kernel) {
     const auto& result = kernel.shapes[i];
     const profile::Shape& shape = result.shape;
     const auto calls = static_cast<double>(result.calls);
-    const TrafficCells hbm = traffic_cells(page.style, result.traffic[analysis::Level::hbm], calls);
+    const TrafficCells hbm = traffic_cells(page.style, result.traffic[Level::hbm], calls);
     table.add({dimensions(shape.grid), dimensions(shape.block),
                shape.registers ? std::to_string(*shape.registers) : "",
                shape.shared_bytes > 0U ? bytes_cell(*shape.shared_bytes) : "",
                support::format_count(result.calls),
                result.time_ns ? time_cell(*result.time_ns / calls) : "-", hbm.read.value,
                hbm.read.error, hbm.written.value, hbm.rate, hbm.share});
-    notes.add_excess(result.traffic[analysis::Level::hbm]);
+    notes.add_excess(result.traffic[Level::hbm]);
   }
   return table.draw(page.style) + page.cut_notice(kernel.shapes.size() - count, "shapes") +
          notes.draw(page.style);

@@ -15,7 +15,6 @@ namespace memroof::report::text {
 namespace {
 
 using analysis::KernelResult;
-using analysis::Level;
 using Kernels = std::span<const KernelResult* const>;
 
 constexpr std::size_t usual_kernels = 12;
@@ -203,9 +202,9 @@ Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
           "advice.");
     }
     // Where the device has no figure either, the headline has said why.
-    const auto why = kernel->unknown.find("traffic.hbm");
-    if (why != kernel->unknown.end() && page.result.devices[kernel->device].hbm) {
-      notes.add("No bytes where the table has '-': " + why->second + ".");
+    const auto& traffic = kernel->traffic[Level::hbm];
+    if (!traffic && page.result.devices[kernel->device].hbm) {
+      notes.add(fmt::format("No bytes where the table has '-': {}.", traffic.why()));
     }
   }
   return notes;

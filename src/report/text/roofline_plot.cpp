@@ -153,7 +153,7 @@ std::string roofline_plot(const Style& style, const analysis::Roofline& roofline
     return roofline.roofs.front().bound == bound ? Tone::fair : Tone::faint;
   };
   std::vector<Slope> slopes;
-  for (const auto level : analysis::all_levels) {
+  for (const auto level : all_levels) {
     const auto bound = analysis::bound_at[level];
     for (const auto& roof : roofline.roofs) {
       if (roof.bound != bound || !roof.limit || !roofline.intensity[level]) continue;

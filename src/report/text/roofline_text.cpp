@@ -12,11 +12,10 @@ namespace {
 
 using analysis::Bound;
 using analysis::KernelResult;
-using analysis::Level;
 using analysis::Roof;
 
 std::optional<Level> level_of(const Roof& roof) {
-  for (const auto level : analysis::all_levels) {
+  for (const auto level : all_levels) {
     if (analysis::bound_at[level] == roof.bound && roof.limit) return level;
   }
   return std::nullopt;

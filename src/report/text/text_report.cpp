@@ -50,9 +50,8 @@ Page page_for(const analysis::Result& result, const TextOptions& options) {
 // With sampled counters alone, the detail would say little beyond the kernel's row.
 bool has_more_than_its_row(const analysis::KernelResult& kernel) {
   if (!kernel.phases.empty()) return true;
-  const auto& hbm = kernel.traffic[analysis::Level::hbm];
-  if (hbm && hbm->method != analysis::Method::counted && !kernel.traffic[analysis::Level::l1])
-    return false;
+  const auto& hbm = kernel.traffic[Level::hbm];
+  if (hbm && hbm->method != analysis::Method::counted && !kernel.traffic[Level::l1]) return false;
   const auto not_hbm = [](const auto& roof) { return roof.bound != analysis::Bound::hbm; };
   const auto other_row = [](const auto& row) { return row.value && !row.id.starts_with("hbm_"); };
   return std::ranges::any_of(kernel.roofline.roofs, not_hbm) ||

@@ -14,7 +14,6 @@ namespace memroof::report::text {
 namespace {
 
 using analysis::TransferResult;
-using profile::Direction;
 using profile::TransferKind;
 
 std::string transfer_label(const TransferResult& transfer) {
@@ -22,8 +21,7 @@ std::string transfer_label(const TransferResult& transfer) {
   if (transfer.kind == TransferKind::fill) return std::string(kind);
   if (transfer.kind == TransferKind::fault) return "batch of page faults";
   if (transfer.moves_nothing) return fmt::format("{}, nothing moved", kind);
-  std::string label(transfer.direction == Direction::unknown ? "unknown direction"
-                                                             : phrase_for(transfer.direction));
+  std::string label(phrase_for(transfer.direction));
   if (transfer.kind != TransferKind::copy) return fmt::format("{}, {}", kind, label);
   if (transfer.host_memory > profile::HostMemory::none)
     label.append(", ").append(word_for(transfer.host_memory));

@@ -96,7 +96,8 @@ std::vector<std::string> loop_lines(const analysis::Result& result,
     const analysis::Filter& filter = result.filter;
     const bool looked = !filter.whole_run && !filter.names_kernels() && !filter.has_window();
     if (!looked || !device.window_ns || device.launches == 0) return {};
-    return {sentence(device.verdict.unknown.at("step") + ", so this report covers all the work")};
+    return {
+        sentence(std::string(device.verdict.step.why()) + ", so this report covers all the work")};
   }
   const analysis::StepResult& step = result.steps[*device.verdict.step];
   const auto launches = static_cast<std::uint64_t>(

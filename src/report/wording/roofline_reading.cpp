@@ -23,8 +23,7 @@ std::string nearest_roof_sentence(const KernelResult& kernel) {
                         nearest.pct > 10 ? 2 : 0);
   }
   if (limits) return text + ".";
-  if (!kernel.bound)
-    return fmt::format("{}. No bound is named: {}.", text, kernel.unknown.at("bound"));
+  if (!kernel.bound) return fmt::format("{}. No bound is named: {}.", text, kernel.bound.why());
   return fmt::format("{}. No roof is near: it is {}-bound.", text, name_of(*kernel.bound));
 }
 
@@ -33,17 +32,16 @@ void add_gaps(const KernelResult& kernel, std::vector<std::string>& notes) {
     notes.push_back("The kernel does no floating-point work, so only its bandwidths are shown.");
   }
   std::vector<std::pair<std::string, std::vector<std::string_view>>> by_reason;
-  const auto missing = [&](std::string_view label, const std::string& key) {
-    const auto why = kernel.unknown.find(key);
-    if (why == kernel.unknown.end()) return;
-    if (by_reason.empty() || by_reason.back().first != why->second)
-      by_reason.push_back({why->second, {}});
+  const auto missing = [&](std::string_view label, const auto& figure) {
+    if (figure) return;
+    if (by_reason.empty() || by_reason.back().first != figure.why())
+      by_reason.push_back({std::string(figure.why()), {}});
     by_reason.back().second.push_back(label);
   };
-  for (const auto level : analysis::all_levels) {
-    missing(label_of(level, kernel.vendor), fmt::format("traffic.{}", name_of(level)));
+  for (const auto level : all_levels) {
+    missing(analysis::label_of(level, kernel.vendor), kernel.traffic[level]);
   }
-  missing("FLOPs", "flops.total");
+  missing("FLOPs", kernel.flops.total);
   for (const auto& [why, labels] : by_reason) {
     notes.push_back(sentence(fmt::format("{} unknown: {}", fmt::join(labels, ", "), why)));
   }
@@ -60,7 +58,7 @@ std::string roofline_reading(const KernelResult& kernel) {
 std::vector<std::string> roofline_caveats(const KernelResult& kernel) {
   std::vector<std::string> notes;
   if (!kernel.flops.note.empty()) notes.push_back("On the FLOP count: " + kernel.flops.note);
-  const auto& l2 = kernel.traffic[analysis::Level::l2];
+  const auto& l2 = kernel.traffic[Level::l2];
   if (l2 && !l2->note.empty()) notes.push_back(l2->note);
   add_gaps(kernel, notes);
   return notes;

@@ -118,7 +118,7 @@ std::string totals_sentence(const DeviceResult& device, bool unicode) {
 
 std::string peak_sentence(const DeviceResult& device) {
   if (!device.hbm_peak_bytes_per_s) {
-    return sentence("No share of peak: " + device.unknown.at("hbm_peak_bytes_per_s"));
+    return sentence("No share of peak: " + std::string(device.hbm_peak_bytes_per_s.why()));
   }
   std::string text = "Source of the peak: " + device.peak_source;
   if (!device.peak_basis.empty()) text += " (" + device.peak_basis + ")";
@@ -129,11 +129,11 @@ std::string peak_sentence(const DeviceResult& device) {
 }
 
 std::string why_no_rate(const DeviceResult& device) {
-  for (const char* key : {"hbm", "hbm.bytes_per_s"}) {
-    if (device.verdict.step && device.verdict.unknown.contains(key))
-      return device.verdict.unknown.at(key);
-    if (device.unknown.contains(key)) return device.unknown.at(key);
+  const auto& of_verdict = device.verdict.step ? device.verdict.hbm : device.hbm;
+  for (const auto* hbm : {&of_verdict, &device.hbm}) {
+    if (!*hbm) return std::string(hbm->why());
   }
+  if (!of_verdict->bytes_per_s) return std::string(of_verdict->bytes_per_s.why());
   return "no kernel ran";
 }
 

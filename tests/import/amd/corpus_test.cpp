@@ -1,6 +1,6 @@
 // Real recordings against the `Independent` rows of their expected.csv, which were summed straight
 // from the raw columns. Rows that need a chip's formulas are left to
-// commands/amd_metrics_corpus_test.cpp.
+// cli/amd_metrics_corpus_test.cpp.
 
 #include <gmock/gmock.h>
 
@@ -16,7 +16,6 @@ namespace memroof::import::amd {
 namespace {
 
 namespace fs = std::filesystem;
-using profile::Direction;
 using profile::Profile;
 using testing::ElementsAre;
 using testing::IsEmpty;

@@ -104,7 +104,7 @@ TEST(Rocprof, ATraceGivesTheSameAsJsonAsDatabaseAndAsBoth) {
     EXPECT_THAT(launch_times_ns(profile), ElementsAre(500));
     EXPECT_THAT(profile.shapes.at(0).grid, ElementsAre(5, 2, 1));
     ASSERT_EQ(profile.transfers.size(), 1);
-    EXPECT_EQ(profile.transfers[0].direction, profile::Direction::h2d);
+    EXPECT_EQ(profile.transfers[0].direction, Direction::h2d);
     EXPECT_EQ(profile.transfers[0].bytes, 4096);
     EXPECT_EQ(profile.transfers[0].duration_ns(), 3000);
     ASSERT_EQ(profile.api_calls.size(), 2);

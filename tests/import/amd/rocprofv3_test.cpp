@@ -13,7 +13,6 @@ namespace {
 
 using amd::counter_total;
 using amd::launch_times_ns;
-using profile::Direction;
 using profile::Profile;
 using testing::ElementsAre;
 using testing::HasSubstr;

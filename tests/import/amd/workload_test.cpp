@@ -214,7 +214,7 @@ TEST_F(AmdWorkload, RooflineGivesMeasuredCeilings) {
   const Profile profile = with_table(identity + "SQ_WAVES\n0,k,0,64,64,1\n");
   const auto ceilings = devices::ceilings_from_json(profile.devices.at(0).ceilings, "test");
   EXPECT_EQ(ceilings.levels.at(0).bytes_per_s, (devices::Figure{4200e9, 4100e9, 4300e9}));
-  EXPECT_EQ(devices::level_ceiling(ceilings, devices::MemoryLevel::lds), 76000e9);
+  EXPECT_EQ(devices::level_ceiling(ceilings, Level::lds), 76000e9);
   EXPECT_EQ(devices::compute_ceiling(ceilings, "fp32", devices::Pipe::vector), 128000e9);
   EXPECT_EQ(devices::compute_ceiling(ceilings, "fp8", devices::Pipe::matrix), std::nullopt);
   EXPECT_EQ(ceilings.compute.back().operations_per_s.low, 800000e9);

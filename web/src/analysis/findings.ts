@@ -26,7 +26,7 @@ function caseLine(report: Report, finding: Finding, withSaving: boolean): HTMLEl
 }
 
 export function findingsView(report: Report): Child {
-  const { advice } = report.extras;
+  const { advice } = report.json;
   if (advice.length === 0) return null;
   const entries = new Map<HTMLElement, Finding[]>();
   const mark = (cases: Finding[], element: HTMLElement): void => {

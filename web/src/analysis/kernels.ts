@@ -9,9 +9,9 @@ import { bounds, meaning } from './meanings';
 import type { Report } from './report';
 import { hbmColumns, type HbmOf } from './traffic';
 
-export function hbmOf(report: Report, kernel: Kernel): HbmOf {
+export function hbmOf(kernel: Kernel): HbmOf {
   const { calls, traffic, unknown: why } = kernel;
-  return { hbm: traffic.hbm, calls, unknown: why, least: report.extras.kernels[kernel.id] };
+  return { hbm: traffic.hbm, calls, unknown: why };
 }
 
 export function boundBadge(kernel: Kernel): Child {
@@ -38,7 +38,7 @@ function columnsOf(report: Report): (Column<Kernel> | false)[] {
       meaning: 'The mean time of one call.',
       whyNot: (k) => k.unknown.time_ns,
     }),
-    ...hbmColumns((k: Kernel) => hbmOf(report, k), ' a call'),
+    ...hbmColumns((k: Kernel) => hbmOf(k), ' a call'),
     // Where bytes were counted there is no room for it, and the chosen kernel's view has it.
     !report.json.kernels.some(({ traffic }) => traffic.hbm) &&
       figureColumn('Effective', (k) => k.efficiency.effective_bytes_per_s, rate, {

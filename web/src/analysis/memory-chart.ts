@@ -105,8 +105,8 @@ class ChartPainter {
 
   private flowsOutOf(upper: ChartNode, lower: ChartNode): Flow[] | undefined {
     if (lower.from === upper.id) return flowsInto(lower, this.kernel);
-    const missed = this.extras.bytes_to_l2[upper.id];
-    return missed === undefined
+    const missed = upper.bytes_to_l2;
+    return missed === null
       ? undefined
       : [{ way: 'read', bytes: missed, text: bytes(missed), rate: '' }];
   }

@@ -41,8 +41,8 @@ interface Ceiling {
   flopsPerS: number;
 }
 
-function flopsPerS(report: Report, kernel: Kernel): number {
-  return report.extras.kernels[kernel.id].flops_per_s ?? 0;
+function flopsPerS(kernel: Kernel): number {
+  return kernel.flops_per_s ?? 0;
 }
 
 function slopesOf(kernel: Kernel): Slope[] {
@@ -57,7 +57,7 @@ function slopesOf(kernel: Kernel): Slope[] {
 function ceilingOf(report: Report, kernel: Kernel): Ceiling | undefined {
   const roof = kernel.roofs.find((each) => each.flops_per_s && each.pct_of_roof > 0);
   if (!roof?.flops_per_s) return undefined;
-  const level = (100 * flopsPerS(report, kernel)) / roof.pct_of_roof;
+  const level = (100 * flopsPerS(kernel)) / roof.pct_of_roof;
   const mixed = level > 1.002 * roof.flops_per_s;
   return { label: roof.label + (mixed ? ' with its other FLOPs' : ''), flopsPerS: level };
 }
@@ -70,9 +70,7 @@ function pointsOf(kernel: Kernel): { level: Level; intensity: number }[] {
 }
 
 export function hasFlopPlot(report: Report, kernel: Kernel): boolean {
-  return (
-    flopsPerS(report, kernel) > 0 && pointsOf(kernel).length > 0 && slopesOf(kernel).length > 0
-  );
+  return flopsPerS(kernel) > 0 && pointsOf(kernel).length > 0 && slopesOf(kernel).length > 0;
 }
 
 /** The logarithmic axes, and the pixels of a place on them. */
@@ -167,14 +165,14 @@ function pointLabels(report: Report, kernel: Kernel, plane: Plane, colours: Pale
       groups.push({ x, text: name });
     }
   }
-  const y = plane.top(flopsPerS(report, kernel)) + 10;
+  const y = plane.top(flopsPerS(kernel)) + 10;
   const style = { align: 'center', verticalAlign: 'top', stroke: colours.card, lineWidth: 3 };
   return groups.map(({ x, text }) => label(text, x, y, colours.ink, style));
 }
 
 function kernelSeries(report: Report, kernel: Kernel, colours: Palette): Option {
   const chosen = kernel === report.kernel;
-  const flops = flopsPerS(report, kernel);
+  const flops = flopsPerS(kernel);
   // A point that would hide the one before it is drawn within it.
   const size = (i: number, all: { intensity: number }[]): number => {
     if (!chosen) return 8;
@@ -221,10 +219,7 @@ export function flopPlot(report: Report, kernel: Kernel, colours: Palette, width
   const own = ceilingOf(report, kernel);
   const ceilings = otherCeilings(report, others, own);
   const slopes = slopesOf(kernel);
-  const rates = [
-    ...all.map((each) => flopsPerS(report, each)),
-    ...ceilings.map((c) => c.flopsPerS),
-  ];
+  const rates = [...all.map((each) => flopsPerS(each)), ...ceilings.map((c) => c.flopsPerS)];
   const highest = Math.max(...rates);
   const ridges = slopes.map(({ bytesPerS }) => highest / bytesPerS);
   const intensities = all.flatMap(pointsOf).map(({ intensity }) => intensity);

@@ -37,8 +37,6 @@ export interface HbmOf {
   /** Bytes are shown divided by this. */
   calls: number;
   unknown: Unknowns;
-  /** Where only one direction was counted. */
-  least?: { least_bytes_per_s: Maybe; least_pct_of_peak: Maybe };
 }
 
 const tooVague = 'the error exceeds the estimate';
@@ -49,9 +47,9 @@ function whyNot(row: HbmOf, key: string): string | undefined {
 }
 
 export function rateCell(row: HbmOf): Child {
-  const { hbm, least } = row;
-  if (hbm?.method === 'counted' && least?.least_bytes_per_s != null) {
-    return `>${gigabytes(least.least_bytes_per_s)}`;
+  const { hbm } = row;
+  if (hbm?.method === 'counted' && hbm.least_bytes_per_s != null) {
+    return `>${gigabytes(hbm.least_bytes_per_s)}`;
   }
   const high = hbm ? upperEnd(hbm) : undefined;
   if (high === undefined || hbm?.bytes_per_s == null) {
@@ -61,9 +59,9 @@ export function rateCell(row: HbmOf): Child {
 }
 
 function peakCell(row: HbmOf): Child {
-  const { hbm, least } = row;
-  if (hbm?.method === 'counted' && least?.least_pct_of_peak != null) {
-    return least.least_pct_of_peak >= 0.1 ? `>${percent(least.least_pct_of_peak)}` : null;
+  const { hbm } = row;
+  if (hbm?.method === 'counted' && hbm.least_pct_of_peak != null) {
+    return hbm.least_pct_of_peak >= 0.1 ? `>${percent(hbm.least_pct_of_peak)}` : null;
   }
   if (hbm?.pct_of_peak == null) return unknown(whyNot(row, 'pct_of_peak'));
   const high = upperEnd(hbm);
@@ -82,14 +80,31 @@ function ceilingCell(row: HbmOf): Child {
   return markedPercent(hbm.pct_of_ceiling);
 }
 
-/** `each` says what the bytes are of: " a call". */
-export function hbmColumns<Row>(of: (row: Row) => HbmOf, each: string): Column<Row>[] {
-  const column = (
+function columnsOf<Row>(of: (row: Row) => HbmOf) {
+  return (
     title: string,
     text: string,
     key: (row: HbmOf) => Maybe | string | undefined,
     cell: (row: HbmOf) => Child,
   ): Column<Row> => ({ title, meaning: text, key: (r) => key(of(r)), cell: (r) => cell(of(r)) });
+}
+
+export function rateColumns<Row>(of: (row: Row) => HbmOf): Column<Row>[] {
+  const column = columnsOf(of);
+  return [
+    column('GB/s', meaning.rate, (r) => r.hbm?.bytes_per_s ?? r.hbm?.least_bytes_per_s, rateCell),
+    column(
+      'Of peak',
+      meaning.peak,
+      (r) => r.hbm?.pct_of_peak ?? r.hbm?.least_pct_of_peak,
+      peakCell,
+    ),
+  ];
+}
+
+/** `each` says what the bytes are of: " a call". */
+export function hbmColumns<Row>(of: (row: Row) => HbmOf, each: string): Column<Row>[] {
+  const column = columnsOf(of);
   const direction = (title: string, text: string, way: 'read' | 'write'): Column<Row> => {
     const total = (row: HbmOf): Maybe => row.hbm?.[`${way}_bytes`] ?? null;
     const error = (row: HbmOf): Maybe => row.hbm?.[`${way}_error_bytes`] ?? null;
@@ -103,13 +118,7 @@ export function hbmColumns<Row>(of: (row: Row) => HbmOf, each: string): Column<R
   return [
     direction('Read', meaning.read, 'read'),
     direction('Written', meaning.written, 'write'),
-    column('GB/s', meaning.rate, (r) => r.hbm?.bytes_per_s ?? r.least?.least_bytes_per_s, rateCell),
-    column(
-      'Of peak',
-      meaning.peak,
-      (r) => r.hbm?.pct_of_peak ?? r.least?.least_pct_of_peak,
-      peakCell,
-    ),
+    ...rateColumns(of),
     column('Of ceiling', meaning.ceiling, (r) => r.hbm?.pct_of_ceiling, ceilingCell),
     {
       ...column(

@@ -8,7 +8,7 @@ import { Table, textColumn } from '../ui/table';
 import type { Colour } from '../ui/theme';
 import { meaning } from './meanings';
 import type { Report } from './report';
-import { hbmColumns, methodText } from './traffic';
+import { rateColumns, methodText } from './traffic';
 
 function gauge({ when, remark, hbm }: DeviceExtras['views'][number]): HTMLElement {
   const { pct_of_peak: ofPeak, pct_of_ceiling: ofCeiling } = hbm;
@@ -73,10 +73,11 @@ function deviceVerdict(device: Device, extras: DeviceExtras): Child {
 function devicesTable(report: Report): HTMLElement {
   const lead = (id: number): DeviceExtras['views'][number] | undefined =>
     report.extras.devices[id].views.at(0);
-  const traffic = hbmColumns(
-    (id: number) => ({ hbm: lead(id)?.hbm ?? null, calls: 1, unknown: {} }),
-    '',
-  );
+  const rates = rateColumns((id: number) => ({
+    hbm: lead(id)?.hbm ?? null,
+    calls: 1,
+    unknown: {},
+  }));
   const table = new Table<number>({
     label: 'devices',
     rows: report.deviceIds,
@@ -85,7 +86,7 @@ function devicesTable(report: Report): HTMLElement {
       { title: 'GPU', kind: 'word', key: (id) => id, cell: (id) => String(id) },
       textColumn('Device', (id) => report.extras.devices[id].name, 'name'),
       textColumn('Time', (id) => lead(id)?.when),
-      ...traffic.filter(({ title }) => title === 'GB/s' || title === 'Of peak'),
+      ...rates,
     ],
     pick: (id) => report.chooseDevice(id),
     marked: (id) => id === report.deviceId,

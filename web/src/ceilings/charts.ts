@@ -1,6 +1,6 @@
 // The curves of a ceilings file.
 
-import type { Ceilings, LatencyCurve, Measured, RateAtSize } from '../schema/ceilings';
+import type { Ceilings, LatencyCurve, Measured, RateAtSize } from '../schema/generated/ceilings';
 import { axis, type Chart, chartFigure } from '../ui/chart';
 import { type Curve, curveChart, sizeAxis, valueAxis } from '../ui/curves';
 import { h } from '../ui/dom';

@@ -1,7 +1,7 @@
 // The page of a ceilings file.
 
 import { jsonBlock } from '../data';
-import type { Ceilings } from '../schema/ceilings';
+import type { Ceilings } from '../schema/generated/ceilings';
 import { type Child, h } from '../ui/dom';
 import { percent, rate } from '../ui/format';
 import { card } from '../ui/parts';

@@ -1,6 +1,6 @@
 // The single figures of a ceilings file.
 
-import type { Ceilings, Measured } from '../schema/ceilings';
+import type { Ceilings, Measured } from '../schema/generated/ceilings';
 import { type Child, h } from '../ui/dom';
 import { binaryBytes, gigabytes, latency, plain, rate } from '../ui/format';
 import { remarks, share, term } from '../ui/parts';

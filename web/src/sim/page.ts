@@ -90,9 +90,9 @@ function pointsView({ points }: AgainstCeilings): Child {
       textColumn('Load', (p) => p.name, 'name'),
       figureColumn('Bandwidth', (p) => p.bytes_per_s, rate),
       figureColumn('Measured curve', (p) => p.read_share, readsName),
-      figureColumn('Simulated', (p) => p.latency_ns.simulated, latency),
-      figureColumn('Measured', (p) => p.latency_ns.measured, latency),
-      figureColumn('Error', (p) => p.latency_ns.error_pct, signedPercent),
+      figureColumn('Simulated', (p) => p.latency_ns?.simulated, latency),
+      figureColumn('Measured', (p) => p.latency_ns?.measured, latency),
+      figureColumn('Error', (p) => p.latency_ns?.error_pct, signedPercent),
       figureColumn('Shape', (p) => p.shape_error_pct, signedPercent, {
         meaning: 'The error with the offset added.',
       }),

@@ -3,7 +3,7 @@
 import { kernelColours, type Report } from '../analysis/report';
 import { type Colour, seriesColour } from '../ui/theme';
 import { busyShares, laneOfKernel, type Stretch } from './columns';
-import type { DeviceTimeline, Lane, Track } from './unpack';
+import type { DeviceTimeline, Lane, Track, TrackKind } from './unpack';
 
 export const gutter = 118;
 export const rightMargin = 12;
@@ -26,15 +26,16 @@ export const groupColours: Colour[] = [...kernelColours, 'grey', 'line', 'muted'
 const [otherKernels, notSelected, transfers] = [0, 1, 2].map((i) => kernelColours.length + i);
 
 // As in the roofline.
-const cacheColours: Record<string, Colour | undefined> = { L2: 'vermilion', L1: 'green' };
+const cacheColours: Partial<Record<TrackKind, Colour>> = { l2: 'vermilion', l1: 'green' };
 
-function panelOf(track: Track): string {
-  if (track.label.startsWith('HBM')) return 'HBM';
-  // A copy within the device is a hundred times as fast as one over a link.
-  if (track.source === 'transfer_sizes')
-    return track.label.includes('within') ? 'In device' : 'Copies';
-  return track.label.startsWith('PCIe') ? 'PCIe' : 'Caches';
-}
+// A copy within the device is a hundred times as fast as one over a link.
+const panels: [string, TrackKind[]][] = [
+  ['HBM', ['hbm_part', 'hbm']],
+  ['Caches', ['l2', 'l1']],
+  ['PCIe', ['pcie']],
+  ['Copies', ['link_copies']],
+  ['In device', ['device_copies']],
+];
 
 export class Scene {
   readonly whole: Stretch;
@@ -57,17 +58,17 @@ export class Scene {
     this.groups = Uint8Array.from([notSelected, ...kernels.map(({ name }) => group(name))]);
 
     let top = overview.height + 6;
-    for (const title of ['HBM', 'Caches', 'PCIe', 'Copies', 'In device']) {
-      const members = data.tracks.filter((track) => panelOf(track) === title);
+    for (const [title, kinds] of panels) {
+      const members = data.tracks.filter((track) => kinds.includes(track.kind));
       if (members.length === 0) continue;
       const labels = [...new Set(members.map(({ label }) => label))];
       const tracks = members.map((track) => ({
         track,
-        colour: cacheColours[track.label] ?? seriesColour(labels.indexOf(track.label)),
+        colour: cacheColours[track.kind] ?? seriesColour(labels.indexOf(track.label)),
       }));
-      const hbm = title === 'HBM';
+      const hbm = kinds.includes('hbm');
       const stacked =
-        hbm && members.length <= 2 && members.every(({ label }) => /read|write/.test(label));
+        hbm && members.length <= 2 && members.every(({ kind }) => kind === 'hbm_part');
       const height = hbm ? 160 : 70;
       const peak = hbm ? devices[id].hbm_peak_bytes_per_s : null;
       this.panels.push({ title, tracks, stacked, peak, top: (top += 28), height });

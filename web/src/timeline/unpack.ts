@@ -20,6 +20,7 @@ interface RowHead {
 }
 
 export type RateSource = 'samples' | 'launch_counters' | 'transfer_sizes';
+export type TrackKind = 'hbm_part' | 'hbm' | 'l2' | 'l1' | 'pcie' | 'link_copies' | 'device_copies';
 
 export interface Resolution {
   tick_ns: number;
@@ -29,7 +30,7 @@ export interface Resolution {
 interface Index {
   devices: Span[];
   work: Resolution & { rows: (RowHead & { transfers: boolean })[] };
-  rates: Resolution & { rows: (RowHead & { source: RateSource })[] };
+  rates: Resolution & { rows: (RowHead & { source: RateSource; kind: TrackKind })[] };
   rate_steps_per_e: number;
 }
 
@@ -53,6 +54,7 @@ export interface Lane extends Row {
 
 export interface Track extends Row {
   source: RateSource;
+  kind: TrackKind;
   bytesPerS: Float64Array;
 }
 
@@ -134,7 +136,7 @@ export async function unpackTimeline(): Promise<Timeline> {
     const times = reader.times(rates.tick_ns);
     const bytesPerS = reader.column(1 / index.rate_steps_per_e);
     for (let i = 0; i < bytesPerS.length; i++) bytesPerS[i] = Math.exp(bytesPerS[i]) - 1;
-    return { ...times, source: head.source, bytesPerS };
+    return { ...times, source: head.source, kind: head.kind, bytesPerS };
   };
   const of = (id: number): DeviceTimeline | undefined => {
     const span = index.devices.find((each) => each.id === id);

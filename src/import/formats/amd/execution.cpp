@@ -50,8 +50,8 @@ std::uint64_t blank_impossible_counts(std::vector<double>& values) {
   return blanked;
 }
 
-profile::Direction direction_of_copy(const Copy& copy) {
-  using enum profile::Direction;
+Direction direction_of_copy(const Copy& copy) {
+  using enum Direction;
   std::string operation = support::lower_case(copy.operation);
   std::erase_if(operation, [](char c) { return c == '_' || c == ' '; });
   const auto says = [&](std::string_view word) { return operation.find(word) != operation.npos; };
@@ -124,9 +124,9 @@ profile::Id Execution::add_launch(const Dispatch& dispatch) {
 }
 
 void Execution::add_copy(const Copy& copy) {
-  using enum profile::Direction;
+  using enum Direction;
   const bool fills = copy.operation.starts_with("Fill");
-  const profile::Direction direction = fills ? d2d : direction_of_copy(copy);
+  const Direction direction = fills ? d2d : direction_of_copy(copy);
   std::int64_t agent = direction == h2d ? copy.destination_agent : copy.source_agent;
   if (direction == h2h || direction == unknown) {
     // Either end may be a CPU, which must not become a device of its own.
@@ -147,7 +147,7 @@ std::optional<profile::HostSpan> Execution::host_span(std::string_view name, con
   const auto& [start_ns, end_ns, rounded] = event.times;
   call_times_.see(start_ns, end_ns);
   if (rounded) {
-    lose({"calls-untimed",
+    lose({"calls-untimed"_id,
           "API calls or ranges were left out, as a spreadsheet has rounded their timestamps.", 1});
     return std::nullopt;
   }
@@ -185,7 +185,7 @@ void Execution::add_counters(profile::CounterTable table, std::size_t channels) 
                                                : std::numeric_limits<double>::quiet_NaN());
   }
   if (const std::uint64_t blanked = blank_impossible_counts(table.values); blanked > 0) {
-    lose({"counters-impossible",
+    lose({"counters-impossible"_id,
           "Counter values that are negative or do not fit 64 bits were left out.", blanked});
   }
   if (channels > 0) {
@@ -200,7 +200,7 @@ void Execution::add_counters(profile::CounterTable table, std::size_t channels) 
 void Execution::note_unusable_times() {
   const std::string file = origin_.filename().string();
   if (rounded_times_ > 0) {
-    note({"timestamps-rounded",
+    note({"timestamps-rounded"_id,
           fmt::format("{} has timestamps rounded to a few digits, such as 8.1097E+14, which is "
                       "what a spreadsheet saves. {} of its durations, and every rate from them, "
                       "are unknown. Use the profiler's original file, or record again.",
@@ -212,7 +212,7 @@ void Execution::note_unusable_times() {
     if (rounded) note(*rounded);
   }
   if (impossible_times_ > 0) {
-    note({"timestamps-impossible",
+    note({"timestamps-impossible"_id,
           fmt::format("In {}, {} launches or copies have a missing or impossible timestamp. "
                       "Their durations are unknown.",
                       file, support::format_count(impossible_times_))});

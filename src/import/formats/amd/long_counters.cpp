@@ -134,7 +134,7 @@ void LongCounters::give_to(Execution& execution, std::size_t pass,
   counters_.give_to(execution, owners);
   // Passes whose timestamps were rounded cannot be told apart, so they share counters by right.
   if (pass == 0 && repeated_rows_ > 0 && !first_dispatch(0).times.rounded) {
-    execution.lose({"rows-repeated",
+    execution.lose({"rows-repeated"_id,
                     "Rows that repeat a counter of the same dispatch and pass were left out.",
                     repeated_rows_});
   }

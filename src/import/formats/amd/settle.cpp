@@ -97,7 +97,7 @@ void settle(profile::Profile& profile) {
     if (is_unknown(device)) device.arch = arch;
   }
   profile.notes.push_back(
-      {"architecture-inferred",
+      {"architecture-inferred"_id,
        fmt::format("The files do not name the GPU's architecture. Its counters are those of {}, "
                    "so that chip's formulas are used. Name the GPU with --device to be sure.",
                    arch)});

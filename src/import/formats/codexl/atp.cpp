@@ -52,7 +52,7 @@ enum Field : std::uint8_t {
 
 // Empty for markers, barriers and other commands that move nothing.
 std::optional<profile::Transfer> transfer_of(std::string_view command) {
-  using enum profile::Direction;
+  using enum Direction;
   using enum profile::TransferKind;
   const auto holds = [&](std::string_view word) {
     return command.find(word) != std::string_view::npos;
@@ -106,7 +106,7 @@ class AtpReader {
     ++place_.second;
     if (lines_.line_is_unterminated()) {
       profile().notes.push_back(
-          {"file-unterminated",
+          {"file-unterminated"_id,
            fmt::format("{} has no line ending after its last entry, which may be cut short.",
                        path_.string())});
     }
@@ -125,7 +125,7 @@ class AtpReader {
   void end_block() {
     if (section_ != Section::arguments && stated_entries_ > place_.second) {
       session_->builder.lose(
-          {"records-missing",
+          {"records-missing"_id,
            "The trace has fewer entries than it announces: the run or the file was cut off.",
            static_cast<std::uint64_t>(stated_entries_ - place_.second)});
     }

@@ -79,9 +79,9 @@ class CounterReader {
       if (table_.text(order_).empty())
         table_.fail("the row has no ExecutionOrder. Delete it if it is a total or a remark.");
       if (method.ends_with("HostToDevice") && bytes_) {
-        add_copy(profile::Direction::h2d);
+        add_copy(Direction::h2d);
       } else if (method.ends_with("DeviceToHost") && bytes_) {
-        add_copy(profile::Direction::d2h);
+        add_copy(Direction::d2h);
       } else {
         add_launch(split_method(method));
       }
@@ -126,7 +126,7 @@ class CounterReader {
     return work;
   }
 
-  void add_copy(profile::Direction direction) {
+  void add_copy(Direction direction) {
     profile::Transfer copy{work_on("")};
     copy.direction = direction;
     if (const auto bytes = table_.integer(bytes_); bytes >= 0) copy.bytes = *bytes;

@@ -32,7 +32,7 @@ void describe_copy(std::string_view name, profile::Transfer& copy) {
     take_word(word, copy.direction);
     take_word(word, copy.host_memory);
   }
-  if (copy.direction == profile::Direction::d2d || copy.direction == profile::Direction::p2p) {
+  if (copy.direction == Direction::d2d || copy.direction == Direction::p2p) {
     if (copy.host_memory == profile::HostMemory::unknown)
       copy.host_memory = profile::HostMemory::none;
   }
@@ -136,7 +136,7 @@ class ActivityReader {
     if (const auto peer = table_.integer(peer_device_))
       transfer.peer_device = recording_->device(peer);
     describe_copy(table_.text(name_), transfer);
-    if (kind == profile::TransferKind::fill && transfer.direction == profile::Direction::unknown) {
+    if (kind == profile::TransferKind::fill && transfer.direction == Direction::unknown) {
       describe_copy("d2d", transfer);
     }
     recording_->builder.profile.transfers.push_back(transfer);

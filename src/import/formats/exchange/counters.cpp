@@ -25,8 +25,9 @@ void read_counters(const std::filesystem::path& path, Recording& recording) {
   while (table.next_row()) {
     const auto launch = launches.find(table.required_integer(launch_column));
     if (launch == launches.end()) {
-      recording.builder.lose(
-          {"rows-skipped", "Counters of launches that the activity table lacks were left out.", 1});
+      recording.builder.lose({"rows-skipped"_id,
+                              "Counters of launches that the activity table lacks were left out.",
+                              1});
       continue;
     }
     CounterGrid& grid = passes[table.required_integer(pass)];

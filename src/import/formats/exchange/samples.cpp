@@ -43,8 +43,8 @@ class SampleReader {
     times_.check_precision(profile);
     if (by_device_.empty()) {
       profile.notes.push_back(
-          {"samples-empty", fmt::format("{} has no samples, so the traffic is unknown.",
-                                        table_.path().filename().string())});
+          {"samples-empty"_id, fmt::format("{} has no samples, so the traffic is unknown.",
+                                           table_.path().filename().string())});
     }
     for (auto& [device, series] : by_device_) {
       if (profile.devices[device].vendor.empty() &&
@@ -101,8 +101,8 @@ class SampleReader {
       row_.clear();
       for (const std::size_t counter : collected) row_.push_back(series.at(sample, counter));
       if (row_.empty() || std::ranges::any_of(row_, is_missing)) {
-        recording_->builder.lose({"rows-skipped", "Samples with a missing count were left out.", 1,
-                                  series.end_ns[sample] - series.start_ns[sample]});
+        recording_->builder.lose({"rows-skipped"_id, "Samples with a missing count were left out.",
+                                  1, series.end_ns[sample] - series.start_ns[sample]});
         continue;
       }
       kept.append(series.start_ns[sample], series.end_ns[sample], row_);

@@ -68,13 +68,13 @@ void Log::add_to(profile::Profile& profile) const {
   if (clocks_uncontrolled_) settings["clock_control"] = "none";
   if (!errors_.empty()) {
     profile.notes.push_back(
-        {"profiler-error", fmt::format("Nsight Compute reported errors, so launches "
-                                       "or their values may be missing: {}",
-                                       fmt::join(errors_, " "))});
+        {"profiler-error"_id, fmt::format("Nsight Compute reported errors, so launches "
+                                          "or their values may be missing: {}",
+                                          fmt::join(errors_, " "))});
   }
   if (!warnings_.empty()) {
-    profile.notes.push_back(
-        {"profiler-warning", fmt::format("Nsight Compute warned: {}", fmt::join(warnings_, " "))});
+    profile.notes.push_back({"profiler-warning"_id,
+                             fmt::format("Nsight Compute warned: {}", fmt::join(warnings_, " "))});
   }
 }
 

@@ -76,7 +76,7 @@ void read_whole_graphs(Capture& capture) {
          builder.shape({})});
   }
   if (builder.profile.launches.size() == kernels) return;
-  builder.profile.notes.push_back({"graphs-traced-whole",
+  builder.profile.notes.push_back({"graphs-traced-whole"_id,
                                    "Each CUDA graph is shown as one kernel. Record with 'nsys "
                                    "profile --cuda-graph-trace=node' to see inside it."});
 }
@@ -111,7 +111,7 @@ void read_transfers(Capture& capture) {
     auto copy = transfer_in(row, capture,
                             fmt::format("{} {} {}", word_at(row, 8, operations),
                                         word_at(row, 9, memories), word_at(row, 10, memories)));
-    if (copy.direction == profile::Direction::p2p && !row.is_null(11) && !row.is_null(12)) {
+    if (copy.direction == Direction::p2p && !row.is_null(11) && !row.is_null(12)) {
       copy.device = capture.device(row.integer(2), row.integer(11));
       copy.peer_device = capture.device(row.integer(2), row.integer(12));
     }

@@ -144,7 +144,7 @@ void read_api_trace(const InputFile& file, profile::Builder& builder) {
   if (pids.size() == 1) profile.processes.front().pid = *pids.begin();
   if (pids.size() <= 1) return;
   profile.api_calls.clear();
-  profile.notes.push_back({"calls-unlinked",
+  profile.notes.push_back({"calls-unlinked"_id,
                            "The API calls are left out: they are of several processes, and the GPU "
                            "trace does not say whose work is whose. The SQLite export does."});
 }

@@ -147,7 +147,7 @@ std::optional<std::int64_t> StatsTable::bytes(std::optional<Quantity> quantity) 
 
 void note_rounded_sizes(std::optional<Quantity> sizes, profile::Profile& profile) {
   if (!sizes || sizes->scale <= 1e3 || profile.transfers.empty()) return;
-  profile.notes.push_back({"sizes-rounded",
+  profile.notes.push_back({"sizes-rounded"_id,
                            fmt::format("The table rounds sizes to {}, and those rounded to 0 are "
                                        "unknown. The SQLite export has them exactly.",
                                        support::format_bytes(sizes->scale / 1e3)),

@@ -120,7 +120,7 @@ Part read_summaries(const Reports& reports) {
     row.bytes = sized.bytes;
   }
   for (const auto& [operation, row] : copies) expander.add_transfers(operation, row);
-  profile.notes.push_back({"summary-only",
+  profile.notes.push_back({"summary-only"_id,
                            "An nsys summary gives totals over all GPUs, so each launch or copy is "
                            "taken as the mean of its row. The SQLite export has the timeline.",
                            false});

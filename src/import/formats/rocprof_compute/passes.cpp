@@ -133,13 +133,13 @@ class PassMerger {
     if (differing_files_.empty()) return;
     const auto incomplete = static_cast<std::uint64_t>(std::ranges::count(lacks_a_pass_, true));
     merged_.notes.push_back(
-        {"launches-unmatched",
+        {"launches-unmatched"_id,
          fmt::format("The program did not launch the same kernels in every pass ({}). Missing from "
                      "some pass: {} of {} launches. Left out, as only a pass has them: {}.",
                      fmt::join(differing_files_, ", "), support::format_count(incomplete),
                      support::format_count(times_.size()), support::format_count(most_extra_))});
     if (most_extra_ == 0) return;
-    merged_.losses.push_back({"launches-unmatched",
+    merged_.losses.push_back({"launches-unmatched"_id,
                               "Launches that have no counterpart in the main pass were left out.",
                               most_extra_});
   }

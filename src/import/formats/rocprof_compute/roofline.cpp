@@ -14,15 +14,13 @@ namespace {
 
 struct LevelColumn {
   std::string_view name;
-  devices::MemoryLevel level;
+  Level level;
 };
 
 constexpr std::array level_columns = {
-    LevelColumn{"HBMBw", devices::MemoryLevel::hbm},
-    LevelColumn{"MALLBw", devices::MemoryLevel::last_level},
-    LevelColumn{"L2Bw", devices::MemoryLevel::l2},
-    LevelColumn{"L1Bw", devices::MemoryLevel::l1},
-    LevelColumn{"LDSBw", devices::MemoryLevel::lds},
+    LevelColumn{"HBMBw", Level::hbm}, LevelColumn{"MALLBw", Level::last_level},
+    LevelColumn{"L2Bw", Level::l2},   LevelColumn{"L1Bw", Level::l1},
+    LevelColumn{"LDSBw", Level::lds},
 };
 
 struct TypeColumns {
@@ -84,7 +82,7 @@ void read_roofline(const std::filesystem::path& file, profile::Profile& profile)
   // Its GPUs are numbered by HIP and those of the counters by the driver, so they cannot be paired.
   if (table.next_row()) {
     profile.notes.push_back(
-        {"ceilings-of-first-gpu",
+        {"ceilings-of-first-gpu"_id,
          fmt::format("roofline.csv holds several GPUs. The ceilings are those of device {}.",
                      measured_gpu),
          false});
@@ -104,8 +102,8 @@ void add_ceilings(const std::filesystem::path& file, profile::Profile& profile) 
   try {
     read_roofline(file, profile);
   } catch (const support::UserError& error) {
-    profile.notes.push_back(
-        {"ceilings-unusable", fmt::format("The measured ceilings are not used: {}", error.what())});
+    profile.notes.push_back({"ceilings-unusable"_id,
+                             fmt::format("The measured ceilings are not used: {}", error.what())});
   }
 }
 

@@ -188,13 +188,13 @@ std::vector<Part> read(const Request& request) {
     describe_workload_run(profile, info->run);
   } else {
     profile.notes.push_back(
-        {"sysinfo-missing",
+        {"sysinfo-missing"_id,
          why_no_sysinfo + " The GPU is known only by its counters; name it with --device."});
   }
   if (!files.unreadable().empty()) {
     profile.notes.push_back(
-        {"file-skipped", fmt::format("Passed over for being empty, or for a damaged header: {}.",
-                                     fmt::join(files.unreadable(), ", "))});
+        {"file-skipped"_id, fmt::format("Passed over for being empty, or for a damaged header: {}.",
+                                        fmt::join(files.unreadable(), ", "))});
   }
   amd::settle(profile);
   if (const InputFile* file = files.first(Role::roofline)) add_ceilings(file->path, profile);

@@ -208,7 +208,7 @@ class JsonProcess {
           counters.add(launch, counters.column(name->second), total);
         } else {
           execution.lose(
-              {"counters-unnamed", "Counters that the file does not name were left out.", 1});
+              {"counters-unnamed"_id, "Counters that the file does not name were left out.", 1});
         }
       }
     }

@@ -91,7 +91,7 @@ profile::Id Assembly::sampled_device(std::uint32_t ordinal) {
   if (const auto known = launcher_devices.find(ordinal); known != launcher_devices.end()) {
     return known->second;
   }
-  warn("samples-unplaced",
+  warn("samples-unplaced"_id,
        fmt::format("{} is cut short or missing, so nothing says which GPU the samples came from. "
                    "Kernels may have no traffic figures.",
                    spool::run_file));
@@ -105,7 +105,7 @@ profile::Id Assembly::run_on(const std::string& host) {
   auto& runs = builder.profile.runs;
   const auto known = std::ranges::find(runs, host, &profile::Run::host);
   if (known != runs.end()) return static_cast<profile::Id>(known - runs.begin());
-  warn("host-not-sampled",
+  warn("host-not-sampled"_id,
        "Processes on other hosts than the launcher's have times but no sampled traffic. To sample "
        "every host, put 'memroof record' after mpirun or srun.");
   return profile::append(runs, {.source = "memroof", .host = host});
@@ -141,7 +141,7 @@ void Assembly::describe_run() {
       std::from_chars(status.data(), status.data() + status.size(), value).ec == std::errc{}) {
     run.exit_status = value;
   } else if (!settings.contains(setting::window_closed_by)) {
-    warn("recording-unfinished",
+    warn("recording-unfinished"_id,
          "The launcher is still running or was killed, so this is the part of the run that reached "
          "the disk.");
   }
@@ -159,7 +159,7 @@ void Assembly::describe_run() {
 
 void Assembly::warn_of_cut_files() {
   if (has_unfinished_file) {
-    warn("spool-cut-short",
+    warn("spool-cut-short"_id,
          "A spool file has no end, as after a kill or on a full disk, so samples or a process's "
          "work may be missing.");
   }
@@ -167,7 +167,7 @@ void Assembly::warn_of_cut_files() {
   constexpr std::size_t most_named = 8;
   const auto named = std::span(cut_short_pids).first(std::min(most_named, cut_short_pids.size()));
   const std::size_t others = cut_short_pids.size() - named.size();
-  warn("trace-cut-short",
+  warn("trace-cut-short"_id,
        fmt::format("The trace of process {}{} has no end, so GPU work may be missing: the last "
                    "moments after a crash, a kill, _exit or exec, or all the rest if it is still "
                    "running or could no longer write.",

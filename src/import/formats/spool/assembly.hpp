@@ -1,5 +1,7 @@
 #pragma once
 
+// This folder reads memroof's own spool files, and puts a recording's together as one profile.
+
 #include <map>
 #include <string>
 #include <vector>

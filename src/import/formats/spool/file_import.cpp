@@ -89,7 +89,7 @@ class FileImport {
     const bool in_order = series_->size() == 0 || sample.start_ns > series_->start_ns.back();
     if (!in_order || sample.end_ns <= sample.start_ns) {
       assembly_.builder.lose(
-          {"samples-out-of-order", "Samples went back in time and were left out.", 1});
+          {"samples-out-of-order"_id, "Samples went back in time and were left out.", 1});
       return;
     }
     counts_.clear();
@@ -121,7 +121,7 @@ void import_file(const std::filesystem::path& file, Assembly& assembly,
   }
   import.finish(reader.bytes_read() < file_bytes);
   if (reader.bytes_read() < file_bytes) {
-    assembly.builder.lose({"spool-bytes-unreadable",
+    assembly.builder.lose({"spool-bytes-unreadable"_id,
                            "Bytes at the end of a spool file are cut off or damaged, as by a full "
                            "disk or a kill. The records before them were read.",
                            file_bytes - reader.bytes_read()});

@@ -11,23 +11,22 @@
 namespace memroof::import::spools {
 namespace {
 
-profile::Direction direction_of(const spool::Transfer& transfer) {
+Direction direction_of(const spool::Transfer& transfer) {
   switch (transfer.movement) {
     case spool::Movement::fill:
-      return transfer.destination == spool::Memory::pinned ? profile::Direction::d2h
-                                                           : profile::Direction::d2d;
+      return transfer.destination == spool::Memory::pinned ? Direction::d2h : Direction::d2d;
     case spool::Movement::h2d:
-      return profile::Direction::h2d;
+      return Direction::h2d;
     case spool::Movement::d2h:
-      return profile::Direction::d2h;
+      return Direction::d2h;
     case spool::Movement::d2d:
-      return profile::Direction::d2d;
+      return Direction::d2d;
     case spool::Movement::p2p:
-      return profile::Direction::p2p;
+      return Direction::p2p;
     case spool::Movement::h2h:
-      return profile::Direction::h2h;
+      return Direction::h2h;
     default:
-      return profile::Direction::unknown;
+      return Direction::unknown;
   }
 }
 
@@ -40,8 +39,7 @@ profile::HostMemory host_memory_of(const spool::Transfer& transfer) {
   if (either_is(spool::Memory::managed)) return profile::HostMemory::managed;
   if (either_is(spool::Memory::pinned)) return profile::HostMemory::pinned;
   const auto direction = direction_of(transfer);
-  const bool on_devices =
-      direction == profile::Direction::d2d || direction == profile::Direction::p2p;
+  const bool on_devices = direction == Direction::d2d || direction == Direction::p2p;
   return on_devices ? profile::HostMemory::none : profile::HostMemory::unknown;
 }
 
@@ -214,7 +212,7 @@ void ProcessRecords::add_counted_launch(const spool::Kernel& kernel, std::string
   if (found == counter_tables_.end() ||
       counts.size() != profile_.counter_tables[found->second].counters.size() * sizeof(double)) {
     assembly_.builder.lose(
-        {"launches-not-counted", "Launches were replayed but gave no counts.", 1});
+        {"launches-not-counted"_id, "Launches were replayed but gave no counts.", 1});
     return;
   }
   profile::CounterTable& table = profile_.counter_tables[found->second];

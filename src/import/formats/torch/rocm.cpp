@@ -41,12 +41,12 @@ void HipCalls::count_grids_in_blocks(profile::Builder& builder) const {
 
 void HipCalls::note_disputed_copies(profile::Profile& profile) const {
   const auto disputed = std::ranges::count_if(profile.transfers, [&](const auto& copy) {
-    return copy.direction == profile::Direction::d2d &&
+    return copy.direction == Direction::d2d &&
            std::ranges::binary_search(host_copies_, copy.correlation);
   });
   if (disputed == 0) return;
   profile.notes.push_back(
-      {"copy-direction-disputed",
+      {"copy-direction-disputed"_id,
        fmt::format("Copies that the trace labels device to device, though their calls name host "
                    "memory: {}. They are shown as labelled, and may have crossed the host link.",
                    support::format_count(disputed))});

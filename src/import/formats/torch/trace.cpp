@@ -141,7 +141,7 @@ class TraceReader {
     if (!counted_.devices.empty()) {
       counted_.builder.profile.counter_tables.push_back(counters_.table(wants_counter));
       counted_.builder.profile.notes.push_back(
-          {"no-kernel-times",
+          {"no-kernel-times"_id,
            "The trace was taken with CUPTI's range profiler, which gives counters but no kernel "
            "times. Give a plain trace of the same program beside it.",
            false});
@@ -149,7 +149,7 @@ class TraceReader {
     }
     if (skipped_events_ > 0 && !profiles.empty()) {
       profiles.front().losses.push_back(
-          {"events-skipped",
+          {"events-skipped"_id,
            "Kernels, copies or calls were left out, as their category or \"ph\" is unknown.",
            skipped_events_});
     }
@@ -231,7 +231,7 @@ class TraceReader {
     profile::Transfer transfer{work_of(event)};
     timeline::describe_transfer(event.category + " " + event.name, transfer);
     if (event.bytes >= 0) transfer.bytes = *event.bytes;
-    if (event.to_device && transfer.direction == profile::Direction::p2p)
+    if (event.to_device && transfer.direction == Direction::p2p)
       transfer.peer_device = timed_.device(*event.to_device);
     profile().transfers.push_back(transfer);
   }
@@ -250,7 +250,7 @@ class TraceReader {
   void note_merged_traces() {
     if (pids_.size() > 1) {
       profile().notes.push_back(
-          {"traces-merged",
+          {"traces-merged"_id,
            "The trace has events of several processes, which are read as one, so calls may be "
            "linked to the wrong work. Give each rank's own trace instead."});
     }

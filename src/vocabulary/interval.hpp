@@ -2,16 +2,29 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
-namespace memroof::analysis {
+namespace memroof {
 
 struct Interval {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
 
   [[nodiscard]] double length_ns() const { return static_cast<double>(end_ns - start_ns); }
+  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
+  [[nodiscard]] bool overlaps(const Interval& other) const {
+    return start_ns < other.end_ns && other.start_ns < end_ns;
+  }
+  void include(std::int64_t from_ns, std::int64_t to_ns) {
+    start_ns = std::min(start_ns, from_ns);
+    end_ns = std::max(end_ns, to_ns);
+  }
 };
+
+// It overlaps nothing until something is included.
+inline constexpr Interval empty_interval{std::numeric_limits<std::int64_t>::max(),
+                                         std::numeric_limits<std::int64_t>::min()};
 
 // In order, with those that touch, or that only `bridged_ns` part, joined.
 inline std::vector<Interval> merged(std::vector<Interval> intervals, std::int64_t bridged_ns = 0) {
@@ -50,4 +63,4 @@ inline double length_ns(const std::vector<Interval>& intervals) {
   return sum_ns;
 }
 
-}  // namespace memroof::analysis
+}  // namespace memroof
