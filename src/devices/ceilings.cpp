@@ -1,7 +1,6 @@
 #include "devices/ceilings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace memroof::devices {

@@ -5,7 +5,6 @@
 
 #include "import/byte_stream.hpp"
 #include "import/discovery.hpp"
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import {

@@ -1,7 +1,6 @@
 #include "analysis/attribution/idle.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <map>
 

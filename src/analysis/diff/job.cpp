@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "analysis/diff/row.hpp"
-#include "analysis/measure/measurement.hpp"
 #include "support/units.hpp"
 
 namespace memroof::analysis::diff {

@@ -1,7 +1,6 @@
 #include "analysis/diff/pairs.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace memroof::analysis::diff {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "analysis/loops/loops.hpp"
 

@@ -1,7 +1,6 @@
 // How a time chart gives up detail.
 
 #include <algorithm>
-#include <utility>
 
 #include "analysis/time_chart/time_chart.hpp"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "bench/ceilings/measure.hpp"
 #include "bench/ceilings/streams.hpp"

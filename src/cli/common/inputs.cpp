@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/commands.hpp"
 #include "import/ceilings.hpp"
 #include "import/import.hpp"
 #include "support/error.hpp"

@@ -1,6 +1,5 @@
 #include "guest/cuda/cupti_clock.hpp"
 
-#include <cstdlib>
 #include <ctime>
 
 #include "cupti/api.hpp"

@@ -11,7 +11,6 @@
 #include <cwchar>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "guest/cuda/api_calls.hpp"

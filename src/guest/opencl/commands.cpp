@@ -1,7 +1,6 @@
 // The calls that enqueue work or wait for it.
 
 #include <tuple>
-#include <type_traits>
 
 #include "guest/opencl/mappings.hpp"
 #include "guest/opencl/pending.hpp"

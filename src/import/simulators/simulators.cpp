@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "import/simulators/readers.hpp"
 #include "import/text/spoilt.hpp"
 #include "import/text/table.hpp"

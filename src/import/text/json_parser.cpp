@@ -5,7 +5,6 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "import/byte_stream.hpp"

@@ -1,7 +1,6 @@
 #include "import/text/json_stream.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "import/text/json_parser.hpp"

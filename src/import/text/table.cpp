@@ -8,7 +8,6 @@
 #include "import/text/header.hpp"
 #include "import/text/records.hpp"
 #include "import/text/spoilt.hpp"
-#include "support/error.hpp"
 #include "support/units.hpp"
 
 namespace memroof::import::text {

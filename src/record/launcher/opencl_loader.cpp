@@ -7,7 +7,6 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
-#include <optional>
 
 #include "spool/folder.hpp"
 #include "support/install_paths.hpp"

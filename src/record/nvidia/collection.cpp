@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "record/nvidia/counters.hpp"
 #include "record/nvidia/gpm_counters.hpp"
 #include "spool/folder.hpp"

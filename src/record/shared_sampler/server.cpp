@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cstring>
 #include <list>
-#include <optional>
 
 #include "record/launcher/descriptor.hpp"
 #include "record/nvidia/counters.hpp"

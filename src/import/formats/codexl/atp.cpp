@@ -9,9 +9,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
-
 #include "import/formats/codexl/arguments.hpp"
 #include "import/formats/codexl/session.hpp"
 #include "import/text/numbers.hpp"

@@ -1,6 +1,5 @@
 // memroof's CSV exchange layout: activity.csv, and beside it samples.csv and optional files.
 
-#include <array>
 #include <map>
 #include <set>
 

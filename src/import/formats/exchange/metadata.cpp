@@ -4,8 +4,6 @@
 //
 // Scopes and keys that this version does not know are passed over.
 
-#include <cmath>
-
 #include "import/formats/exchange/fields.hpp"
 #include "support/spreadsheet.hpp"
 #include "support/text.hpp"

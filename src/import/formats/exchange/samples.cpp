@@ -7,7 +7,6 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
-#include <span>
 
 #include "import/builder_helpers.hpp"
 #include "import/formats/exchange/recording.hpp"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "import/formats/amd/dispatch_table.hpp"
 #include "import/formats/amd/long_counters.hpp"
