@@ -23,6 +23,7 @@ import opencl
 import package
 import sampling
 import sharing
+import sites
 import windows
 from rig import REPOSITORY, Rig, run
 
@@ -30,6 +31,9 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "doctor": sampling.doctor,
     "accuracy": sampling.accuracy,
     "answers": answers.answers,
+    "sites": sites.llama_sites,
+    "sites-elsewhere": sites.other_sites,
+    "sites-overhead": sites.overhead,
     "scenarios": sampling.scenarios,
     "levels": sampling.levels,
     "opencl": opencl.known_reads,

@@ -45,7 +45,7 @@ class Rig:
     def program(self, name: str) -> Path:
         binary = self.folder / name
         if not binary.exists() or binary.stat().st_mtime < SOURCES[name].stat().st_mtime:
-            run(["nvcc", "-O3", "-arch=native", "-o", binary, SOURCES[name]])
+            run(["nvcc", "-g", "-O3", "-arch=native", "-o", binary, SOURCES[name]])
         return binary
 
     def profile(self, name: str) -> Path:

@@ -6,6 +6,7 @@
 #include "analysis/measure/rates.hpp"
 #include "analysis/needs/efficiency.hpp"
 #include "analysis/summary/summaries.hpp"
+#include "support/error.hpp"
 
 namespace memroof::analysis {
 namespace {
@@ -68,7 +69,11 @@ Summary summarise(const summary::Context& context) {
                                needs::warnings_on(kernels.results, steps.results)})
     append(whole.warnings, warnings);
   append(whole.notes, steps.notes);
-  whole.kernels = std::move(kernels.results);
+  summary::Sites sites = summary::summarise_sites(context, std::move(kernels.results));
+  whole.kernels = std::move(sites.kernels);
+  whole.sites = std::move(sites.results);
+  whole.by = context.analysis.options().by;
+  whole.groups = std::move(sites.groups);
   whole.steps = std::move(steps.results);
   return whole;
 }
@@ -81,6 +86,17 @@ Result Analysis::report(const Filter& filter) const {
   std::vector<RankedFinding> about_the_run = summary::transfer_findings(context, whole);
   append(about_the_run, findings::host_findings(whole));
   return findings::with_advice(std::move(whole), std::move(about_the_run));
+}
+
+const sites::SiteIndex& Analysis::sites() const {
+  if (made(sites_, profile_).empty() && options_.by != Grouping::kernel) {
+    throw support::UserError(
+        "--by needs to know which code issued the work, and this input does not say. Record it "
+        "with "
+        "'memroof record', or give a trace of torch.profiler(with_stack=True, record_shapes=True) "
+        "beside it.");
+  }
+  return *sites_;
 }
 
 LaunchTotals Analysis::totals(scope::WorkView work, std::optional<double> window_ns) const {

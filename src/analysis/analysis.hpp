@@ -20,6 +20,7 @@
 #include "analysis/needs/assignment.hpp"
 #include "analysis/result.hpp"
 #include "analysis/scope/selection.hpp"
+#include "analysis/sites/site_index.hpp"
 #include "metrics/catalog.hpp"
 
 namespace memroof::analysis {
@@ -77,6 +78,8 @@ class Analysis {
   [[nodiscard]] const needs::Assignment& needs() const {
     return made(needs_, profile_, issued(), options_.needs.get());
   }
+  // Throws UserError if the options group by sites that the profile lacks.
+  [[nodiscard]] const sites::SiteIndex& sites() const;
 
  private:
   template <typename Part>
@@ -91,6 +94,7 @@ class Analysis {
   mutable std::optional<measure::Crowding> crowding_;
   mutable std::optional<measure::Meters> meters_;
   mutable std::optional<needs::Assignment> needs_;
+  mutable std::optional<sites::SiteIndex> sites_;
 };
 
 }  // namespace memroof::analysis

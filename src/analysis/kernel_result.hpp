@@ -89,6 +89,16 @@ struct Efficiency {
 // Named numbers, of which any may be missing: {"gaps_ns", 1.5e6}.
 using Figures = std::vector<std::pair<const char*, std::optional<double>>>;
 
+// Where work was issued, in its author's terms. An empty text is unknown.
+struct Place {
+  std::string part;  // of the program: a module's class, or a function that a module calls
+  std::string line;  // "modeling_llama.py:66": the innermost outside any framework
+  std::string
+      caller;  // "train.py:43": the innermost outside any installed package, if that differs
+  std::string operator_name;
+  std::size_t other_lines = 0;  // that have some of the work too
+};
+
 struct Finding {
   std::string id;
   std::string text;                 // what happens, and what to try
@@ -99,6 +109,7 @@ struct Finding {
   bool may_save_more = false;  // the evidence shows only a part of the waste
   bool open_question = false;  // there may be a saving, of unknown size
   Figures figures;             // the evidence, for scripts
+  Place place;                 // of the launches that the evidence is of
 };
 
 // Shares of the whole chip's cycles.
@@ -175,6 +186,8 @@ struct KernelResult : MeasuredKernel {
   // Its launches by the size of their work, longest first, with those of the main loop apart. A
   // kernel's bound, saving and findings are drawn from these. They share its id, and have no sizes.
   std::vector<KernelResult> sizes;
+  Place place;
+  std::vector<profile::Id> sites;  // positions in Result::sites
   bool set_up = false;        // of a size: it lies outside the main loop that the report describes
   std::vector<Phase> phases;  // of a size: those of a typical launch, if it has several
 };

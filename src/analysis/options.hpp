@@ -29,12 +29,18 @@ struct Filter {
   [[nodiscard]] bool active() const { return names_kernels() || has_window() || !range.empty(); }
 };
 
+// How a report adds sites up. `kernel` leaves the choice to it: by part of the program, beside the
+// kernels.
+enum class Grouping : std::uint8_t { kernel, operator_name, module, line };
+std::string_view name_of(Grouping by);  // "part" for `kernel`
+
 struct Options {
   Filter filter;
   std::string device;  // a datasheet entry that replaces what the input says, or empty
   std::optional<double> peak_bytes_per_s;     // replaces the HBM peak
   std::optional<devices::Ceilings> ceilings;  // replace those that the profile holds
   std::shared_ptr<const needs::Rules> needs;  // from --needs, or null
+  Grouping by = Grouping::kernel;
 };
 
 }  // namespace memroof::analysis

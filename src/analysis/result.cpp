@@ -23,6 +23,11 @@ std::string_view name_of(Verdict::Basis basis) {
   return names.at(static_cast<std::size_t>(basis));
 }
 
+std::string_view name_of(Grouping by) {
+  constexpr std::array names{"part", "operator", "module", "line"};
+  return names.at(static_cast<std::size_t>(by));
+}
+
 std::string_view name_of(StepKind kind) {
   constexpr std::array names{"graph", "range", "loop"};
   return names.at(static_cast<std::size_t>(kind));

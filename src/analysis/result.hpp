@@ -10,6 +10,7 @@
 
 #include "analysis/kernel_result.hpp"
 #include "analysis/options.hpp"
+#include "analysis/site_result.hpp"
 #include "analysis/traffic.hpp"
 #include "profile/profile.hpp"
 
@@ -125,6 +126,7 @@ struct LoopResult {
   // At most this much of it is memroof's doing.
   Known<double> own_idle_ns = Unknown("another tool traced this run");
   Known<double> host_wait_ns = Unknown("the input has no calls that wait for the device");
+  std::uint64_t slowed_steps = 0;  // by learning their sites, and so left out of the times
   bool host_limited = false;
   bool all_in_graphs = false;
   Known<Traffic> hbm;  // the rate is over whole periods
@@ -164,6 +166,7 @@ struct RankedFinding : Finding {
   profile::Id device = 0;
   std::vector<profile::Id> kernels;  // that one, or those that a finding about the run concerns
   double time_ns = 0;                // that it concerns
+  std::vector<profile::Id> sites;
 };
 
 // Kernels with the same trouble share one entry.
@@ -212,7 +215,10 @@ struct Summary : Messages {
   std::vector<KernelResult> kernels;      // longest first
   std::vector<TransferResult> transfers;  // longest first
   std::vector<StepResult> steps;          // longest first
-  std::optional<Imbalance> imbalance;     // of two or more ranks
+  std::vector<SiteResult> sites;          // longest first; none unless the input has some
+  Grouping by = Grouping::kernel;
+  std::vector<GroupResult> groups;     // longest first, or as a tree
+  std::optional<Imbalance> imbalance;  // of two or more ranks
 
   // The loop that a device's ranking and findings describe, or null.
   [[nodiscard]] const LoopResult* main_loop(profile::Id device) const;

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -9,6 +10,7 @@
 #include "cli/common/report_output.hpp"
 #include "profile/store.hpp"
 #include "report/exchange_csv.hpp"
+#include "report/folded_stacks.hpp"
 #include "report/perfetto_trace.hpp"
 #include "support/error.hpp"
 #include "support/messages.hpp"
@@ -23,6 +25,8 @@ struct ExportArguments {
   std::string output;
   std::optional<std::string> from;
   std::optional<std::string> to;
+  std::string weight;
+  bool whole_run = false;
   bool force = false;
 };
 
@@ -51,9 +55,33 @@ void export_timeline(const ExportArguments& arguments, support::Overwrite overwr
   tell_what_was_exported(analysis.profile(), arguments.output);
 }
 
+void export_stacks(const ExportArguments& arguments, support::Overwrite overwrite) {
+  arguments.inputs.refuse_as_output(arguments.output);
+  support::PendingFile file(arguments.output, overwrite);
+  const analysis::Analysis analysis(arguments.inputs.read(),
+                                    {.filter = {.whole_run = arguments.whole_run}});
+  const auto stacks = analysis::sites::weighted_stacks(analysis);
+  const bool by_bytes =
+      arguments.weight.empty()
+          ? std::ranges::any_of(stacks,
+                                [](const auto& stack) { return stack.hbm_bytes.has_value(); })
+          : arguments.weight == "bytes";
+  std::size_t left_out = 0;
+  save_result(file, [&](std::ostream& out) {
+    left_out = report::write_folded_stacks(out, stacks, by_bytes);
+  });
+  if (left_out > 0)
+    support::tell(
+        fmt::format("left out for lack of a weight: {} of {} stacks", left_out, stacks.size()));
+  support::tell(fmt::format("wrote {} (weights: {})", arguments.output,
+                            by_bytes ? "HBM bytes" : "nanoseconds"));
+}
+
 int run_export(const ExportArguments& arguments) {
   support::remove_drafts_on_signal();
   const auto overwrite = arguments.force ? support::Overwrite::replace : support::Overwrite::refuse;
+  if (arguments.format != "folded" && (!arguments.weight.empty() || arguments.whole_run))
+    throw support::UserError("--weight and --whole-run go only with --format folded.");
   if (arguments.format == "perfetto") {
     export_timeline(arguments, overwrite);
     return 0;
@@ -63,6 +91,9 @@ int run_export(const ExportArguments& arguments) {
     throw support::UserError(
         "--from and --to go only with --format perfetto: the other formats keep the whole "
         "profile.");
+  } else if (arguments.format == "folded") {
+    export_stacks(arguments, overwrite);
+    return 0;
   } else if (arguments.format == "profile") {
     arguments.inputs.refuse_as_output(arguments.output);
     // Made first, so that a bad -o fails before a long read.
@@ -83,13 +114,14 @@ int run_export(const ExportArguments& arguments) {
 
 Command add_export(CLI::App& app) {
   auto arguments = std::make_shared<ExportArguments>();
-  auto* command =
-      app.add_subcommand("export", "Convert and join inputs, as a timeline, CSV or one profile");
+  auto* command = app.add_subcommand(
+      "export", "Convert and join inputs, as a timeline, CSV, stacks or one profile");
   arguments->inputs.add_to(*command);
   command
       ->add_option("--format", arguments->format,
-                   "JSON for ui.perfetto.dev, a folder of CSV files, or a .memroof file")
-      ->transform(CLI::IsMember({"perfetto", "csv", "profile"}, CLI::ignore_case))
+                   "JSON for ui.perfetto.dev, a folder of CSV files, a .memroof file, or stacks "
+                   "for a flame graph")
+      ->transform(CLI::IsMember({"perfetto", "csv", "profile", "folded"}, CLI::ignore_case))
       ->required();
   command->add_option("-o,--output", arguments->output, "The folder or file to write")
       ->type_name("PATH")
@@ -99,6 +131,12 @@ Command add_export(CLI::App& app) {
                    "The timeline from this time on: 1.5 (seconds), 200ms")
       ->type_name("TIME");
   command->add_option("--to", arguments->to, "The timeline before this time")->type_name("TIME");
+  command
+      ->add_option("--weight", arguments->weight,
+                   "What a stack weighs (default: bytes, if the input has them)")
+      ->transform(CLI::IsMember({"bytes", "time"}, CLI::ignore_case));
+  command->add_flag("--whole-run", arguments->whole_run,
+                    "The stacks of set-up too, beside the main loop's");
   command->add_flag("--force", arguments->force,
                     "Replace the file, or the earlier export in the folder");
   return {command, [arguments] { return run_export(*arguments); }};

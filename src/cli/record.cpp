@@ -284,6 +284,8 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
                     "Time CUDA's kernel launch calls from the start, not from the first range");
   command->add_flag("--keep-arguments", options.keep_arguments,
                     "Keep the programs' arguments, which may hold tokens, in the profile");
+  command->add_flag("--no-sites", options.no_sites,
+                    "Do not learn which line of code issued each launch");
   add_launch_choice(*command, options);
   add_window_options(*command, *arguments);
   command->add_option("--recorded-status", arguments->recorded_status)->group("");

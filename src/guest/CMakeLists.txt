@@ -1,4 +1,4 @@
-memroof_layer(guest EXCLUDE "^(cuda|opencl)/" USES memroof_spool Threads::Threads)
+memroof_layer(guest EXCLUDE "^(cuda|opencl)/" USES memroof_spool Threads::Threads ${CMAKE_DL_LIBS})
 
 # A library that lives in other people's programs. It brings its own C++ runtime, because theirs may
 # be older, exports only its entry points, and stays loaded because its threads do. Its symbols

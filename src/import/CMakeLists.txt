@@ -1,3 +1,3 @@
 memroof_layer(import
   USES memroof_profile memroof_model memroof_devices memroof_spool
-  PRIVATE ZLIB::ZLIB ${CSV_LIBRARY} nlohmann_json::nlohmann_json PkgConfig::RapidJSON)
+  PRIVATE ZLIB::ZLIB ${CSV_LIBRARY} nlohmann_json::nlohmann_json PkgConfig::RapidJSON PkgConfig::libdw)

@@ -6,23 +6,29 @@
 #include "profile/tables/counters.hpp"
 #include "profile/tables/host.hpp"
 #include "profile/tables/messages.hpp"
+#include "profile/tables/sites.hpp"
 #include "profile/tables/work.hpp"
 
 // The row type and member of each table. A table comes after those that it refers to.
-#define MEMROOF_TABLES(TABLE)         \
-  TABLE(Run, runs)                    \
-  TABLE(Device, devices)              \
-  TABLE(Process, processes)           \
-  TABLE(Kernel, kernels)              \
-  TABLE(Shape, shapes)                \
-  TABLE(Name, names)                  \
-  TABLE(Launch, launches)             \
-  TABLE(Transfer, transfers)          \
-  TABLE(Range, ranges)                \
-  TABLE(ApiCall, api_calls)           \
-  TABLE(OperatorCall, operator_calls) \
-  TABLE(QueueTimes, queue_times)      \
-  TABLE(Loss, losses)                 \
+#define MEMROOF_TABLES(TABLE)           \
+  TABLE(Run, runs)                      \
+  TABLE(Device, devices)                \
+  TABLE(Process, processes)             \
+  TABLE(Kernel, kernels)                \
+  TABLE(Shape, shapes)                  \
+  TABLE(Name, names)                    \
+  TABLE(Launch, launches)               \
+  TABLE(Transfer, transfers)            \
+  TABLE(Range, ranges)                  \
+  TABLE(ApiCall, api_calls)             \
+  TABLE(OperatorCall, operator_calls)   \
+  TABLE(QueueTimes, queue_times)        \
+  TABLE(Frame, frames)                  \
+  TABLE(Site, sites)                    \
+  TABLE(LaunchSite, launch_sites)       \
+  TABLE(TransferSite, transfer_sites)   \
+  TABLE(LearningSpell, learning_spells) \
+  TABLE(Loss, losses)                   \
   TABLE(Note, notes)
 
 namespace memroof::profile {

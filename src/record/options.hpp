@@ -34,6 +34,7 @@ struct Options {
   std::optional<std::chrono::nanoseconds> interval;
   bool api_calls = false;
   bool keep_arguments = false;
+  bool no_sites = false;
   bool windowed = false;
   WindowOptions window;
 

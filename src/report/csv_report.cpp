@@ -85,6 +85,13 @@ const std::vector<CsvTable>& all_csv_tables() {
       {"speed_of_light",
        CsvLayout().keys(of_kernel).keys("id label value unit peak pct_of_peak peak_source unknown"),
        true},
+      {"sites", CsvLayout()
+                    .keys("id device")
+                    .keys("part line caller", "/place")
+                    .keys("model module module_class operator inputs phase calls time_ns")
+                    .levels()},
+      {"groups",
+       CsvLayout().keys("name depth device calls time_ns backward_ns").traffic("/hbm", "hbm_")},
       {"findings", CsvLayout().keys("id kernel name saving_ns text evidence saving_per_step_ns")},
       {"steps", CsvLayout()
                     .keys("name kind device process count time_ns median_ns p99_ns idle_ns "

@@ -28,6 +28,7 @@ inline constexpr const char* cupti = "cupti";  // the library's path
 inline constexpr const char* interval_ns = "interval_ns";
 inline constexpr const char* cache_policy = "cache_policy";
 inline constexpr const char* api_calls = "api_calls";  // present if launch calls are always traced
+inline constexpr const char* no_sites = "no_sites";    // present if sites are not to be learned
 
 inline constexpr const char* windowed = "windowed";  // present in a control folder
 // Present there if cudaProfilerStart and cudaProfilerStop open and close the windows.

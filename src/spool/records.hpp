@@ -30,6 +30,8 @@ enum class Type : std::uint8_t {
   opencl_command,
   tracing,
   paging,
+  site,
+  observation,
 };
 
 // Tail: a key and its value, as two texts.
@@ -73,7 +75,8 @@ struct Name {
   static constexpr Type type = Type::name;
 };
 
-// Tail, in a graph: its node there, as 16 bits that count from 1.
+// Tail, in a graph: its node there, as 16 bits that count from 1, and then perhaps 32 bits for the
+// site at which that node was captured.
 struct Kernel {
   static constexpr Type type = Type::kernel;
   std::int64_t start_ns;
@@ -93,6 +96,7 @@ struct Kernel {
 enum class Memory : std::uint8_t { unknown, device, pageable, pinned, managed };
 enum class Movement : std::uint8_t { unknown, fill, h2d, d2h, d2d, p2p, h2h };
 
+// Tail, in a graph: perhaps 32 bits for the site at which it was captured.
 struct Transfer {
   static constexpr Type type = Type::transfer;
   std::int64_t start_ns;
@@ -161,6 +165,33 @@ struct OpenclCommand {
   Movement movement;
   Memory host_memory;
   std::array<std::uint8_t, 5> unused;
+};
+
+enum class Phase : std::uint8_t { none, forward, backward, optimiser };
+
+// Where work was issued. Later records of this file give it by its position among the sites.
+struct Site {
+  static constexpr Type type = Type::site;
+  // These six are names, and an empty one is unknown. spool/stack.hpp has the text of a stack.
+  std::uint32_t stack;
+  std::uint32_t model;   // the class of the outermost module
+  std::uint32_t module;  // the path from there to the innermost one
+  std::uint32_t module_class;
+  std::uint32_t operator_name;
+  std::uint32_t inputs;  // as in profile/operator_inputs.hpp, with PyTorch's words for the types
+  Phase phase;
+  std::uint8_t continues;  // this call of the operator has launched a kernel already
+  std::array<std::uint8_t, 2> unused;
+};
+inline constexpr std::uint32_t no_site = UINT32_MAX;
+
+// A call that issued work while sites were being learned, and was slowed by that.
+struct Observation {
+  static constexpr Type type = Type::observation;
+  std::uint64_t correlation;
+  std::uint32_t site;    // or no_site
+  std::uint32_t spell;   // of learning, counted from 1; within one, every call is observed
+  std::int64_t cost_ns;  // the time that learning has taken since the observation before
 };
 
 // A range's two ends are separate records, so that a crash keeps the ranges that were open.

@@ -173,6 +173,9 @@ TEST_F(Needs, FollowFromOperatorShapes) {
   };
   const std::string qkv =
       "bf16[1,10,8,64]; bf16[1,10,2,64]; bf16[1,10,2,64]; ; ; scalar=10; scalar=10; scalar=0.; ";
+  const std::string convolved =
+      "f32[2,8,5,5]; f32[2,4,10,10]; f32[8,4,3,3]; scalar=[8]; scalar=[2, 2]; scalar=[1, 1]; "
+      "scalar=[1, 1]; scalar=False; scalar=[0, 0]; scalar=1; ";
   const std::vector<Case> cases{
       {{"aten::addmm", "bf16[30]; bf16[10,20]; bf16[20,30]; scalar=1; scalar=1"},
        60 + 400 + 1200,
@@ -196,6 +199,31 @@ TEST_F(Needs, FollowFromOperatorShapes) {
        480,
        400,
        nullptr},
+      // The result is 2 x 8 x 5 x 5, and each of its elements takes 4 x 3 x 3 products.
+      {{"aten::cudnn_convolution",
+        "f32[2,4,10,10]; f32[8,4,3,3]; scalar=[1, 1]; scalar=[2, 2]; scalar=[1, 1]; scalar=1"},
+       3200 + 1152,
+       1600,
+       2 * 400 * 36},
+      {{"aten::miopen_convolution",
+        "f32[2,4,10,10]; f32[8,4,1,1]; f32[8]; scalar=[0, 0]; scalar=[2, 2]; scalar=[1, 1]"},
+       3200 / 4 + 128 + 32,
+       1600,
+       2 * 400 * 4},
+      {{"aten::convolution_backward", convolved + "scalar=[False, True, True]"},
+       1600 + 3200,
+       1152,
+       2 * 400 * 36},
+      {{"aten::convolution_backward", convolved + "scalar=[True, True, True]"},
+       nullptr,
+       nullptr,
+       nullptr},
+      {{"aten::_flash_attention_backward",
+        "bf16[1,10,8,64]; bf16[1,10,8,64]; bf16[1,10,2,64]; bf16[1,10,2,64]; bf16[1,10,8,64]; "
+        "f32[1,8,10]; ; ; scalar=10; scalar=10; scalar=0.; scalar=False"},
+       3 * 10240 + 2 * 2560 + 320,
+       10240 + 2 * 2560,
+       10 * 8 * 100 * 64},
       {{"aten::mm", "f32[10,20]; f32[21,30]"}, nullptr, nullptr, nullptr},
       {{"aten::sort", "f32[10]"}, nullptr, nullptr, nullptr}};
   std::vector<Operator> calls;
@@ -210,8 +238,8 @@ TEST_F(Needs, FollowFromOperatorShapes) {
     EXPECT_EQ(kernel["flops"]["total"], cases[i].flops) << i;
   }
   // An operator's two kernels need its bytes once, and take its time together.
-  EXPECT_EQ(kernel_named(report, "k13_")["efficiency"]["effective_bytes_per_s"], 1.1e9);
-  EXPECT_TRUE(kernel_named(report, "k14_")["efficiency"]["needed_bytes"].is_null());
+  EXPECT_EQ(kernel_named(report, "k18_")["efficiency"]["effective_bytes_per_s"], 1.1e9);
+  EXPECT_TRUE(kernel_named(report, "k19_")["efficiency"]["needed_bytes"].is_null());
 }
 
 }  // namespace memroof::model::command_tests

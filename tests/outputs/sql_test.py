@@ -43,7 +43,8 @@ class Sql(MemroofCase):
             self.assertEqual([column[0] for column in described], columns, name)
 
     def test_the_page_of_tables_is_that_of_their_declarations(self):
-        self.assertEqual(self.memroof("reference", "profile-tables"), TABLES_PAGE, "scripts/generate")
+        written = self.memroof("reference", "profile-tables")
+        self.assertEqual(written, TABLES_PAGE, "run scripts/generate")
 
     def test_a_file_of_each_format_keeps_every_value_when_it_is_saved_again(self):
         for fixture in "format-1", "format-1-host-tables", "format-2":

@@ -1,3 +1,5 @@
+#include "analysis/analysis.hpp"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -75,6 +77,39 @@ TEST(Report, KernelsTransfersAndUnattributedBytesAddUpToTheSamples) {
       require(known <= sampled + tolerance, "the parts hold more than the samples");
       if (all_known) require_near(known, sampled, tolerance, "the sum of the parts");
     }
+  });
+}
+
+TEST(Report, SitesAndTheirGroupsAddUpToTheKernels) {
+  for_all_cases([] {
+    using analysis::Grouping;
+    const auto by =
+        any_of({Grouping::kernel, Grouping::operator_name, Grouping::module, Grouping::line});
+    const auto profile = any_profile({.wholly_sampled = true, .with_sites = true});
+    // A launch without a length is given the mean of its fellows, which differ between the two.
+    const auto has_length = [](const profile::Launch& launch) { return launch.duration_ns() > 0; };
+    if (profile.launch_sites.empty() || !std::ranges::all_of(profile.launches, has_length)) return;
+    const auto result =
+        analysis::Analysis(profile, {.filter = {.whole_run = true}, .by = by}).report();
+    // Calls, time and bytes. What is unknown makes its sum NaN, and is then not compared.
+    using Sums = std::array<double, 3>;
+    const auto add = [](Sums& sums, const analysis::LaunchTotals& work) {
+      if (work.calls == 0) return;
+      sums = {sums[0] + static_cast<double>(work.calls), sums[1] + work.time_ns.value_or(NAN),
+              sums[2] + bytes_of(work.traffic[Level::hbm])};
+    };
+    Sums kernels{};
+    Sums sites{};
+    for (const auto& kernel : result.kernels) add(kernels, kernel);
+    for (const auto& site : result.sites) add(sites, site);
+    for (std::size_t at = 0; at < kernels.size(); ++at) {
+      if (!std::isnan(sites[at] + kernels[at]))
+        require_near(sites[at], kernels[at], share_rounding * kernels[at], "a sum over the sites");
+    }
+    std::uint64_t grouped = 0;
+    for (const auto& group : result.groups) grouped += group.depth == 0 ? group.calls : 0;
+    require(grouped == profile.launches.size() + profile.transfers.size(),
+            "the groups hold other work");
   });
 }
 

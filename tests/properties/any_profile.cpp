@@ -41,6 +41,7 @@ class ProfileMaker {
       if (wishes_.wholly_sampled || !one_time_in(4)) add_samples(device);
     }
     if (!wishes_.wholly_sampled && one_time_in(2)) add_counter_passes();
+    if (wishes_.with_sites) add_sites();
     if (one_time_in(4)) builder_.lose({"records-dropped", any_name(), 3, 5 * us});
     if (one_time_in(4)) tables_.notes.push_back({"remark", any_name(), one_time_in(2)});
     return builder_.finish();
@@ -157,6 +158,31 @@ class ProfileMaker {
     tables_.transfers.push_back({work, kind, direction, host_memory,
                                  to_peer ? any_id(tables_.devices.size()) : profile::no_id,
                                  any_of<std::optional<std::uint64_t>>({1 << 20, 64, 0, {}})});
+  }
+
+  void add_sites() {
+    const auto name_or_none = [&](const char* one, const char* other) -> Id {
+      return one_time_in(4) ? profile::no_id : builder_.name(any_of({one, other}));
+    };
+    for (auto sites = any_between(1, 6); sites > 0; --sites) {
+      const Id caller =
+          tables_.frames.empty() || one_time_in(3) ? profile::no_id : any_id(tables_.frames.size());
+      const Id stack = profile::append(
+          tables_.frames,
+          profile::Frame{caller, builder_.name(any_of({"model.py", "torch/nn/x.py"})),
+                         any_of({0U, 7U, 9U}), builder_.name(any_name())});
+      tables_.sites.push_back(
+          {stack, name_or_none("Model", "Adam"), name_or_none("layers.0.mlp", "layers.1"),
+           name_or_none("Linear", "Norm"), name_or_none("aten::mm", "aten::add"),
+           name_or_none("f32[64,512]; f32[512,4096]", "list"),
+           any_of({profile::Phase::forward, profile::Phase::backward})});
+    }
+    for (Id row = 0; row < tables_.launches.size(); ++row) {
+      if (!one_time_in(5)) tables_.launch_sites.push_back({row, any_id(tables_.sites.size())});
+    }
+    for (Id row = 0; row < tables_.transfers.size(); ++row) {
+      if (!one_time_in(5)) tables_.transfer_sites.push_back({row, any_id(tables_.sites.size())});
+    }
   }
 
   void add_range() {

@@ -12,6 +12,7 @@ struct Wishes {
   // No sample holds a NaN, which CSV makes a gap, and no text has blanks at an end or a CR, which
   // it drops.
   bool fit_for_csv = false;
+  bool with_sites = false;  // for most of its work; reordered() does not keep them
 };
 
 // One run on some devices, each with its own UUID, by up to three processes, each with its

@@ -1,17 +1,24 @@
 """A Hugging Face Llama with random weights, as people run it. It opens no NVTX range.
 
-usage: python llama.py train|decode [turns]
+usage: python llama.py train [compile] [HOW]
+       python llama.py decode [cache-in-place [graph]] [HOW]
+
+HOW is `turns`, to be timed in turns with other runs, or `profile`, to print what torch.profiler
+says of one step's kernels.
 """
 
+import json
 import os
 import sys
 import time
 from typing import Any, Callable
 
 import torch
+from profiled import profiled_kernels
 from transformers import LlamaConfig, LlamaForCausalLM
+from transformers.cache_utils import DynamicLayer
 
-Job = tuple[Callable[[], None], int]  # a step, and how many to time
+Job = tuple[Any, Callable[[], None], int]  # a model, its step, and how many steps to time
 
 
 def llama(layers: int, hidden: int, inner: int) -> Any:
@@ -31,13 +38,19 @@ def train() -> Job:
     model = llama(2, 2048, 8192)
     optimiser = torch.optim.AdamW(model.parameters(), 1e-5)
     tokens = torch.randint(32000, (4, 1024), device="cuda")
+    forward = torch.compile(model) if "compile" in sys.argv else model
 
     def step() -> None:
-        model(tokens, labels=tokens).loss.backward()
+        forward(tokens, labels=tokens).loss.backward()
         optimiser.step()
         optimiser.zero_grad()
 
-    return step, 40
+    return model, step, 40
+
+
+def append_in_place(layer: Any, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
+    layer.all_keys[:, :, -1:], layer.all_values[:, :, -1:] = keys, values
+    return layer.all_keys, layer.all_values
 
 
 def decode() -> Job:
@@ -46,12 +59,25 @@ def decode() -> Job:
     cache = model(torch.randint(32000, (16, 1024), device="cuda"), logits_to_keep=1).past_key_values
     token = torch.randint(32000, (16, 1), device="cuda")
     position = torch.full((16, 1), 1024, device="cuda")
+    in_place = "cache-in-place" in sys.argv
+    if in_place:
+        for layer in cache.layers:
+            layer.all_keys = torch.nn.functional.pad(layer.keys, (0, 0, 0, 1))
+            layer.all_values = torch.nn.functional.pad(layer.values, (0, 0, 0, 1))
+        DynamicLayer.update = append_in_place
 
     def step() -> None:
         model(token, past_key_values=cache, position_ids=position).logits.argmax(-1)
-        cache.crop(-1)
+        if not in_place:
+            cache.crop(-1)
 
-    return step, 200
+    if "graph" not in sys.argv:
+        return model, step, 200
+    step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    return model, graph.replay, 200
 
 
 def ms_a_step(step: Callable[[], None], steps: int) -> float:
@@ -64,9 +90,11 @@ def ms_a_step(step: Callable[[], None], steps: int) -> float:
 
 
 torch.manual_seed(0)
-step, steps = {"train": train, "decode": decode}[sys.argv[1]]()
+model, step, steps = {"train": train, "decode": decode}[sys.argv[1]]()
 ms_a_step(step, 4)
-if "turns" in sys.argv:
+if "profile" in sys.argv:
+    print(json.dumps(profiled_kernels(model, step)))
+elif "turns" in sys.argv:
     for core in sys.stdin:  # each line asks for a turn on that core
         os.sched_setaffinity(0, {int(core)})
         print(f"turn: {ms_a_step(step, 40):.4f} ms/step", flush=True)

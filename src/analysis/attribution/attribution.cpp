@@ -84,7 +84,8 @@ const std::vector<Unattributed>& Attribution::unattributed() const { return ledg
 Gaps Attribution::gaps() const {
   Gaps gaps;
   for (const Span hole : ledger_->samples.holes()) {
-    if (!std::isfinite(hole.length())) continue;
+    // A program may take long to start, and nothing of its work is lost then.
+    if (!std::isfinite(hole.length()) || hole.end <= ledger_->work.start) continue;
     ++gaps.count;
     gaps.time_ns += std::llround(hole.length());
   }

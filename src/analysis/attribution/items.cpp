@@ -27,6 +27,10 @@ Items::Items(const profile::Profile& profile, scope::WorkView work) : profile_(&
     return scope::has_span(transfer) && transfer.kind != profile::TransferKind::fault;
   });
   groups_.resize(launch_count_ + transfers_.size());
+  if (!profile.launch_sites.empty()) stacks_.resize(launch_count_, profile::no_id);
+  for (const auto& [row, site] : profile.launch_sites) {
+    if (const auto item = of_launch(row)) stacks_[*item] = profile.sites[site].stack;
+  }
 }
 
 std::optional<Index> Items::of_launch(profile::Id launch) const {
@@ -43,7 +47,7 @@ std::optional<Index> Items::of_transfer(profile::Id transfer) const {
 Family family_of(const Items& items, Index item) {
   if (items.is_launch(item)) {
     const profile::Launch& launch = items.launch(item);
-    return {launch.process, launch.kernel, launch.shape};
+    return {launch.process, launch.kernel, launch.shape, items.stack(item)};
   }
   const profile::Transfer& transfer = items.transfer(item);
   const Index kind = (static_cast<Index>(transfer.kind) << 16U) +

@@ -35,6 +35,11 @@ class Items {
   [[nodiscard]] std::optional<Index> of_transfer(profile::Id transfer) const;
   [[nodiscard]] const profile::Profile& profile() const { return *profile_; }
 
+  // The stack that issued a launch, which like layers of a model share, or no_id.
+  [[nodiscard]] profile::Id stack(Index item) const {
+    return stacks_.empty() ? profile::no_id : stacks_[item];
+  }
+
   // The item's class.
   [[nodiscard]] Index group(Index item) const { return groups_[item]; }
   void set_group(Index item, Index group) { groups_[item] = static_cast<std::uint16_t>(group); }
@@ -45,20 +50,26 @@ class Items {
   profile::Id first_launch_ = 0;
   std::vector<profile::Id> launches_;  // left empty if they are consecutive from that one
   std::vector<profile::Id> transfers_;
+  std::vector<profile::Id> stacks_;
   std::vector<std::uint16_t> groups_;
 };
 
-// Work of one process with one kernel and launch shape, or one kind of transfer of about one size.
+// Work of one process with one kernel, launch shape and stack, or one kind of transfer of about one
+// size.
 struct Family {
   profile::Id process = 0;
   Index kind = 0;  // the kernel; transfers count down from the highest id
   Index size = 0;  // the shape, or the logarithm of the bytes
+  profile::Id stack = profile::no_id;
 
   bool operator==(const Family&) const = default;
 
   struct Hash {
     std::size_t operator()(const Family& family) const {
-      return (((std::size_t{family.process} * 1000003) + family.kind) * 1000003) + family.size;
+      std::size_t hash = family.process;
+      for (const Index part : {family.kind, family.size, family.stack})
+        hash = (hash * 1000003) + part;
+      return hash;
     }
   };
 };

@@ -188,9 +188,8 @@ void warn_of_matching(const Readings& readings, Comparison& comparison) {
 
 void add_row_caveats(const Pair& pair, const RunToRun& noise, Row& row) {
   if (row.kind == Kind::step) return;
-  if (pair.by != MatchedBy::group && pair.is_recounted(noise)) {
-    row.unlike = "its number of calls changed";
-  }
+  if (!pair.is_group() && pair.is_recounted(noise)) row.unlike = "its number of calls changed";
+  if (pair.by == MatchedBy::site) row.unlike = "other kernels may share the work of its site";
   if (row.kind == Kind::kernel) return add_kernel_caveats(pair, row);
   add_transfer_caveats(pair, row);
   if (!row.has_spread) row.unsteady = "it does not repeat";

@@ -36,6 +36,15 @@ bool is_per_call(Kind kind, const Pair& pair, const Settings& settings) {
          (kind == Kind::kernel && pair.has_like_calls() && !settings.same_work);
 }
 
+// A change within noise is no change, however large its kernel.
+std::vector<Row> by_effect(std::vector<Row> rows) {
+  std::ranges::stable_sort(rows, std::greater{}, [](const Row& row) {
+    return std::pair(row.changed(), row.changed() ? std::abs(row.effect_ns.value_or(0))
+                                                  : row.after.time_ns.value_or(0));
+  });
+  return rows;
+}
+
 std::vector<Row> rows_of(Kind kind, const std::vector<Pair>& pairs, const Settings& settings,
                          Comparison& comparison) {
   std::vector<Row> rows;
@@ -52,16 +61,41 @@ std::vector<Row> rows_of(Kind kind, const std::vector<Pair>& pairs, const Settin
                             .noise = settings.noise});
     row.name = pair.after.names.front();
     row.matched_by = pair.by;
+    row.is_group = pair.is_group();
     row.recounted = kind == Kind::kernel && row.per_call && pair.is_recounted(settings.noise);
     add_row_caveats(pair, settings.noise, row);
     rows.push_back(std::move(row));
   }
-  // A change within noise is no change, however large its kernel.
-  std::ranges::stable_sort(rows, std::greater{}, [](const Row& row) {
-    return std::pair(row.changed(), row.changed() ? std::abs(row.effect_ns.value_or(0))
-                                                  : row.after.time_ns.value_or(0));
-  });
-  return rows;
+  return by_effect(std::move(rows));
+}
+
+// Code that only one run has did no work in the other.
+std::vector<Row> group_rows(std::vector<Pair> pairs, const Settings& settings) {
+  std::vector<Row> rows;
+  for (Pair& pair : pairs) {
+    const std::string name = (pair.after.calls > 0 ? pair.after : pair.before).names.front();
+    for (auto [absent, present] :
+         {std::tie(pair.before, pair.after), std::tie(pair.after, pair.before)}) {
+      if (absent.calls > 0) continue;
+      absent.devices = present.devices;
+      absent.time_ns = Estimate{};
+      absent.traffic[Level::hbm] =
+          present.traffic[Level::hbm].transform([](const Traffic& hbm) { return scaled(hbm, 0); });
+    }
+    Row row =
+        compare_work(Kind::code, pair.before, pair.after,
+                     {.per_call = false, .before_weight = pair.weight, .noise = settings.noise});
+    row.name = name;
+    if (pair.matched()) row.matched_by = pair.by;
+    rows.push_back(std::move(row));
+  }
+  return by_effect(std::move(rows));
+}
+
+double matched_ns(const std::vector<Pair>& pairs) {
+  double time_ns = 0;
+  for (const Pair& pair : pairs) time_ns += pair.matched() ? pair.after.known_ns() : 0;
+  return time_ns;
 }
 
 class Comparer {
@@ -103,6 +137,7 @@ class Comparer {
         pair.weight = weight_of(pair, reading, comparison);
       }
     }
+    add_groups(reading, comparison);
     const auto totals = totals_of(before_.input, after_.input, work.kernels, !by_step);
     comparison.total = total_row(totals, settings_.noise);
     add_job(before_, after_, work, totals, reading, settings_, comparison);
@@ -130,6 +165,28 @@ class Comparer {
     const Workload& after = in_loop ? after_.loop->work : after_.work;
     return {pairs_of(kernels_, before.kernels, after.kernels, devices),
             pairs_of(transfers_, before.transfers, after.transfers, devices)};
+  }
+
+  void add_groups(const Reading& reading, Comparison& comparison) const {
+    const bool by_step = reading.unit == Unit::step;
+    const Workload& before = by_step ? before_.loop->work : before_.work;
+    const Workload& after = by_step ? after_.loop->work : after_.work;
+    comparison.by = after_.by;
+    if (before.groups.empty() || after.groups.empty()) return;
+    const auto paired_by = [&](std::vector<Work> Workload::* list) {
+      return pairs_of(match_groups(before.*list, after.*list), before.*list, after.*list, devices_);
+    };
+    std::vector<Pair> pairs = paired_by(&Workload::groups);
+    // A compiled model has its lines, but not its modules.
+    if (auto lines = paired_by(&Workload::lines); matched_ns(lines) > 2 * matched_ns(pairs)) {
+      pairs = std::move(lines);
+      comparison.by = Grouping::line;
+    }
+    for (Pair& pair : pairs) {
+      settle_times(pair);
+      pair.weight = by_step ? weight_of(pair, reading, comparison) : reading.call_ratio;
+    }
+    comparison.groups = group_rows(std::move(pairs), settings_);
   }
 
   static double weight_of(const Pair& pair, const Reading& reading, const Comparison& comparison) {

@@ -33,7 +33,7 @@ struct Change {
   [[nodiscard]] std::optional<double> noise_pct() const { return pct_of_before(noise); }
 };
 
-enum class Kind : std::uint8_t { total, kernel, step, transfer, job, busy, rest };
+enum class Kind : std::uint8_t { total, kernel, step, transfer, job, busy, rest, code };
 
 // What is taken for the same job in both runs: a step of the main loop, all the work as measured,
 // or as many calls of each kernel.
@@ -49,6 +49,7 @@ enum class MatchedBy : std::uint8_t {
   without_template_arguments,
   only_graph,
   place,
+  site,
   pair,
   group,
 };
@@ -79,7 +80,8 @@ struct Row {
   Kind kind = Kind::kernel;
   std::string name;
   std::optional<MatchedBy> matched_by;
-  bool per_call = true;  // else the changes are of totals
+  bool is_group = false;  // of kernels that do not correspond one to one
+  bool per_call = true;   // else the changes are of totals
   Side before;
   Side after;
   Change time_ns;
@@ -164,6 +166,8 @@ struct Comparison {
   std::vector<Row> kernels;  // the largest effect first, like the next two
   std::vector<Row> steps;
   std::vector<Row> transfers;
+  Grouping by = Grouping::kernel;
+  std::vector<Row> groups;           // of sites, in totals; one that a run lacks has no calls there
   std::vector<Unmatched> unmatched;  // longest first
   std::vector<Gate> gates;
   std::vector<Diagnostic> warnings;

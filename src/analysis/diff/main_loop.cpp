@@ -121,7 +121,8 @@ std::optional<MainLoop> main_loop_of(const Context& context,
                                        [&](Id row) { return profile.launches[row].graph != 0; });
   main.order = typical_order(profile, *slowest);
   main.work = workload_of(context, context.focus.work, kernels);
-  for (auto* list : {&main.work.kernels, &main.work.transfers}) {
+  for (auto* list :
+       {&main.work.kernels, &main.work.transfers, &main.work.groups, &main.work.lines}) {
     std::erase_if(*list,
                   [&](const Work& each) { return loop_on(*each.devices.begin()) == nullptr; });
     for (Work& each : *list) {

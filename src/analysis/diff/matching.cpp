@@ -18,6 +18,7 @@ namespace {
 struct Named {
   std::string name;
   std::string mangled_name;
+  std::string part;
   NameKeys keys;
   bool graph = false;
   bool taken = false;
@@ -34,7 +35,7 @@ std::vector<Named> names_in(const std::vector<Work>& list) {
   for (const auto& work : list) {
     const std::string& name = work.names.front();
     if (seen.insert(name).second) {
-      names.push_back({name, work.mangled_name, keys_of(name), work.graph});
+      names.push_back({name, work.mangled_name, work.part, keys_of(name), work.graph});
     }
   }
   return names;
@@ -189,6 +190,14 @@ class Matcher {
     match(by, key_of, [](const NameKeys&, const NameKeys&) { return true; });
   }
 
+  // What is left of one part of the program in both runs does the same job there.
+  void match_by_part() {
+    for (auto& [part, both] : grouped_by([](const Named& n) { return n.taken ? "" : n.part; })) {
+      if (!part.empty() && !both[0].empty() && !both[1].empty())
+        take(both[0], both[1], MatchedBy::site);
+    }
+  }
+
   Matching finish() {
     constexpr std::size_t most_candidates = 3;
     Matching matching{.matches = std::move(matches_)};
@@ -254,6 +263,16 @@ Matching match_kernels(const MeasuredRun& before, const MeasuredRun& after,
     note_places(after.loop->order, matcher.after());
     matcher.match(MatchedBy::place, [](const Named& n) { return n.places; });
   }
+  matcher.match_by_part();
+  return matcher.finish();
+}
+
+// An edit moves the lines below it, which still launch the same kernels.
+Matching match_groups(const std::vector<Work>& before, const std::vector<Work>& after) {
+  Matcher matcher(before, after);
+  matcher.match(MatchedBy::name, [](const Named& n) { return n.name + n.mangled_name; });
+  matcher.match(MatchedBy::site, [](const Named& n) { return n.taken ? "" : n.mangled_name; });
+  matcher.match(MatchedBy::name, own_name);
   return matcher.finish();
 }
 

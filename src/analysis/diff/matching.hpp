@@ -38,6 +38,7 @@ struct Matching {
 // pairing that does not fit the runs.
 Matching match_kernels(const MeasuredRun& before, const MeasuredRun& after,
                        const std::vector<Pairing>& pairings);
+Matching match_groups(const std::vector<Work>& before, const std::vector<Work>& after);
 Matching match_steps(const std::vector<Work>& before, const std::vector<Work>& after);
 Matching match_by_name(const std::vector<Work>& before, const std::vector<Work>& after);
 

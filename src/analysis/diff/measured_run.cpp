@@ -103,6 +103,7 @@ MeasuredRun measure_run(std::string path, const Analysis& analysis) {
     said.warnings.insert(said.warnings.end(), more->begin(), more->end());
   MeasuredRun run{.input = input_of(std::move(path), profile, said, devices),
                   .filter = context.filter,
+                  .by = analysis.options().by,
                   .runs = profile.runs,
                   .replayed = !profile.counter_tables.empty() &&
                               std::ranges::none_of(profile.runs, &profile::Run::has_timeline),

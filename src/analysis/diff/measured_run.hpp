@@ -13,6 +13,8 @@ namespace memroof::analysis::diff {
 struct Workload {
   std::vector<Work> kernels;
   std::vector<Work> transfers;
+  std::vector<Work> groups;  // of sites
+  std::vector<Work> lines;   // likewise, unless the user chose the grouping
 };
 
 // The main loops of a run's devices together. The slowest sets the pace.
@@ -33,6 +35,7 @@ struct MainLoop {
 struct MeasuredRun {
   Input input;
   Filter filter;
+  Grouping by = Grouping::kernel;
   std::vector<profile::Run> runs;
   bool replayed = false;  // a profiler ran its launches one by one
   Workload work;

@@ -18,7 +18,11 @@ struct Pair {
   double weight = 1;  // scales the earlier totals to the later run's length
 
   [[nodiscard]] bool matched() const { return before.calls > 0 && after.calls > 0; }
-  [[nodiscard]] bool has_like_calls() const { return matched() && by != MatchedBy::group; }
+  [[nodiscard]] bool is_group() const {
+    return by == MatchedBy::group ||
+           (by == MatchedBy::site && before.names.size() + after.names.size() > 2);
+  }
+  [[nodiscard]] bool has_like_calls() const { return matched() && !is_group(); }
   [[nodiscard]] double call_ratio() const {
     return static_cast<double>(after.calls) / static_cast<double>(before.calls);
   }

@@ -19,7 +19,8 @@ struct Work {
   using Geometry = std::pair<std::array<std::uint64_t, 3>, std::array<std::uint32_t, 3>>;
 
   std::vector<std::string> names;
-  std::string mangled_name;
+  std::string mangled_name;  // of a group of sites: what it is known by if its line has moved
+  std::string part;          // of the program, that has most of a kernel's time
   std::set<profile::Id> devices;
   std::string vendor;
   std::uint64_t calls = 0;

@@ -1,11 +1,13 @@
 #include "analysis/diff/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 
 #include "analysis/kernel_index.hpp"
+#include "analysis/summary/sites.hpp"
 
 namespace memroof::analysis::diff {
 namespace {
@@ -47,6 +49,7 @@ void set_time(Work& work, std::optional<double> total_ns, const Strata& strata) 
 Work kernel_work(const KernelResult& kernel) {
   Work work{.names = {kernel.name},
             .mangled_name = kernel.mangled_name,
+            .part = kernel.place.part,
             .devices = {kernel.device},
             .vendor = kernel.vendor,
             .calls = kernel.calls,
@@ -151,11 +154,49 @@ std::vector<Work> transfers_of(const Context& context, const scope::Selection& c
   return transfers;
 }
 
+Work group_work(const Context& context, const std::vector<std::string>& path, Id device,
+                scope::WorkView members) {
+  const LaunchTotals totals = context.analysis.totals(members);
+  Work work{.names = {fmt::format("{}", fmt::join(path, "."))},
+            .devices = {device},
+            .calls = totals.calls,
+            .time_ns = Unknown(measure::no_times),
+            .traffic = totals.traffic};
+  Strata strata;
+  std::set<std::string_view> kernels;
+  for (const Id row : members.launches) {
+    const profile::Launch& launch = context.profile.launches[row];
+    LikeCalls& like = strata[{std::uint64_t{launch.kernel} << 32 | launch.shape, {}}];
+    if (++like.calls == 1) kernels.insert(context.profile.kernels[launch.kernel].name);
+    if (const auto time_ns = context.meters.time_ns(std::span<const Id>(&row, 1)))
+      like.times_ns.push_back(static_cast<float>(*time_ns));
+  }
+  set_time(work, totals.time_ns, strata);
+  const std::string& name = work.names.front();
+  work.mangled_name =
+      fmt::format("{} {}", name.substr(0, name.find_last_not_of("0123456789") + 1), kernels);
+  return work;
+}
+
+std::vector<Work> groups_of(const Context& context, const scope::Selection& chosen, Grouping by) {
+  std::vector<Work> groups;
+  if (context.sites.empty()) return groups;
+  summary::for_each_group(context, chosen, by,
+                          [&](const auto& path, Id device, scope::WorkView work) {
+                            groups.push_back(group_work(context, path, device, work));
+                          });
+  return groups;
+}
+
 }  // namespace
 
 Workload workload_of(const Context& context, const scope::Selection& chosen,
                      const std::vector<KernelResult>& results) {
-  return {kernels_of(context, chosen, results), transfers_of(context, chosen)};
+  const Grouping by = context.analysis.options().by;
+  return {
+      kernels_of(context, chosen, results), transfers_of(context, chosen),
+      groups_of(context, chosen, by),
+      by == Grouping::kernel ? groups_of(context, chosen, Grouping::line) : std::vector<Work>()};
 }
 
 }  // namespace memroof::analysis::diff

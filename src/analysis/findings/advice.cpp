@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/findings/findings.hpp"
 #include "analysis/roofline/roofline.hpp"
@@ -20,13 +21,17 @@ std::vector<double> ranked_times_ns(const Result& result) {
   return times_ns;
 }
 
-double time_with(const KernelResult& kernel, const Finding& finding) {
-  double time_ns = 0;
+RankedFinding ranked_finding(const KernelResult& kernel, const Finding& finding) {
+  RankedFinding ranked{finding, kernel.id, kernel.device, {kernel.id}};
+  std::set<profile::Id> sites;
   for (const KernelResult& size : kernel.sizes) {
-    if (!size.set_up && std::ranges::count(size.findings, finding.text, &Finding::text) > 0)
-      time_ns += size.time_ns.value_or(0);
+    if (size.set_up || std::ranges::count(size.findings, finding.text, &Finding::text) == 0)
+      continue;
+    ranked.time_ns += size.time_ns.value_or(0);
+    sites.insert(size.sites.begin(), size.sites.end());
   }
-  return time_ns;
+  ranked.sites.assign(sites.begin(), sites.end());
+  return ranked;
 }
 
 // A kernel at the HBM roof has no fault that counters show. If it is much of a loop, its user still
@@ -61,9 +66,11 @@ void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns)
         .figures = {{"calls", calls},
                     {"time_ns", size->time_ns},
                     {"read_bytes", hbm->read_bytes},
-                    {"write_bytes", hbm->write_bytes}}};
+                    {"write_bytes", hbm->write_bytes}},
+        .place = size->place};
     result.kernels[size->id].findings.push_back(finding);
-    result.findings.push_back({finding, size->id, size->device, {size->id}, *size->time_ns});
+    result.findings.push_back(
+        {finding, size->id, size->device, {size->id}, *size->time_ns, size->sites});
   }
 }
 
@@ -98,8 +105,7 @@ Advice advice_from(const Result& result, std::vector<std::size_t> findings) {
 void rank_findings(Result& result) {
   for (const KernelResult& kernel : result.kernels) {
     for (const Finding& finding : kernel.findings) {
-      result.findings.push_back(
-          {finding, kernel.id, kernel.device, {kernel.id}, time_with(kernel, finding)});
+      result.findings.push_back(ranked_finding(kernel, finding));
     }
   }
   add_saturated_kernels(result, ranked_times_ns(result));

@@ -163,6 +163,7 @@ std::optional<Loop> loop_of(const Profile& profile, const IssueOrder& order,
     drop_autotuning(profile, order.rows(), loop);
     drop_warm_up(loop.steps);
   }
+  loop.slowed_steps = set_slowed_steps_aside(profile, loop);
   set_pauses_aside(loop.steps);
   const auto periods = std::ranges::count_if(loop.steps, &LoopStep::period_ns);
   if (loop.steps.size() < fewest_steps || periods < 2) return std::nullopt;

@@ -25,6 +25,7 @@ struct Loop {
   std::size_t kinds = 0;             // of kernel in a typical step
   std::optional<profile::Id> range;  // the name of the ranges that are its steps
   double kernel_ns = 0;
+  std::size_t slowed_steps = 0;  // by learning their sites; they have no period
 
   // Loops of one or two kernels are also what initialising and autotuning look like.
   [[nodiscard]] std::size_t richness() const { return std::min<std::size_t>(kinds, 3); }

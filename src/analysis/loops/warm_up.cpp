@@ -59,6 +59,32 @@ void drop_autotuning(const profile::Profile& profile, std::span<const profile::I
   }
 }
 
+std::size_t set_slowed_steps_aside(const profile::Profile& profile, Loop& loop) {
+  std::vector<Interval> spells;
+  for (const profile::LearningSpell& spell : profile.learning_spells) {
+    if (spell.process == loop.process) spells.push_back({spell.start_ns, spell.end_ns});
+  }
+  spells = merged(std::move(spells));
+  // The step before a spell waits for the spell's first launch.
+  const auto is_slowed = [&](const LoopStep& step) {
+    return overlap_ns(spells,
+                      {step.time.start_ns,
+                       std::max(step.time.end_ns, step.time.start_ns + step.period_ns + 1)}) > 0;
+  };
+  const auto free = std::ranges::count_if(
+      loop.steps, [&](const LoopStep& step) { return step.period_ns > 0 && !is_slowed(step); });
+  if (free < std::ptrdiff_t{fewest_steps}) return 0;
+  // Those that the loop begins with are warm-up.
+  loop.steps.erase(loop.steps.begin(), std::ranges::find_if_not(loop.steps, is_slowed));
+  std::size_t slowed = 0;
+  for (LoopStep& step : loop.steps) {
+    if (!is_slowed(step)) continue;
+    step.period_ns = 0;
+    ++slowed;
+  }
+  return slowed;
+}
+
 void drop_warm_up(std::vector<LoopStep>& steps) {
   constexpr std::size_t usual_steps = 5;
   constexpr double slow_quantile = 0.98;

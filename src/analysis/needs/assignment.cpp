@@ -92,10 +92,12 @@ std::string why_no_step(const Profile& profile, const Rule& rule) {
 
 Assignment::Assignment(const Profile& profile, const scope::IssuedWork& issued, const Rules* rules)
     : rules_(rules) {
-  if (rules == nullptr && profile.operator_calls.empty()) return;
+  if (rules == nullptr && profile.operator_calls.empty() && profile.sites.empty()) return;
   by_launch_.assign(profile.launches.size(), no_id);
   if (rules != nullptr) assign_rules(profile, issued);
   assign_operators(profile);
+  assign_sites(profile);
+  std::ranges::sort(helpers_ns_);
 }
 
 void Assignment::assign_rules(const Profile& profile, const scope::IssuedWork& issued) {
@@ -130,45 +132,65 @@ void Assignment::assign_rules(const Profile& profile, const scope::IssuedWork& i
 }
 
 // An operator's need goes to its longest launch, and of equally long ones to the first that ran.
+void Assignment::OperatorWork::add(const Profile& profile, Id row) {
+  const profile::Launch& launch = profile.launches[row];
+  const profile::Launch& best = profile.launches[longest];
+  const auto time_ns = static_cast<double>(launch.duration_ns());
+  all_ns += time_ns;
+  const bool earlier =
+      std::tie(launch.start_ns, launch.dispatch) < std::tie(best.start_ns, best.dispatch);
+  if (time_ns < longest_ns || (time_ns == longest_ns && !earlier)) return;
+  longest = row;
+  longest_ns = time_ns;
+}
+
+void Assignment::assign(const Profile& profile, const OperatorWork& work) {
+  if (work.name == no_id || work.inputs == no_id || work.longest_ns < 0) return;
+  const auto [known, is_new] = by_name_and_inputs_.try_emplace({work.name, work.inputs}, no_id);
+  if (is_new) {
+    if (auto need = operator_need(profile.names[work.name], profile.names[work.inputs]))
+      known->second = profile::append(needs_, std::move(*need));
+  }
+  if (known->second == no_id || by_launch_[work.longest] != no_id) return;
+  by_launch_[work.longest] = known->second;
+  if (work.all_ns > work.longest_ns)
+    helpers_ns_.emplace_back(work.longest, work.all_ns - work.longest_ns);
+}
+
 void Assignment::assign_operators(const Profile& profile) {
-  struct Launches {
-    const profile::OperatorCall* call = nullptr;
-    Id longest = 0;
-    double longest_ns = -1;
-    double all_ns = 0;
-  };
   const profile::CorrelationIndex index(profile.operator_calls);
-  std::map<std::tuple<Id, std::uint32_t, std::int64_t, Id>, Launches> calls;
+  std::map<std::tuple<Id, std::uint32_t, std::int64_t, Id>, OperatorWork> calls;
   for (Id row = 0; row < profile.launches.size(); ++row) {
     const profile::Launch& launch = profile.launches[row];
     const profile::OperatorCall* call = index.of(launch);
-    if (call == nullptr || call->inputs == no_id || !launch.timed() || launch.graph != 0) continue;
-    Launches& found = calls[{call->process, call->thread, call->start_ns, call->name}];
-    const auto time_ns = static_cast<double>(launch.duration_ns());
-    found.all_ns += time_ns;
-    const profile::Launch& longest = profile.launches[found.longest];
-    const bool earlier =
-        std::tie(launch.start_ns, launch.dispatch) < std::tie(longest.start_ns, longest.dispatch);
-    if (time_ns > found.longest_ns || (time_ns == found.longest_ns && earlier))
-      found = {call, row, time_ns, found.all_ns};
+    if (call == nullptr || !launch.timed() || launch.graph != 0) continue;
+    calls
+        .try_emplace({call->process, call->thread, call->start_ns, call->name}, call->name,
+                     call->inputs)
+        .first->second.add(profile, row);
   }
+  for (const auto& [key, work] : calls) assign(profile, work);
+}
 
-  std::map<std::pair<Id, Id>, Id> by_name_and_inputs;
-  for (const auto& [key, found] : calls) {
-    const auto [known, is_new] =
-        by_name_and_inputs.try_emplace({found.call->name, found.call->inputs}, no_id);
-    if (is_new) {
-      if (auto need =
-              operator_need(profile.names[found.call->name], profile.names[found.call->inputs])) {
-        known->second = static_cast<Id>(needs_.size());
-        needs_.push_back(std::move(*need));
-      }
+// A call's launches follow each other on their stream.
+void Assignment::assign_sites(const Profile& profile) {
+  struct Open {
+    OperatorWork work;
+    std::array<Id, 3> place{};
+  };
+  std::map<std::pair<Id, std::uint32_t>, Open> streams;
+  for (const auto& [row, site_id] : profile.launch_sites) {
+    const profile::Launch& launch = profile.launches[row];
+    const profile::Site& site = profile.sites[site_id];
+    Open& open = streams[{launch.process, launch.stream}];
+    const std::array<Id, 3> place{site.stack, site.module, site.inputs};
+    if (!site.continues || place != open.place || site.operator_name != open.work.name) {
+      assign(profile, open.work);
+      open = {{site.operator_name, site.inputs}, place};
     }
-    if (known->second == no_id || by_launch_[found.longest] != no_id) continue;
-    by_launch_[found.longest] = known->second;
-    if (found.all_ns > found.longest_ns)
-      helpers_ns_[found.longest] = found.all_ns - found.longest_ns;
+    if (launch.timed()) open.work.add(profile, row);
   }
+  for (const auto& [stream, open] : streams) assign(profile, open.work);
 }
 
 const Need* Assignment::of_launch(Id row) const {
@@ -183,8 +205,8 @@ const Need* Assignment::of_step(const StepResult& step) const {
 }
 
 double Assignment::helpers_ns(Id row) const {
-  const auto found = helpers_ns_.find(row);
-  return found == helpers_ns_.end() ? 0 : found->second;
+  const auto found = std::ranges::lower_bound(helpers_ns_, row, {}, &std::pair<Id, float>::first);
+  return found == helpers_ns_.end() || found->first != row ? 0 : found->second;
 }
 
 }  // namespace memroof::analysis::needs

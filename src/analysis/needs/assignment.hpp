@@ -27,12 +27,26 @@ class Assignment {
 
  private:
   void assign_rules(const profile::Profile& profile, const scope::IssuedWork& issued);
+  // The launches of one call of an operator. The longest gets its need.
+  struct OperatorWork {
+    profile::Id name = profile::no_id;
+    profile::Id inputs = profile::no_id;
+    profile::Id longest = 0;
+    double longest_ns = -1;
+    double all_ns = 0;
+
+    void add(const profile::Profile& profile, profile::Id row);
+  };
+
   void assign_operators(const profile::Profile& profile);
+  void assign_sites(const profile::Profile& profile);
+  void assign(const profile::Profile& profile, const OperatorWork& work);
 
   const Rules* rules_;
   std::vector<Need> needs_;
   std::vector<profile::Id> by_launch_;  // in needs_; empty if there are no rules and no operators
-  std::map<profile::Id, double> helpers_ns_;
+  std::map<std::pair<profile::Id, profile::Id>, profile::Id> by_name_and_inputs_;
+  std::vector<std::pair<profile::Id, float>> helpers_ns_;  // by launch
   std::vector<Diagnostic> warnings_;
 };
 

@@ -139,6 +139,7 @@ KernelNeeds::KernelNeeds(const Assignment& assignment, const measure::Meters& me
   if (assignment.empty()) return;
   for (const profile::Id row : launches) {
     const Need* need = assignment.of_launch(row);
+    if (need != nullptr && need->of_several_kernels) continue;
     if (need != nullptr && need->flops) with_flops_.add(*need, 1);
     if (need == nullptr || need->bytes == 0) continue;
     total_.add(*need, 1);
@@ -209,6 +210,12 @@ KernelResult KernelNeeds::with_efficiency(KernelResult kernel,
   efficiency = efficiency_of(total_, time_ns + helpers_ns_, hbm, meter.hardware());
   efficiency.speedup_from_saturation = from_saturation;
 
+  if (kernel.bound == Bound::compute && efficiency.method == Method::modelled) {
+    efficiency.speedup_from_traffic = efficiency.target_bytes_per_s =
+        efficiency.target_pct_of_peak =
+            Unknown("arithmetic limits the kernel, so less traffic would not speed it up");
+    return kernel;
+  }
   auto finding = excess_traffic(total_, hbm, efficiency, meter);
   if (!finding || kernel.communication) return kernel;
   if (time_ns && kernel.time_ns > 0) {
@@ -219,6 +226,23 @@ KernelResult KernelNeeds::with_efficiency(KernelResult kernel,
   }
   findings::add_finding(std::move(*finding), kernel);
   return kernel;
+}
+
+Efficiency site_efficiency(const Assignment& assignment, const measure::Meters& meters,
+                           std::span<const profile::Id> launches, const SiteResult& site) {
+  Total total;
+  for (const profile::Id row : launches) {
+    const Need* need = assignment.of_launch(row);
+    if (need != nullptr && need->bytes > 0) total.add(*need, 1);
+  }
+  // One launch of an operator's call has the need of them all.
+  if (total.calls == 0 || (total.calls < site.calls && total.sum.method != Method::modelled))
+    return {.needed_bytes =
+                Unknown("the bytes that it needs are unknown: declare them with --needs")};
+  Efficiency efficiency = efficiency_of(total, site.time_ns, site.traffic[Level::hbm],
+                                        meters.device(site.device).hardware());
+  efficiency.speedup_from_saturation = Unknown("it is given for each kernel");
+  return efficiency;
 }
 
 Efficiency step_efficiency(const Assignment& assignment, const measure::Meters& meters,
@@ -244,6 +268,8 @@ std::vector<Diagnostic> warnings_on(const std::vector<KernelResult>& kernels,
   for (const StepResult& step : steps) all.push_back(&step.efficiency);
   std::size_t cached = 0;
   for (const Efficiency* efficiency : all) {
+    // A user has nothing to check in what operators' shapes say.
+    if (efficiency->origin.starts_with("aten::")) continue;
     cached += efficiency->fits_in_cache ? 1 : 0;
     if (!efficiency->overstated) continue;
     warnings.push_back(

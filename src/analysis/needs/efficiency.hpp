@@ -43,6 +43,8 @@ class KernelNeeds {
   Total with_flops_;
 };
 
+Efficiency site_efficiency(const Assignment& assignment, const measure::Meters& meters,
+                           std::span<const profile::Id> launches, const SiteResult& site);
 Efficiency step_efficiency(const Assignment& assignment, const measure::Meters& meters,
                            const StepResult& step);
 

@@ -22,6 +22,7 @@ struct Need {
   Method method = Method::declared;
   std::string origin;  // "needs.toml:3", "aten::addmm"
   std::optional<model::Stencil> stencil;
+  bool of_several_kernels = false;  // of like weight, so that it says nothing of any one of them
 };
 
 inline Need need_of(double read_bytes, double write_bytes) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "profile/operator_inputs.hpp"
 #include "support/text.hpp"
@@ -100,31 +102,118 @@ std::optional<Need> scaled_product(const Call& call, std::size_t type_position) 
   return need;
 }
 
+// How many scores there are, with the queries at `q` and the keys after them. Packed sequences do
+// not give their lengths.
+std::optional<double> scores_of(const Call& call, std::size_t q, std::size_t causal_flag,
+                                std::size_t length_from_end) {
+  const std::string& causal = call[causal_flag].value;
+  const double keys = call.extent(q + 1, length_from_end);
+  const bool full = causal == "False" || causal == "0";
+  const bool triangle = !full && !causal.empty() && keys == call.extent(q, length_from_end);
+  if (call.rank(q) != 4 || (!full && !triangle)) return std::nullopt;
+  return call.elements(q) / call.extent(q, 0) * (full ? keys : (keys + 1) / 2);
+}
+
+constexpr std::size_t by_length = 2;  // batch, length, heads, width
+constexpr std::size_t by_head = 1;    // batch, heads, length, width
+
 // Queries, keys, values and perhaps a bias; the scores never have to reach memory.
-std::optional<Need> attention(const Call& call, std::size_t causal_flag,
-                              std::size_t length_from_end) {
+template <std::size_t LengthFromEnd>
+std::optional<Need> attention(const Call& call, std::size_t causal_flag) {
   if (call.rank(0) < 3 || call.rank(1) < 3 || call.rank(2) < 3 || call.elements(0) == 0)
     return std::nullopt;
   const double rows = call.elements(0) / call.extent(0, 0);
   Need need = need_of(call.stored_bytes(0, call.rank(3) == 4 ? 4 : 3),
                       rows * call.extent(2, 0) * call.element_bytes(0));
-  const std::string& causal = call[causal_flag].value;
-  const double keys = call.extent(1, length_from_end);
-  const bool full = causal == "False" || causal == "0";
-  const bool triangle = !full && !causal.empty() && keys == call.extent(0, length_from_end);
-  if (call.rank(0) == 4 && (full || triangle)) {  // packed sequences do not give their lengths
-    const double scores = rows * (full ? keys : (keys + 1) / 2);
-    call.add_flops(need, 2 * scores * (call.extent(0, 0) + call.extent(2, 0)), 0);
-  }
+  if (const auto scores = scores_of(call, 0, causal_flag, LengthFromEnd))
+    call.add_flops(need, 2 * *scores * (call.extent(0, 0) + call.extent(2, 0)), 0);
   return need;
 }
 
-std::optional<Need> attention_by_length(const Call& call, std::size_t causal_flag) {
-  return attention(call, causal_flag, 2);  // batch, length, heads, width
+// It reads every tensor that it is given, and writes the gradients of the queries, keys and values.
+// Five products make them: the scores again, their gradient, and one for each result.
+template <std::size_t LengthFromEnd>
+std::optional<Need> attention_backward(const Call& call, std::size_t causal_flag) {
+  const bool bias_may_get_gradient = call.rank(4) == 4 && call[5].dims == call[0].dims;
+  if (call.rank(1) < 3 || call.rank(2) < 3 || call.rank(3) < 3 || call.elements(1) == 0 ||
+      bias_may_get_gradient)
+    return std::nullopt;
+  Need need =
+      need_of(call.stored_bytes(0, causal_flag),
+              (call.elements(1) + call.elements(2) + call.elements(3)) * call.element_bytes(1));
+  if (const auto scores = scores_of(call, 1, causal_flag, LengthFromEnd))
+    call.add_flops(need, 2 * *scores * (3 * call.extent(1, 0) + 2 * call.extent(3, 0)), 1);
+  return need;
 }
 
-std::optional<Need> attention_by_head(const Call& call, std::size_t causal_flag) {
-  return attention(call, causal_flag, 1);  // batch, heads, length, width
+// The numbers of "[2, 2]", one for each of `count` dimensions. Empty if there are not that many.
+std::vector<double> numbers_in(std::string_view list, std::size_t count) {
+  if (!list.starts_with('[') || !list.ends_with(']')) return {};
+  std::vector<double> numbers;
+  for (const std::string_view part : support::split(list.substr(1, list.size() - 2), ',')) {
+    const std::string_view text = support::trimmed(part);
+    std::uint32_t number = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc{})
+      return {};
+    numbers.push_back(number);
+  }
+  if (numbers.size() == 1) numbers.resize(count, numbers[0]);
+  return numbers.size() == count ? numbers : std::vector<double>();
+}
+
+// A stride that is longer than the filter passes over some of the input.
+double share_under_filter(const Call& call, std::size_t weight, std::span<const double> strides) {
+  double share = 1;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis)
+    share *= std::min(1.0, call.extent(weight, strides.size() - 1 - axis) / strides[axis]);
+  return share;
+}
+
+// The input and the weight come first, and the dilation follows the later of the other two lists.
+template <std::size_t Padding>
+std::optional<Need> convolution(const Call& call, std::size_t stride) {
+  if (call.rank(0) < 3 || call.rank(1) != call.rank(0) || call.elements(1) == 0)
+    return std::nullopt;
+  const std::size_t axes = call.rank(0) - 2;
+  const auto strides = numbers_in(call[stride].value, axes);
+  const auto paddings = numbers_in(call[Padding].value, axes);
+  const auto dilations = numbers_in(call[std::max(stride, Padding) + 1].value, axes);
+  if (strides.empty() || paddings.empty() || dilations.empty() || std::ranges::min(strides) == 0)
+    return std::nullopt;
+  const double channels = call.extent(1, axes + 1);
+  double outputs = call.extent(0, axes + 1) * channels;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    const double reach = dilations[axis] * (call.extent(1, axes - 1 - axis) - 1) + 1;
+    const double room = call.extent(0, axes - 1 - axis) + 2 * paddings[axis] - reach;
+    outputs *= std::max(0.0, std::floor(room / strides[axis]) + 1);
+  }
+  Need need = need_of(call.stored_bytes(0, 1) * share_under_filter(call, 1, strides) +
+                          call.stored_bytes(1, std::min(stride, Padding)),
+                      outputs * call.element_bytes(0));
+  call.add_flops(need, 2 * outputs * call.elements(1) / channels, 0);
+  return need;
+}
+
+// The result's gradient, the input and the weight come first. The mask says which of those two get
+// a gradient; that of the bias is another operator's.
+std::optional<Need> convolution_backward(const Call& call, std::size_t mask) {
+  const auto wanted = support::split(call[mask].value, ',');
+  if (call.rank(0) < 3 || call.rank(2) != call.rank(0) || call.elements(2) == 0 ||
+      wanted.size() != 3 || call[7].value != "False")  // a transposed one
+    return std::nullopt;
+  const std::size_t axes = call.rank(0) - 2;
+  const auto strides = numbers_in(call[4].value, axes);
+  if (strides.empty() || std::ranges::min(strides) == 0) return std::nullopt;
+  const double of_input = wanted[0].ends_with("True") ? 1 : 0;
+  const double of_weight = wanted[1].ends_with("True") ? 1 : 0;
+  Need need =
+      need_of(call.stored_bytes(0, 1) + of_input * call.stored_bytes(2, 3) +
+                  of_weight * call.stored_bytes(1, 2) * share_under_filter(call, 2, strides),
+              (of_input * call.elements(1) + of_weight * call.elements(2)) * call.element_bytes(1));
+  const double flops = 2 * call.elements(0) * call.elements(2) / call.extent(2, axes + 1);
+  call.add_flops(need, (of_input + of_weight) * flops, 0);
+  need.of_several_kernels = of_input + of_weight > 1;
+  return need;
 }
 
 double broadcast_elements(const Call& call, std::size_t operands) {
@@ -178,24 +267,35 @@ struct Family {
   std::string_view names;
 };
 
-constexpr std::array<Family, 18> families{{
+constexpr std::array<Family, 26> families{{
     {product, 0, "mm bmm mv"},
     {product, 1, "addmm baddbmm addmv _addmm_activation"},
     {integer_product, 0, "_int_mm"},
     {scaled_product, 6, "_scaled_mm"},
-    {attention_by_length, 8, "_flash_attention_forward"},
-    {attention_by_length, 9, "_efficient_attention_forward"},
-    {attention_by_head, 4, "_scaled_dot_product_flash_attention"},
-    {attention_by_head, 6,
+    {attention<by_length>, 8, "_flash_attention_forward"},
+    {attention<by_length>, 9, "_efficient_attention_forward"},
+    {attention<by_head>, 4, "_scaled_dot_product_flash_attention"},
+    {attention<by_head>, 6,
      "_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention"},
-    {attention_by_head, 10, "_cudnn_attention_forward"},
+    {attention<by_head>, 10, "_cudnn_attention_forward"},
+    {attention_backward<by_length>, 11, "_flash_attention_backward"},
+    {attention_backward<by_length>, 14, "_efficient_attention_backward"},
+    {attention_backward<by_head>, 11,
+     "_scaled_dot_product_flash_attention_backward "
+     "_scaled_dot_product_efficient_attention_backward"},
+    {attention_backward<by_head>, 14,
+     "_cudnn_attention_backward _scaled_dot_product_cudnn_attention_backward"},
+    {convolution<2>, 3, "cudnn_convolution"},
+    {convolution<3>, 4, "miopen_convolution miopen_depthwise_convolution"},
+    {convolution<5>, 4, "_conv_depthwise2d"},
+    {convolution_backward, 10, "convolution_backward"},
     {elementwise, 1,
      "abs neg exp log sqrt rsqrt reciprocal sin cos tanh sigmoid erf relu gelu silu elu mish "
      "leaky_relu hardtanh hardswish softplus threshold floor ceil round sign bitwise_not"},
     {elementwise, 2,
      "add sub rsub mul div pow remainder fmod maximum minimum clamp_min clamp_max bitwise_and "
      "bitwise_or bitwise_xor gelu_backward silu_backward tanh_backward sigmoid_backward "
-     "threshold_backward"},
+     "threshold_backward _softmax_backward_data _log_softmax_backward_data"},
     {elementwise, 3, "addcmul addcdiv lerp where clamp"},
     {comparison, 2, "eq ne lt le gt ge logical_and logical_or"},
     {assignment, 2, "copy"},

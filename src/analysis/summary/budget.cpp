@@ -106,6 +106,7 @@ LoopResult time_loop(const profile::Profile& profile, const loops::Loop& loop,
                     .from_ns = static_cast<double>(whole.start_ns - origin_ns),
                     .to_ns = static_cast<double>(whole.end_ns - origin_ns),
                     .period_ns = length_ns(loop.periods())};
+  result.slowed_steps = loop.slowed_steps;
   const auto launch_of = [&](Id row) -> const profile::Launch& { return profile.launches[row]; };
   const auto first = std::ranges::find_if(
       launches, [&](Id row) { return launch_of(row).end_ns >= whole.start_ns; });

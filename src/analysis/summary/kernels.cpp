@@ -12,6 +12,7 @@
 #include "analysis/needs/efficiency.hpp"
 #include "analysis/roofline/roofline.hpp"
 #include "analysis/summary/phases.hpp"
+#include "analysis/summary/sites.hpp"
 #include "analysis/summary/sizes.hpp"
 #include "analysis/summary/summaries.hpp"
 #include "support/messages.hpp"
@@ -167,6 +168,15 @@ BudgetPart budget_part_of(const KernelResult& size) {
   }
 }
 
+// Its sites are those of the index, until summarise_sites gives them their places in the result.
+void add_place(const Context& context, Launches launches, KernelResult& size) {
+  if (context.sites.empty()) return;
+  const auto times_ns = time_by_site(context, {launches});
+  size.place = context.sites.main_place(times_ns);
+  for (const auto& [site, time_ns] : times_ns) size.sites.push_back(site);
+  for (Finding& finding : size.findings) finding.place = size.place;
+}
+
 KernelResult summarise_kernel(const Context& context, Launches launches,
                               std::vector<BudgetPart>& parts) {
   std::vector<KernelResult> sizes;
@@ -175,16 +185,19 @@ KernelResult summarise_kernel(const Context& context, Launches launches,
     std::ranges::copy_if(launches, std::back_inserter(rows),
                          [&](Id row) { return context.focus.work.launches[row] != set_up; });
     if (rows.empty()) continue;
-    for (const std::vector<Id>& like : split_by_size(context, std::move(rows))) {
+    for (const std::vector<Id>& like : split_by_part_and_size(context, std::move(rows))) {
       sizes.push_back(
           summarise(context, like, like.size() == launches.size() ? Role::both : Role::size));
       sizes.back().set_up = set_up;
+      add_place(context, like, sizes.back());
       for (const Id row : like) parts[row] = budget_part_of(sizes.back());
     }
   }
   std::ranges::stable_sort(sizes, std::greater{}, &KernelResult::time_ns);
   KernelResult kernel =
       sizes.size() == 1 ? sizes.front() : summarise(context, launches, Role::whole);
+  if (!context.sites.empty())
+    kernel.place = context.sites.main_place(time_by_site(context, {launches}));
   kernel.sizes = std::move(sizes);
   findings::sum_up_sizes(kernel);
   return kernel;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/summary/sites.hpp"
+
 namespace memroof::analysis::summary {
 namespace {
 
@@ -101,8 +103,6 @@ bool do_the_same_work(const Context& context, std::span<const Id> faster,
          std::abs(bytes_of(slower) / bytes_of(faster) - 1) <= same_within;
 }
 
-}  // namespace
-
 std::vector<std::vector<Id>> split_by_size(const Context& context, std::vector<Id> launches) {
   const measure::Meters& meters = context.meters;
   std::array<double, bin_count> times_ns{};
@@ -133,6 +133,37 @@ std::vector<std::vector<Id>> split_by_size(const Context& context, std::vector<I
       sizes.push_back(std::move(rows));
     }
   }
+  return sizes;
+}
+
+// The parts with the least time share one list with the launches that have no site.
+std::map<Id, std::vector<Id>> split_by_part(const Context& context, std::vector<Id> launches) {
+  constexpr std::size_t most_parts = 8;
+  const auto part_of = [&](Id site) { return context.sites.part_of(site); };
+  std::map<Id, std::vector<Id>> parts;
+  if (context.sites.empty()) {
+    parts[0] = std::move(launches);
+    return parts;
+  }
+  std::map<Id, double> times_ns;
+  for (const auto& [site, time_ns] : time_by_site(context, {launches}))
+    times_ns[part_of(site)] += time_ns;
+  while (times_ns.size() > most_parts)
+    times_ns.erase(std::ranges::min_element(times_ns, {}, &decltype(times_ns)::value_type::second));
+  for (const Id row : launches) {
+    const Id part = part_of(context.sites.of_launch(row));
+    parts[times_ns.contains(part) ? part : 0].push_back(row);
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::vector<std::vector<Id>> split_by_part_and_size(const Context& context,
+                                                    std::vector<Id> launches) {
+  std::vector<std::vector<Id>> sizes;
+  for (auto& [part, rows] : split_by_part(context, std::move(launches)))
+    std::ranges::move(split_by_size(context, std::move(rows)), std::back_inserter(sizes));
   return sizes;
 }
 

@@ -22,7 +22,8 @@ struct Context {
         focus(loops::focus_on(profile, work, loops, filter)),
         crowding(whole.crowding()),
         meters(whole.meters()),
-        needs(whole.needs()) {}
+        needs(whole.needs()),
+        sites(whole.sites()) {}
 
   const Analysis& analysis;
   const profile::Profile& profile;
@@ -35,12 +36,19 @@ struct Context {
   const measure::Crowding& crowding;
   const measure::Meters& meters;
   const needs::Assignment& needs;
+  const sites::SiteIndex& sites;
 };
 
 struct Kernels {
   std::vector<KernelResult> results;     // longest first
   std::vector<BudgetPart> budget_parts;  // for each launch, the part that its time goes into
   std::vector<Diagnostic> warnings;
+};
+
+struct Sites {
+  std::vector<KernelResult> kernels;  // whose sites are now positions among these
+  std::vector<SiteResult> results;
+  std::vector<GroupResult> groups;
 };
 
 struct Steps {
@@ -57,6 +65,7 @@ std::vector<DeviceResult> summarise_devices(const Context& context);
 std::vector<ProcessResult> summarise_processes(const Context& context);
 std::optional<Imbalance> imbalance_of(const std::vector<ProcessResult>& processes);
 Kernels summarise_kernels(const Context& context);
+Sites summarise_sites(const Context& context, std::vector<KernelResult> kernels);
 std::vector<TransferResult> transfer_totals(const Context& context, const scope::Selection& chosen);
 Steps summarise_steps(const Context& context);
 // Marks the steps that are loops, and adds the loops that are neither a graph nor a range.

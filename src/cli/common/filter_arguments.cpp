@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/common/choice_option.hpp"
 #include "cli/common/quantity_option.hpp"
 #include "devices/hardware.hpp"
 #include "support/units.hpp"
@@ -9,6 +10,11 @@
 namespace memroof::cli {
 
 void FilterArguments::add_to(CLI::App& command) {
+  using enum analysis::Grouping;
+  add_choice<analysis::Grouping>(
+      command, "--by", by,
+      {{"kernel", kernel}, {"operator", operator_name}, {"module", module}, {"line", line}},
+      "Also add the work up by the code that issued it");
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type)->group("Selecting launches");
   };
@@ -27,7 +33,7 @@ void FilterArguments::add_to(CLI::App& command) {
 
 analysis::Options FilterArguments::options(const std::string& device,
                                            const std::optional<std::string>& peak_bandwidth) const {
-  analysis::Options checked{.filter = untimed, .device = device};
+  analysis::Options checked{.filter = untimed, .device = device, .by = by};
   checked.filter.from_ns = quantity_option("--from", from, support::parse_nanoseconds);
   checked.filter.to_ns = quantity_option("--to", to, support::parse_nanoseconds);
   checked.peak_bytes_per_s =

@@ -8,11 +8,12 @@
 
 namespace memroof::cli {
 
-// The options that select launches.
+// The options that select launches, and say how to add them up.
 struct FilterArguments {
   analysis::Filter untimed;
   std::optional<std::string> from;
   std::optional<std::string> to;
+  analysis::Grouping by = analysis::Grouping::kernel;
 
   // The object must stay where it is until the arguments have been parsed.
   void add_to(CLI::App& command);

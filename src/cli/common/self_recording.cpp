@@ -20,6 +20,7 @@ SelfRecording record_self(const std::vector<std::string>& arguments) {
   std::filesystem::create_directory(spool_folder);
   record::Options options{.command = arguments,
                           .levels = metrics::Goal::hbm,
+                          .no_sites = true,
                           .program_output = scratch.path() / "output"};
   options.command.insert(options.command.begin(), support::own_executable());
 

@@ -39,6 +39,8 @@ constexpr auto all_examples = std::to_array<Example>({
      "memroof export run.memroof --format perfetto -o run.json"},
     {"memroof export", "Tables of the raw records",
      "memroof export run.memroof --format csv -o run-csv"},
+    {"memroof export", "Stacks for a flame graph of HBM bytes",
+     "memroof export run.memroof --format folded -o run.folded"},
     {"memroof export", "Join the ranks' profiles into one",
      "memroof export run-*.memroof --format profile -o joined.memroof"},
     {"memroof watch", "A live view", "memroof watch"},

@@ -1,6 +1,7 @@
 #include "guest/cuda/activity_records.hpp"
 
 #include "guest/cuda/api_calls.hpp"
+#include "guest/cuda/call_sites.hpp"
 #include "guest/cuda/used_gpus.hpp"
 #include "spool/uuid.hpp"
 
@@ -46,13 +47,28 @@ spool::Kernel kernel_record(const CUpti_ActivityKernel9& activity, spool::Buffer
   return kernel;
 }
 
+template <typename Value>
+std::string bytes_of(const std::optional<Value>& value) {
+  return value ? std::string(reinterpret_cast<const char*>(&*value), sizeof(Value)) : std::string();
+}
+
 bool add_kernel(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
+  const spool::Kernel kernel = kernel_record(activity, out);
+  if (activity.graphId == 0) {
+    notice_kernel(kernel);
+    return add_if_timed(kernel, out);
+  }
   // The upper half of a node's id is its graph's.
   const auto position = static_cast<std::uint32_t>(activity.graphNodeId);
-  const auto node = static_cast<std::uint16_t>(position + 1);
-  const bool has_node = activity.graphId != 0 && position < UINT16_MAX;
-  return add_if_timed(kernel_record(activity, out), out,
-                      {reinterpret_cast<const char*>(&node), has_node ? sizeof node : 0});
+  const auto node = static_cast<std::uint16_t>(position < UINT16_MAX ? position + 1 : 0);
+  return add_if_timed(kernel, out,
+                      bytes_of(std::optional(node)) + bytes_of(site_of_node(activity.graphNodeId)));
+}
+
+bool add_transfer(const spool::Transfer& transfer, std::uint64_t graph_node_id,
+                  spool::Buffer& out) {
+  return add_if_timed(transfer, out,
+                      transfer.graph != 0 ? bytes_of(site_of_node(graph_node_id)) : "");
 }
 
 spool::Memory memory_of(unsigned kind) {
@@ -180,11 +196,14 @@ bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
       return add_kernel(as<CUpti_ActivityKernel9>(activity), out);
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-      return add_if_timed(copy_record(as<CUpti_ActivityMemcpy5>(activity)), out);
+      return add_transfer(copy_record(as<CUpti_ActivityMemcpy5>(activity)),
+                          as<CUpti_ActivityMemcpy5>(activity).graphNodeId, out);
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
-      return add_if_timed(copy_record(as<CUpti_ActivityMemcpyPtoP4>(activity)), out);
+      return add_transfer(copy_record(as<CUpti_ActivityMemcpyPtoP4>(activity)),
+                          as<CUpti_ActivityMemcpyPtoP4>(activity).graphNodeId, out);
     case CUPTI_ACTIVITY_KIND_MEMSET:
-      return add_if_timed(fill_record(as<CUpti_ActivityMemset4>(activity)), out);
+      return add_transfer(fill_record(as<CUpti_ActivityMemset4>(activity)),
+                          as<CUpti_ActivityMemset4>(activity).graphNodeId, out);
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
       add_api_call(as<CUpti_ActivityAPI>(activity), out);

@@ -1,9 +1,11 @@
 #include "cupti/api.hpp"
 #include "guest/cuda/activity.hpp"
 #include "guest/cuda/api_calls.hpp"
+#include "guest/cuda/call_sites.hpp"
 #include "guest/cuda/exact.hpp"
 #include "guest/cuda/profiler_windows.hpp"
 #include "guest/runtime/session.hpp"
+#include "guest/sites/learner.hpp"
 #include "spool/folder.hpp"
 
 namespace memroof::guest {
@@ -25,6 +27,7 @@ void attach(Session& session) {
     cupti::require_known_records();
     start_tracing(session);
     traced_session = &session;
+    if (is_tracing()) start_learning_sites(session);
   } catch (const cupti::Error& error) {
     session.warn(
         "tracer-unavailable"_id,
@@ -38,11 +41,13 @@ void attach(Session& session) {
 void follow_session(Session& session, Moment moment) {
   if (moment == Moment::start) attach(session);
   if (moment == Moment::start || traced_session != &session) return;
+  if (moment != Moment::periodic || !is_tracing()) sites::stop_learning(session);
   if (moment == Moment::window_closed) {
     traced_session = nullptr;
     stop_tracing(session);
   } else {
     collect_activity(session, moment == Moment::exit);
+    sites::learn_again_if_due(session);
   }
 }
 

@@ -120,24 +120,27 @@ void LaunchCounter::give_up_on(Session& session, std::uint32_t device, const cup
   set_kernel_tracing(true);
 }
 
-void CUPTIAPI on_launch(void* counter, CUpti_CallbackDomain, CUpti_CallbackId callback,
-                        const void* callback_data) {
-  shielded([&](Session& session) {
-    const auto& data = *static_cast<const CUpti_CallbackData*>(callback_data);
-    if (data.callbackSite == CUPTI_API_EXIT) {
-      static_cast<LaunchCounter*>(counter)->after_launch(session);
-    } else if (data.context != nullptr && is_tracing()) {
-      static_cast<LaunchCounter*>(counter)->before_launch(session, LaunchCall(callback, data));
-    }
-  });
+LaunchCounter* launch_counter = nullptr;
+
+void on_launch(Session& session, CUpti_CallbackDomain, CUpti_CallbackId callback,
+               const void* callback_data) {
+  const auto& data = *static_cast<const CUpti_CallbackData*>(callback_data);
+  if (data.callbackSite == CUPTI_API_EXIT) {
+    launch_counter->after_launch(session);
+  } else if (data.context != nullptr && is_tracing()) {
+    launch_counter->before_launch(session, LaunchCall(callback, data));
+  }
 }
 
 }  // namespace
 
 void start_counting(Session& session) {
   try {
-    static auto* const counter = new LaunchCounter(session.settings());
-    subscribe(on_launch, counter, launch_callbacks, "no launch was counted");
+    if (launch_counter == nullptr) launch_counter = new LaunchCounter(session.settings());
+    static Listener listener(
+        on_launch, [](Session& ours) { warn_of_lost_callbacks(ours, "no launch was counted"); });
+    listener.subscribe();
+    for (const auto call : launch_callbacks) listener.listen(CUPTI_CB_DOMAIN_DRIVER_API, call);
   } catch (const cupti::Error& error) {
     session.warn("counters-unavailable"_id,
                  "No launch was counted: " + cupti::explain_refusal(error));

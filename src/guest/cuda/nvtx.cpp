@@ -27,6 +27,7 @@ std::atomic<std::int64_t> open_chosen_ranges = 0;
 struct PushedRange {
   nvtxDomainHandle_t domain;
   nvtxRangeId_t id;
+  std::string name;
 };
 
 // Never destroyed, because a destructor of the program's may still pop a range as its thread ends.
@@ -99,7 +100,9 @@ void end_range(nvtxRangeId_t id) {
 // Push and pop return what they return with no tool attached, in case the program looks.
 template <typename Message>
 int push_in_domain(nvtxDomainHandle_t domain, Message message) {
-  shielded([&](Session&) { pushed_ranges().push_back({domain, start_range(message)}); });
+  shielded([&](Session&) {
+    pushed_ranges().push_back({domain, start_range(message), text_of(message)});
+  });
   return NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -170,6 +173,15 @@ void take_nvtx_calls(const NvtxExportTableCallbacks& callbacks) {
 }
 
 }  // namespace
+
+std::string_view innermost_range() {
+  const auto& ranges = pushed_ranges();
+  // A library that XLA calls may open ranges of its own, in its own domain.
+  const auto latest = std::find_if(ranges.rbegin(), ranges.rend(), [&](const PushedRange& range) {
+    return range.domain == ranges.front().domain;
+  });
+  return latest != ranges.rend() ? std::string_view(latest->name) : std::string_view();
+}
 
 bool inside_chosen_range() { return open_chosen_ranges > 0; }
 

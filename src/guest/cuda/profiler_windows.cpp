@@ -1,39 +1,37 @@
 #include "guest/cuda/profiler_windows.hpp"
 
-#include <array>
-
 #include "guest/cuda/other_tools.hpp"
 #include "guest/runtime/session.hpp"
 
 namespace memroof::guest {
 namespace {
 
-void CUPTIAPI on_profiler_call(void*, CUpti_CallbackDomain, CUpti_CallbackId callback,
-                               const void* callback_data) {
-  shielded([&](Session& session) {
-    const auto& call = *static_cast<const CUpti_CallbackData*>(callback_data);
-    if (call.callbackSite != CUPTI_API_EXIT) return;
-    const bool starts = callback == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart;
-    // The window's own records would miss a call that begins before it or ends after it.
-    const auto record_call = [&] {
-      session.record([&](spool::Buffer& out) {
-        out.add(spool::ApiCall{now_ns(), now_ns(), out.name(call.functionName), this_thread_id(),
-                               call.correlationId});
-      });
-    };
-    if (!starts) record_call();
-    session.ask_for_window(starts);
-    if (starts) record_call();
-  });
+void on_profiler_call(Session& session, CUpti_CallbackDomain, CUpti_CallbackId callback,
+                      const void* callback_data) {
+  const auto& call = *static_cast<const CUpti_CallbackData*>(callback_data);
+  if (call.callbackSite != CUPTI_API_EXIT) return;
+  const bool starts = callback == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart;
+  // The window's own records would miss a call that begins before it or ends after it.
+  const auto record_call = [&] {
+    session.record([&](spool::Buffer& out) {
+      out.add(spool::ApiCall{now_ns(), now_ns(), out.name(call.functionName), this_thread_id(),
+                             call.correlationId});
+    });
+  };
+  if (!starts) record_call();
+  session.ask_for_window(starts);
+  if (starts) record_call();
 }
 
 }  // namespace
 
 void follow_profiler_calls() {
-  constexpr std::array<CUpti_CallbackId, 2> calls{CUPTI_DRIVER_TRACE_CBID_cuProfilerStart,
-                                                  CUPTI_DRIVER_TRACE_CBID_cuProfilerStop};
-  subscribe(on_profiler_call, nullptr, calls,
-            "cudaProfilerStart and cudaProfilerStop moved no window");
+  static Listener listener(on_profiler_call, [](Session& session) {
+    warn_of_lost_callbacks(session, "cudaProfilerStart and cudaProfilerStop moved no window");
+  });
+  listener.subscribe();
+  listener.listen(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+  listener.listen(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
 }
 
 }  // namespace memroof::guest

@@ -4,6 +4,7 @@
 
 #include "guest/opencl/mappings.hpp"
 #include "guest/opencl/pending.hpp"
+#include "guest/sites/learner.hpp"
 
 namespace memroof::guest::opencl {
 namespace {
@@ -38,7 +39,7 @@ auto enqueue(const char* name, Function function, Describe describe, cl_command_
   const auto result = std::apply(function, arguments);
   const std::int64_t end_ns = now_ns();
   if (!succeeded(result)) return result;
-  shielded([&](Session&) {
+  shielded([&](Session& session) {
     const auto flags =
         info<cl_command_queue_properties>(next.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
     Command command{
@@ -49,6 +50,10 @@ auto enqueue(const char* name, Function function, Describe describe, cl_command_
         .program_has_event = event != &own_event,
         .out_of_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0};
     describe(command);
+    if (sites::is_learning())
+      command.observation =
+          sites::observe(session, {command.kernel_name.empty() ? name : command.kernel_name.c_str(),
+                                   !command.kernel_name.empty()});
     if (command.program_has_event) next.clRetainEvent(command.event);
     add_pending(queue, std::move(command));
   });

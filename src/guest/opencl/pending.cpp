@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "guest/sites/learner.hpp"
 #include "spool/uuid.hpp"
 
 namespace memroof::guest::opencl {
@@ -86,6 +87,11 @@ bool record_command(Session& session, Command& command) {
     record.call.name = out.name(command.call_name);
     record.kernel_name = out.name(command.kernel_name);
     out.add(record);
+    command.observation.correlation = record.call.correlation;
+    if (command.observation.spell != 0) out.add(command.observation);
+    if (record.work == spool::OpenclWork::kernel)
+      sites::notice(record.queue, record.call.correlation, record.kernel_name,
+                    command.observation.spell);
   });
   return true;
 }
@@ -172,7 +178,12 @@ bool holds_event(cl_event event) {
   return pending.shared_events.contains(event);
 }
 
-void collect_commands(Session& session, Moment moment) { collect_backlogs(session, moment, true); }
+void collect_commands(Session& session, Moment moment) {
+  if (moment == Moment::window_closed || moment == Moment::exit) sites::stop_learning(session);
+  collect_backlogs(session, moment, true);
+  if (moment == Moment::start) sites::start_learning(session);
+  if (moment == Moment::periodic) sites::learn_again_if_due(session);
+}
 
 void collect_finished_commands(Session& session) {
   collect_backlogs(session, Moment::periodic, false);

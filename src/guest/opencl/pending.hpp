@@ -10,6 +10,7 @@ namespace memroof::guest::opencl {
 
 struct Command {
   spool::OpenclCommand record{};
+  spool::Observation observation{};  // of no spell, unless sites were being learned
   const char* call_name = "";
   std::string kernel_name;
   cl_device_id device = nullptr;

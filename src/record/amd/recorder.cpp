@@ -74,7 +74,7 @@ class RocprofRecorder final : public Recorder {
                     launch_choice(options_), folder);
     const auto opencl_folder = folder / "opencl";
     std::filesystem::create_directory(opencl_folder);
-    RunLog opencl_log(opencl_folder, options_.command, options_.keep_arguments);
+    RunLog opencl_log(opencl_folder, options_);
     runner_->add_to_tracing_pass(opencl_environment(opencl_folder));
     if (options_.mode == Mode::trace) {
       runner_->run({.traces = true});

@@ -21,15 +21,15 @@ std::string new_uuid() {
 
 }  // namespace
 
-RunLog::RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command,
-               bool keep_arguments)
+RunLog::RunLog(const std::filesystem::path& folder, const Options& options)
     : folder_(std::filesystem::absolute(folder)), file_(folder_ / spool::run_file) {
   utsname system{};
   uname(&system);
   set(spool::setting::run_uuid, new_uuid());
   set(spool::setting::host, system.nodename);
-  set(spool::setting::command, spool::command_to_record(command, keep_arguments));
-  if (keep_arguments) set(spool::setting::keep_arguments, "1");
+  set(spool::setting::command, spool::command_to_record(options.command, options.keep_arguments));
+  if (options.keep_arguments) set(spool::setting::keep_arguments, "1");
+  if (options.no_sites) set(spool::setting::no_sites, "1");
   if (const auto place = spool::own_place(); place && place->ranks > 1) {
     set("rank", std::to_string(place->rank));
     set("ranks", std::to_string(place->ranks));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "record/options.hpp"
 #include "spool/writer.hpp"
 #include "vocabulary/diagnostic.hpp"
 
@@ -13,8 +14,7 @@ namespace memroof::record {
 class RunLog {
  public:
   // Starts the file with a new run id, the host and the command.
-  RunLog(const std::filesystem::path& folder, const std::vector<std::string>& command,
-         bool keep_arguments);
+  RunLog(const std::filesystem::path& folder, const Options& options);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 

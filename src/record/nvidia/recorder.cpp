@@ -34,7 +34,7 @@ class CuptiRecorder final : public Recorder {
   Ending run(const std::filesystem::path& folder) override {
     const auto plan = make_plan(options_);
     ChildRunner runner;
-    RunLog log(folder, options_.command, options_.keep_arguments);
+    RunLog log(folder, options_);
     const auto ending = [&] {
       const Collection collection(query_driver(), plan, log);
       return runner.run({options_.command, traced_environment(collection, folder),

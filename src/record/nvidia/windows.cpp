@@ -58,7 +58,7 @@ class WindowSchedule {
 
   Ending run() {
     const WindowOptions& wanted = options_.window;
-    RunLog control_log(control_.path(), options_.command, options_.keep_arguments);
+    RunLog control_log(control_.path(), options_);
     control_log.set(spool::setting::windowed, "yes");
     if (wanted.by_profiler_calls) control_log.set(spool::setting::profiler_windows, "yes");
     auto trace_only = plan_;
@@ -129,8 +129,7 @@ class WindowSchedule {
   void open() {
     opens_at_.reset();
     const Output output = windows_++ == 0 ? first_ : first_.claim_next();
-    window_ = std::make_unique<Window>(
-        output, RunLog(output.spool_folder(), options_.command, options_.keep_arguments));
+    window_ = std::make_unique<Window>(output, RunLog(output.spool_folder(), options_));
     window_->sampling.emplace(driver_, plan_, window_->log);
     window_->tracing.emplace(control_.path(), window_->log.folder());
     window_->opened_at = WindowClock::now();

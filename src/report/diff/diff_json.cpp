@@ -18,7 +18,8 @@ constexpr int diff_schema_version = 1;
 
 // The words for each enumeration, in the order of its values.
 constexpr std::array verdict_words{"lower", "same", "higher"};
-constexpr std::array kind_words{"total", "kernel", "step", "transfer", "job", "busy", "rest"};
+constexpr std::array kind_words{"total", "kernel", "step", "transfer",
+                                "job",   "busy",   "rest", "code"};
 constexpr std::array unit_words{"step", "run", "call"};
 constexpr std::array cause_words{"traffic", "rate", "both", "idle", "transfers"};
 constexpr std::array gate_words{"slower", "more-traffic"};
@@ -31,6 +32,7 @@ constexpr std::array match_words{"name",
                                  "without-template-arguments",
                                  "only-graph",
                                  "place",
+                                 "site",
                                  "pair",
                                  "group"};
 
@@ -172,6 +174,8 @@ Json comparison_json(const Comparison& comparison) {
           {"rest", comparison.rest ? row(*comparison.rest) : Json()},
           {"total", row(comparison.total)},
           {"kernels", list_of(comparison.kernels, row)},
+          {"by", name_of(comparison.by)},
+          {"groups", list_of(comparison.groups, row)},
           {"steps", list_of(comparison.steps, row)},
           {"transfers", list_of(comparison.transfers, row)},
           {"unmatched", list_of(comparison.unmatched,

@@ -32,6 +32,7 @@ Cell noise_cell(const Change& change, bool assumed = false);
 void add_headline(Draft& draft);
 void add_gate(Draft& draft, const Gate& gate);
 void add_warnings(Draft& draft);
+void add_code(Draft& draft);
 void add_kernels(Draft& draft);
 void add_unmatched(Draft& draft);
 void add_steps(Draft& draft);

@@ -46,6 +46,7 @@ std::vector<Section> outline_of(const Comparison& comparison, bool all_rows) {
   add_headline(draft);
   for (const auto& gate : comparison.gates) add_gate(draft, gate);
   add_warnings(draft);
+  add_code(draft);
   add_kernels(draft);
   add_unmatched(draft);
   add_steps(draft);

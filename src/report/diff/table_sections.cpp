@@ -48,9 +48,8 @@ std::string partner_phrase(const Names& names, const Row& row) {
     earlier[2] = fmt::format("{} more", earlier.size() - 2);
     earlier.resize(3);
   }
-  return fmt::format(
-      "{} {}.", row.matched_by == MatchedBy::group ? "Its total is set against that of" : "It was",
-      fmt::join(earlier, ", "));
+  return fmt::format("{} {}.", row.is_group ? "Its total is set against that of" : "It was",
+                     fmt::join(earlier, ", "));
 }
 
 Cell device_cell(const Draft& draft, const analysis::diff::Side& side) {
@@ -74,7 +73,7 @@ void add_times(Draft& draft, Rows rows, const char* noun, const char* count_titl
                             noise_cell(row.time_ns, !row.has_spread),
                             effect_cell(row),
                             verdict_cell(row)});
-    if (row.matched_by == MatchedBy::group) {
+    if (row.is_group) {
       draft.footnote("A group's row holds the totals of its kernels, under the first one's name.");
     }
     if (row.time_ns.verdict && !row.has_spread) {
@@ -131,6 +130,39 @@ void add_explanations(Draft& draft, Rows rows) {
 }
 
 }  // namespace
+
+void add_code(Draft& draft) {
+  const Comparison& comparison = draft.comparison;
+  const bool by_step = comparison.unit == analysis::diff::Unit::step;
+  Section& section = draft.start(
+      "Code",
+      fmt::format("kernels and copies{}, the largest change first", by_step ? " in one step" : ""));
+  section.columns = {{std::string(name_of(comparison.by)), Align::left, true},
+                     {"GPU"},
+                     {"before"},
+                     {.title = "after", .gap = 1},
+                     {.title = "change", .gap = 1},
+                     {"HBM before"},
+                     {.title = "after", .gap = 1},
+                     {.title = "change", .gap = 1}};
+  const Rows all = comparison.groups;
+  const std::size_t usual =
+      comparison.by == analysis::Grouping::kernel ? usual_others : 3 * usual_others;
+  const auto each = [&](std::optional<double> total) {
+    return total ? std::optional(*total / (by_step ? comparison.later_steps : 1)) : total;
+  };
+  for (const Row& row : all.first(draft.shown(all.size(), usual, "rows"))) {
+    const bool has_bytes = row.bytes.before || row.bytes.after;
+    section.rows.push_back({{draft.names.of(row)},
+                            device_cell(draft, row.after),
+                            {time_cell(each(row.time_ns.before))},
+                            {time_cell(each(row.time_ns.after))},
+                            change_cell(row.time_ns),
+                            {has_bytes ? bytes_cell(each(row.bytes.before)) : ""},
+                            {has_bytes ? bytes_cell(each(row.bytes.after)) : ""},
+                            has_bytes ? change_cell(row.bytes) : Cell{}});
+  }
+}
 
 void add_kernels(Draft& draft) {
   const Rows all = draft.comparison.kernels;

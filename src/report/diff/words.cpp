@@ -72,7 +72,7 @@ Names::Names(const Comparison& comparison) {
   for (const auto& row : comparison.kernels) {
     names.insert(names.end(), row.after.names.begin(), row.after.names.end());
     // Another spelling of the same name would only add hints to both.
-    if (row.matched_by >= analysis::diff::MatchedBy::pair) {
+    if (row.matched_by >= analysis::diff::MatchedBy::site) {
       names.insert(names.end(), row.before.names.begin(), row.before.names.end());
     }
   }
@@ -84,6 +84,7 @@ Names::Names(const Comparison& comparison) {
 }
 
 std::string Names::of(Kind kind, const std::string& name) const {
+  if (kind == Kind::code && name.empty()) return "(unknown)";
   const auto found = kind == Kind::kernel ? kernels_.find(name) : kernels_.end();
   return found == kernels_.end() ? cut_to(support::printable(name), longest_name) : found->second;
 }

@@ -142,6 +142,7 @@ Json loop_json(const Known<analysis::LoopResult>& loop) {
       {"period_ns", whole(std::accumulate(loop->budget_ns.begin(), loop->budget_ns.end(), 0.0))},
       {"budget", budget_json(*loop)},
       {"loop_steps", loop->steps},
+      {"slowed_steps", loop->slowed_steps},
       {"launches", loop->launches},
       {"from_ns", whole(loop->from_ns)},
       {"to_ns", whole(loop->to_ns)},
@@ -192,6 +193,7 @@ Json ranked_finding_json(const analysis::Result& result, const analysis::RankedF
   Json json = finding_json(finding);
   if (finding.kernel) json["kernel"] = *finding.kernel;
   json["kernels"] = finding.kernels;
+  json["sites"] = finding.sites;
   json["device"] = finding.device;
   json["time_ns"] = whole(finding.time_ns);
   if (const analysis::LoopResult* loop = result.main_loop(finding.device);
@@ -229,6 +231,9 @@ Json result_json(const analysis::Result& result) {
           {"processes", list_of(result.processes, process_json)},
           {"imbalance", imbalance_json(result.imbalance)},
           {"kernels", list_of(result.kernels, kernel_json)},
+          {"sites", list_of(result.sites, site_json)},
+          {"by", name_of(result.by)},
+          {"groups", list_of(result.groups, group_json)},
           {"transfers", transfers_json(result, /*fills=*/false)},
           {"fills", transfers_json(result, /*fills=*/true)},
           {"steps", list_of(result.steps, step_json)},

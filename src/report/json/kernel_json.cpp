@@ -91,6 +91,8 @@ Json phase_json(const analysis::Phase& phase) {
 
 Json size_json(const analysis::KernelResult& size) {
   return with_reasons({{"set_up", size.set_up},
+                       {"place", place_json(size.place)},
+                       {"sites", size.sites},
                        {"calls", size.calls},
                        {"time_ns", whole(size.time_ns)},
                        {"traffic", per_level(size.traffic, traffic_json)},
@@ -133,6 +135,7 @@ Json kernel_json(const analysis::KernelResult& kernel) {
        {"calls", kernel.calls},
        {"time_ns", whole(kernel.time_ns)},
        {"communication", kernel.communication},
+       {"sites", kernel.sites},
        {"traffic", per_level(kernel.traffic, traffic_json)},
        {"flops", flops_json(kernel.flops)},
        {"flops_per_s", whole(kernel.roofline.flops_per_s)},

@@ -95,6 +95,8 @@ inline Json message_json(const Diagnostic& message) {
   return {{"id", message.id}, {"text", message.text}};
 }
 
+Json place_json(const analysis::Place& place);
+
 inline Json finding_json(const analysis::Finding& finding) {
   Json figures = Json::object();
   for (const auto& [name, figure] : finding.figures) {
@@ -104,6 +106,7 @@ inline Json finding_json(const analysis::Finding& finding) {
           {"text", finding.text},
           {"evidence", finding.evidence},
           {"figures", figures},
+          {"place", place_json(finding.place)},
           {"saving_ns", whole(finding.saving_ns)},
           {"deferred_saving_ns", whole(finding.deferred_saving_ns.value_or(0))},
           {"may_save_more", finding.may_save_more},
@@ -119,6 +122,8 @@ inline Json pipes_json(const analysis::Pipes& pipes) {
 // Without needs it has only the five figures that every kernel has.
 Json efficiency_json(const analysis::Efficiency& efficiency);
 Json kernel_json(const analysis::KernelResult& kernel);
+Json site_json(const analysis::SiteResult& site);
+Json group_json(const analysis::GroupResult& group);
 Json result_json(const analysis::Result& result);
 
 // In ASCII, so that no name can drive a terminal.

@@ -5,6 +5,7 @@
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
 #include "report/wording/loop.hpp"
+#include "report/wording/places.hpp"
 
 namespace memroof::report::text {
 namespace {
@@ -17,12 +18,14 @@ std::string case_lines(const Page& page, const RankedFinding& finding, bool with
   const auto device = page.device_cell(finding.device);
   const auto saving_ns = std::max(finding.saving_ns, finding.deferred_saving_ns);
   return prose(
-      fmt::format("{}{}: {}{}", page.kernel_names[finding.kernels.front()],
-                  device.empty() || !finding.kernel ? "" : " on GPU " + device, finding.evidence,
-                  with_saving && saving_ns
-                      ? fmt::format(" ({}{})", finding.may_save_more ? "" : "up to ",
-                                    time_cell(page.per_step(finding.device, saving_ns)))
-                      : ""),
+      fmt::format(
+          "{}{}: {}{}",
+          placed_name(finding.place, page.kernel_names[finding.kernels.front()], /*in_full=*/true),
+          device.empty() || !finding.kernel ? "" : " on GPU " + device, finding.evidence,
+          with_saving && saving_ns
+              ? fmt::format(" ({}{})", finding.may_save_more ? "" : "up to ",
+                            time_cell(page.per_step(finding.device, saving_ns)))
+              : ""),
       "     - ");
 }
 

@@ -9,6 +9,7 @@
 #include "report/text/cells.hpp"
 #include "report/text/named_table.hpp"
 #include "report/text/page.hpp"
+#include "report/wording/places.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {
@@ -128,9 +129,12 @@ std::string kernels_table(const Page& page, Kernels kernels, Columns columns, Fo
   std::vector<std::string> names;
   for (const auto* kernel : kernels) {
     table.add(kernel_row(page, *kernel, columns));
-    names.push_back(page.kernel_names[kernel->id]);
+    names.push_back(placed_name(kernel->place, page.kernel_names[kernel->id]));
   }
-  const NamedTable drawn = draw_named(std::move(table), names, page.options.all_rows, page.style);
+  const bool placed = std::ranges::any_of(
+      kernels, [](const KernelResult* size) { return !size->place.line.empty(); });
+  const NamedTable drawn =
+      draw_named(std::move(table), names, page.options.all_rows || placed, page.style);
   if (drawn.abbreviated) {
     notes.add("'..' marks a cut in a name; 'memroof analyze --all' gives the names more room.");
   }
@@ -183,7 +187,9 @@ Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
     notes.add("Pipe: the busiest of the tensor pipe, the FP64 pipe and instruction issue.");
   for (const auto* kernel : kernels) {
     if (std::ranges::count(page.ranked, kernel->id, &KernelResult::id) > 1)
-      notes.add("A kernel has a row for each size of work that it does.");
+      notes.add(page.result.sites.empty()
+                    ? "A kernel has a row for each size of work that it does."
+                    : "A kernel has a row for each part of the program, and each size of work.");
     if (kernel->deferred_saving_ns > 0)
       notes.add("A saving in brackets comes only once the host keeps up.");
     if (columns.saving && kernel->bound < analysis::Bound::migration && kernel->bound &&

@@ -4,7 +4,9 @@
 
 #include "report/numbers.hpp"
 #include "report/text/cells.hpp"
+#include "report/text/named_table.hpp"
 #include "report/text/page.hpp"
+#include "report/wording/places.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -64,7 +66,7 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
   if (efficiency.method == analysis::Method::modelled) {
     notes.add("Needs without a rule are modelled from the operators' shapes.");
   }
-  if (!efficiency.speedup_from_traffic && !efficiency.overstated) {
+  if (!efficiency.traffic_reduction_pct && !efficiency.overstated) {
     notes.add("Without HBM counters, wasted traffic cannot be told from unused bandwidth.");
   }
 }
@@ -80,9 +82,13 @@ std::string needs_section(const Page& page) {
     }
   }
   for (const auto& kernel : page.result.kernels) {
-    if (kernel.efficiency.needed_bytes) {
+    // Operators give set-up its needs too, which nobody asked for.
+    const bool only_set_up = std::ranges::all_of(kernel.sizes, &analysis::KernelResult::set_up);
+    if (kernel.efficiency.needed_bytes &&
+        !(only_set_up && kernel.efficiency.method == analysis::Method::modelled)) {
       const std::string device = page.device_cell(kernel.device);
-      rows.push_back({(device.empty() ? "" : "GPU " + device + ": ") + page.kernel_names[kernel.id],
+      rows.push_back({(device.empty() ? "" : "GPU " + device + ": ") +
+                          placed_name({kernel.place.part}, page.kernel_names[kernel.id]),
                       kernel.calls, &kernel.efficiency});
     }
   }
@@ -101,13 +107,22 @@ std::string needs_section(const Page& page) {
                {"at roof"}});
   Footnotes notes;
   const std::size_t count = page.shown(rows.size(), usual_needs_rows);
-  for (std::size_t row = 0; row < count; ++row) add_needs_row(page, rows[row], table, notes);
-  const auto explained = std::ranges::find_if(
-      rows, [](const NeedsRow& row) { return row.efficiency->target_bytes_per_s.has_value(); });
+  std::vector<std::string> names;
+  for (const NeedsRow& row : std::span(rows).first(count)) {
+    add_needs_row(page, row, table, notes);
+    names.push_back(row.name);
+  }
+  const auto explained = std::ranges::find_if(rows, [](const NeedsRow& row) {
+    return row.efficiency->target_bytes_per_s &&
+           (row.efficiency->method != analysis::Method::modelled ||
+            row.efficiency->traffic_reduction_pct >= 5);
+  });
   return heading(page.style, "Needed bytes",
                  "a call; effective bandwidth and efficiency count only those") +
-         table.draw(page.style) + page.cut_notice(rows.size() - count, "kernels") +
-         notes.draw(page.style) + (explained == rows.end() ? "" : two_gaps(*explained));
+         (page.result.sites.empty() ? table.draw(page.style)
+                                    : draw_named(table, names, true, page.style).lines) +
+         page.cut_notice(rows.size() - count, "kernels") + notes.draw(page.style) +
+         (explained == rows.end() ? "" : two_gaps(*explained));
 }
 
 }  // namespace memroof::report::text

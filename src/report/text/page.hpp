@@ -38,6 +38,7 @@ struct Page {
 // Each returns whole lines, or nothing if it has nothing to say.
 std::string headline_section(const Page& page);
 std::string warnings_section(const Page& page);
+std::string groups_section(const Page& page);
 std::string kernels_section(const Page& page);
 std::string needs_section(const Page& page);
 std::string findings_section(const Page& page);

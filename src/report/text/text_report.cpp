@@ -85,8 +85,8 @@ namespace memroof::report {
 void write_text(std::ostream& out, const analysis::Result& result, const TextOptions& options) {
   const text::Page page = text::page_for(result, options);
   for (const auto section :
-       {text::headline_section, text::warnings_section, text::kernels_section, text::needs_section,
-        text::findings_section, text::steps_section, text::transfers_section,
+       {text::headline_section, text::warnings_section, text::groups_section, text::kernels_section,
+        text::needs_section, text::findings_section, text::steps_section, text::transfers_section,
         text::processes_section, text::ranks_section, text::notes_section, text::details_section}) {
     out << section(page);
   }

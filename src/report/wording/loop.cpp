@@ -48,6 +48,10 @@ std::string host_line(const LoopResult& loop) {
   } else if (!loop.own_idle_ns && loop.host_limited) {
     sentences.emplace_back("Some of the idle time is the cost of the tool that traced it.");
   }
+  if (loop.slowed_steps > 0) {
+    sentences.push_back(fmt::format("The period leaves out {} in which memroof learned sites.",
+                                    counted(loop.slowed_steps, "step")));
+  }
   if (loop.overlap_ns >= least_share_worth_a_word * loop.period_ns) {
     sentences.push_back(
         fmt::format("Streams overlap for {} of a step.", time_cell(loop.overlap_ns)));

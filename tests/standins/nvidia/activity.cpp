@@ -48,6 +48,7 @@ struct Trace {
 };
 
 Trace& trace = *new Trace;
+thread_local std::uint32_t own_correlation = 0;  // of this thread's last call
 
 template <typename Record>
 void emit(const Record& record) {
@@ -61,7 +62,7 @@ const char* lasting(const std::string& name) {
 }
 
 void emit_kernel(const std::string& name, std::uint64_t start_ns, std::uint64_t end_ns,
-                 unsigned blocks, int device) {
+                 unsigned blocks, int device, std::uint64_t node = 0) {
   if (!trace.kernels_enabled) return;
   emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                              .registersPerThread = 16,
@@ -75,8 +76,10 @@ void emit_kernel(const std::string& name, std::uint64_t start_ns, std::uint64_t 
                              .blockX = 256,
                              .blockY = 1,
                              .blockZ = 1,
-                             .correlationId = trace.correlation,
-                             .name = lasting(name)});
+                             .correlationId = own_correlation,
+                             .name = lasting(name),
+                             .graphNodeId = node,
+                             .graphId = static_cast<std::uint32_t>(node >> 32)});
 }
 
 std::uint64_t clock_ns() {
@@ -88,6 +91,11 @@ std::uint64_t clock_ns() {
 
 const std::map<CUpti_CallbackId, const char*> call_names{
     {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel"},
+    {CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, "cuStreamBeginCapture_v2"},
+    {CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, "cuStreamEndCapture"},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode, "cuGraphAddKernelNode"},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, "cuGraphInstantiateWithFlags"},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, "cuGraphLaunch"},
     {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, "cuProfilerStart"},
     {CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, "cuProfilerStop"}};
 
@@ -100,11 +108,14 @@ bool holds(const std::set<CUpti_CallbackId>& calls, CUpti_CallbackId id) {
 void call(CUpti_CallbackId id, CUpti_CallbackData data,
           const std::function<void(std::uint64_t start_ns)>& work) {
   data.functionName = call_names.at(id);
-  data.correlationId = ++trace.correlation;
+  // CUPTI ends a call's correlation as it calls back at the exit.
+  thread_local bool awaits_exit = false;
+  data.correlationId = own_correlation = awaits_exit ? own_correlation : ++trace.correlation;
   const auto call_back = [&](CUpti_ApiCallbackSite site) {
     data.callbackSite = site;
-    if (holds(trace.called_back, id))
-      trace.callback(trace.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    if (!holds(trace.called_back, id)) return;
+    awaits_exit = site == CUPTI_API_ENTER;
+    trace.callback(trace.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
   };
   const std::uint64_t start_ns = clock_ns();
   const bool traced = holds(trace.traced_calls, id);
@@ -113,10 +124,49 @@ void call(CUpti_CallbackId id, CUpti_CallbackData data,
   call_back(CUPTI_API_EXIT);
   if (!traced) return;
   emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, start_ns, clock_ns(), 0,
-                         static_cast<std::uint32_t>(gettid()), trace.correlation});
+                         static_cast<std::uint32_t>(gettid()), own_correlation});
+}
+
+// A node's handle points to its id.
+void tell_of_node(std::uint64_t node, std::uint64_t original = 0) {
+  CUpti_GraphData graph{.node = reinterpret_cast<CUgraphNode>(&node),
+                        .originalNode = reinterpret_cast<CUgraphNode>(&original)};
+  const CUpti_ResourceData data{.resourceDescriptor = &graph};
+  if (trace.callback == nullptr) return;
+  trace.callback(
+      trace.callback_data, CUPTI_CB_DOMAIN_RESOURCE,
+      original != 0 ? CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED : CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+      &data);
 }
 
 }  // namespace
+
+// The ids and their order are those that driver 580 gives.
+void launch_graph(int times, const std::function<void(const char*)>& before_node) {
+  const auto plain_call = [](CUpti_CallbackId id, const std::function<void()>& work) {
+    CUresult result = CUDA_SUCCESS;
+    call(id, {.functionReturnValue = &result}, [&](std::uint64_t) { work(); });
+  };
+  plain_call(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, [] {});
+  before_node("inner");
+  plain_call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, [] { tell_of_node(0x2'0000'0000); });
+  plain_call(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, [] {});
+  tell_of_node(0x3'0000'0000, 0x2'0000'0000);
+  before_node("outer");
+  plain_call(CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode, [] { tell_of_node(0x1'0000'0001); });
+  plain_call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, [] {
+    tell_of_node(0x5'0000'0000, 0x3'0000'0000);
+    tell_of_node(0x4'0000'0000, 0x1'0000'0000);
+    tell_of_node(0x4'0000'0001, 0x1'0000'0001);
+  });
+  for (int time = 0; time < times; ++time) {
+    call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, {}, [](std::uint64_t start_ns) {
+      emit_kernel("inner", start_ns, start_ns + 1000, 1, 0, 0x4'0000'0002);
+      emit_kernel("outer", start_ns + 1000, start_ns + 2000, 1, 0, 0x4'0000'0001);
+      std::this_thread::sleep_for(std::chrono::microseconds(2));
+    });
+  }
+}
 
 void trace_row(const Row& row) {
   const std::uint64_t start_ns = std::stoull(row[2]);
@@ -305,6 +355,11 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id) {
+  *id = *reinterpret_cast<const std::uint64_t*>(node);
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiGetDeviceId(CUcontext context, std::uint32_t* device) {
   *device = *reinterpret_cast<const int*>(context);
   return CUPTI_SUCCESS;
@@ -323,10 +378,12 @@ CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) { return CUPTI_SUCC
 CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t*) {
   return CUPTI_SUCCESS;
 }
-CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain,
-                                CUpti_CallbackId id) {
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   const std::scoped_lock lock(trace.mutex);
-  trace.called_back.insert(id);
+  if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return CUPTI_SUCCESS;
+  trace.called_back.erase(id);
+  if (enable != 0) trace.called_back.insert(id);
   return CUPTI_SUCCESS;
 }
 }

@@ -4,6 +4,7 @@
 //   replay                    run the recording's kernels and copies
 //   launch:NAME:BLOCKS[:GPU]
 //   repeat:NAME:BLOCKS:N      a launch whose argument has it work N times
+//   graph:N                   N launches of a graph, whose nodes are added in XLA's ranges
 //   paging:NAME:BYTES         a launch that waits for managed memory
 //   cuda-profiler-start  cuda-profiler-stop
 //   push:NAME  pop  tidy      NVTX ranges; `tidy` is an empty one
@@ -79,9 +80,18 @@ void stop_profiler(const Row&) {
                std::to_string(early) + " before it asked");
 }
 
+void graph(const Row& words) {
+  launch_graph(std::stoi(words[1]), [](const char* kernel) {
+    nvtxRangePushA((std::string("Thunk:#name=jit(f),hlo_op=") + kernel + '#').c_str());
+  });
+  nvtxRangePop();
+  nvtxRangePop();
+}
+
 steps::Verbs own_verbs() {
   return {{"init", [](const Row&) { start_cuda(); }},
           {"replay", replay},
+          {"graph", graph},
           {"launch",
            [](const Row& w) { launch(w[1], std::stoi(w[2]), w.size() > 3 ? std::stoi(w[3]) : 0); }},
           {"repeat", [](const Row& w) { launch(w[1], std::stoi(w[2]), 0, std::stoi(w[3])); }},

@@ -11,6 +11,7 @@
 //   STANDIN_INCOMPLETE 1 for an incomplete record at the end of each buffer
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ void trace_row(const Row& row);
 // A launch through the driver: callbacks, and the records of the kernel and its call if enabled.
 // The kernel's one argument says how many times each block does its work.
 void launch(const std::string& name, unsigned blocks, int device, unsigned rounds = 1);
+
+// Builds a graph of a captured child and a kernel, and launches it. It says the name of each kernel
+// before it adds that node.
+void launch_graph(int times, const std::function<void(const char*)>& before_node);
 
 // cuProfilerStart or cuProfilerStop.
 void call_profiler(bool start);

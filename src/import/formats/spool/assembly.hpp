@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "import/sites/site_table.hpp"
+#include "import/sites/symbols.hpp"
 #include "profile/builder.hpp"
 #include "spool/reader.hpp"
 
@@ -17,6 +19,8 @@ class Assembly {
   Assembly();
 
   profile::Builder builder;
+  sites::SiteTable sites{builder};
+  sites::Symbols symbols;
   spool::Settings settings;
   std::map<std::uint32_t, profile::Id> launcher_devices;  // by the launcher's ordinal
   std::vector<std::int64_t> cut_short_pids;

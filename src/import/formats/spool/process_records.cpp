@@ -86,7 +86,9 @@ void ProcessRecords::add(const spool::Entry& entry) {
     case spool::Type::kernel: {
       auto& node = profile_.launches[add_launch(entry.head<spool::Kernel>(), false)].node;
       const std::string_view tail = entry.tail<spool::Kernel>();
-      if (tail.size() >= sizeof node) std::memcpy(&node, tail.data(), sizeof node);
+      if (tail.size() < sizeof node) break;
+      std::memcpy(&node, tail.data(), sizeof node);
+      sites_.place_in_graph(/*is_launch=*/true, tail.substr(sizeof node));
       break;
     }
     case spool::Type::counted_launch:
@@ -100,6 +102,13 @@ void ProcessRecords::add(const spool::Entry& entry) {
       break;
     case spool::Type::transfer:
       add_transfer(entry.head<spool::Transfer>());
+      sites_.place_in_graph(/*is_launch=*/false, entry.tail<spool::Transfer>());
+      break;
+    case spool::Type::site:
+      sites_.add(entry.head<spool::Site>());
+      break;
+    case spool::Type::observation:
+      sites_.add(entry.head<spool::Observation>());
       break;
     case spool::Type::paging:
       add_paging(entry.head<spool::Paging>());
@@ -155,6 +164,8 @@ bool ProcessRecords::finish() {
     if (transfer.peer_device != profile::no_id) transfer.peer_device = device(transfer.peer_device);
   }
   number_launches();
+  sites_.finish(process_,
+                [&](std::uint32_t number) -> const std::string& { return name(number).text; });
   for (const auto& [id, range] : open_ranges_) profile_.ranges[range].end_ns = latest_ns_;
   return true;
 }

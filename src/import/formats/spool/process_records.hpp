@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "import/formats/spool/assembly.hpp"
+#include "import/formats/spool/process_sites.hpp"
 
 namespace memroof::import::spools {
 
@@ -53,6 +53,7 @@ class ProcessRecords {
   std::size_t first_transfer_;
   std::vector<std::size_t> first_rows_;  // in each declared table
   std::vector<Name> names_;
+  ProcessSites sites_{assembly_};
   std::map<std::uint32_t, profile::Id> described_devices_;
   std::map<std::uint64_t, profile::Id> counter_tables_;  // by the process's device number
   std::map<std::uint64_t, profile::Id> open_ranges_;

@@ -50,6 +50,8 @@ constexpr auto argument_numbers = std::to_array<std::pair<std::string_view, Numb
      {"bytes", &Event::bytes},
      {"registers per thread", &Event::registers},
      {"shared memory", &Event::shared_bytes},
+     {"Sequence number", &Event::node},
+     {"Fwd thread id", &Event::forward_thread},
      {"kind", &Event::copy_kind}});
 
 constexpr auto argument_lists =

@@ -26,6 +26,7 @@ struct Event {
   // From "args".
   std::string label;  // the "name" that a metadata event gives
   Number device, to_device, stream, correlation, graph, bytes, registers, shared_bytes, copy_kind;
+  Number node, forward_thread;  // an operator's autograd node; the second is set in a backward pass
   profile::Extents grid, block;
   std::vector<profile::OperatorInput> inputs;  // with PyTorch's words for the types
   std::vector<std::pair<std::string, double>> counters;

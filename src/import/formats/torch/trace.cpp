@@ -7,6 +7,7 @@
 #include "import/formats/amd/names.hpp"
 #include "import/formats/torch/facts.hpp"
 #include "import/formats/torch/rocm.hpp"
+#include "import/formats/torch/stacks.hpp"
 #include "import/name_map.hpp"
 #include "import/timeline/copy_words.hpp"
 #include "import/timeline/limits.hpp"
@@ -103,6 +104,9 @@ class TraceReader {
       commands_.try_emplace(*event.pid, event.label);
     event.category = support::lower_case(support::trimmed(event.category));
     const Kind kind = kind_of(event);
+    if ((kind == Kind::other || kind == Kind::operator_call || kind == Kind::range) &&
+        has_usable_times(event))
+      stacks_.add(event);
     if (kind == Kind::other) return;
     // Only complete events have a duration, so one that has it is whole whatever its "ph" says.
     if (event.phase != "X" && !event.duration_ns) return skip();
@@ -133,6 +137,7 @@ class TraceReader {
       timeline::number_graphs(profile());
       timeline::link_operators(std::move(operators_), profile(),
                                [&](Id text) { return timed_.builder.name(*texts_[text]); });
+      stacks_.place_work(timed_.builder);
       hip_calls_.correct(timed_.builder);
       note_merged_traces();
       if (header.base_ns > 0 && header.base_ns < timeline::latest_ns) shift_times(*header.base_ns);
@@ -286,6 +291,7 @@ class TraceReader {
   std::deque<timeline::OperatorSpan> operators_;
   NameMap<Id> text_ids_;  // operators' names and inputs, of which the profile needs few
   std::vector<const std::string*> texts_;
+  Stacks stacks_;
   HipCalls hip_calls_;
   std::map<std::int64_t, std::string> commands_;
   std::set<std::int64_t> pids_;

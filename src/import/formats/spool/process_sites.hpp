@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "import/formats/spool/assembly.hpp"
+
+namespace memroof::import::spools {
+
+// Gathers what one process learned of its sites, and then gives all its work theirs.
+class ProcessSites {
+ public:
+  // The rows of the process's work begin at the ends of the profile's tables.
+  explicit ProcessSites(Assembly& assembly);
+
+  void add(const spool::Site& site) { sites_.push_back(site); }
+  void add(const spool::Observation& observation) { observations_.push_back(observation); }
+  // For the launch or transfer that was added last, from the end of its record.
+  void place_in_graph(bool is_launch, std::string_view tail);
+
+  // `text_of` gives the file's names.
+  void finish(profile::Id process, const std::function<const std::string&(std::uint32_t)>& text_of);
+
+ private:
+  struct Piece {
+    profile::Id row : 31;
+    profile::Id is_launch : 1;
+  };
+
+  [[nodiscard]] const profile::Work& work_of(Piece piece) const;
+  [[nodiscard]] const spool::Observation* observation_of(const profile::Work& work) const;
+  profile::Id stack_in(const std::string& text);
+  profile::Id site_numbered(std::uint32_t number) const;
+  void place(Piece piece, profile::Id site);
+  void place_outside_graphs(profile::Id process);
+
+  Assembly* assembly_;
+  profile::Profile* profile_;
+  std::size_t first_launch_;
+  std::size_t first_transfer_;
+  std::vector<spool::Site> sites_;
+  std::vector<profile::Id> site_ids_;
+  std::vector<spool::Observation> observations_;
+  // Until finish(), their sites are the file's numbers.
+  std::size_t first_launch_site_;
+  std::size_t first_transfer_site_;
+};
+
+}  // namespace memroof::import::spools
