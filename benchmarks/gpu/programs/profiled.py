@@ -35,7 +35,7 @@ def profiled_kernels(model: Any, step: Callable[[], None]) -> list[dict[str, Any
         step()
         torch.cuda.synchronize()
     events = [event for event in profiler.events() if event.device_type.name == "CPU"]
-    events.sort(key=lambda event: event.time_range.start)
+    events.sort(key=lambda event: float(event.time_range.start))
 
     def is_node(event: Any) -> bool:
         return bool(event.name.startswith("autograd::engine"))
