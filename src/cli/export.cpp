@@ -91,10 +91,12 @@ int run_export(const ExportArguments& arguments) {
     throw support::UserError(
         "--from and --to go only with --format perfetto: the other formats keep the whole "
         "profile.");
-  } else if (arguments.format == "folded") {
+  }
+  if (arguments.format == "folded") {
     export_stacks(arguments, overwrite);
     return 0;
-  } else if (arguments.format == "profile") {
+  }
+  if (arguments.format == "profile") {
     arguments.inputs.refuse_as_output(arguments.output);
     // Made first, so that a bad -o fails before a long read.
     support::PendingFile file(arguments.output, overwrite);

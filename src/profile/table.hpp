@@ -193,6 +193,7 @@ Id append(std::vector<Row>& table, Row row) {
 }  // namespace memroof::profile
 
 // So that the standard algorithms can look for a position among ids.
+// NOLINTBEGIN(bugprone-std-namespace-modification): the standard invites these specialisations
 template <typename Row, bool MayLack, std::integral Integer>
 struct std::common_type<memroof::profile::IdOf<Row, MayLack>, Integer>
     : std::common_type<memroof::profile::Id, Integer> {};
@@ -207,3 +208,4 @@ template <typename Row, bool MayLack, std::integral Integer, template <typename>
           template <typename> class B>
 struct std::basic_common_reference<Integer, memroof::profile::IdOf<Row, MayLack>, A, B>
     : std::common_type<memroof::profile::Id, Integer> {};
+// NOLINTEND(bugprone-std-namespace-modification)

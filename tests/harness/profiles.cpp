@@ -168,7 +168,7 @@ std::string dump(const profile::Profile& profile) {
     if constexpr (profile::table_of<Row>.has_own_csv_file()) {
       for (const Row& row : rows) {
         profile::for_each_column(row, [&](const profile::Column& column, const auto& field) {
-          out.row(column.name.data(), field);
+          out.row(std::string(column.name).c_str(), field);
         });
       }
     }

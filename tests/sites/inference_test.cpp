@@ -116,7 +116,7 @@ TEST_F(Inference, AnAutotunerDoesNotKeepTheLoopFromBeingPlaced) {
 }
 
 TEST_F(Inference, KernelsInNoOrderAreLeftUnknown) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): tests must repeat
   for (int at = 0; at < 20'000; ++at) {
     spell = at < 1000 ? 1 : 0;
     const auto line = static_cast<std::uint32_t>(random() % 60);

@@ -93,14 +93,15 @@ class Gatekeeper {
     const double excess = excess_of(job);
     ++gate_.judged;
     gate_.host_noise = on_time_ && job.noise > 2 * comparison_.busy.time_ns.noise;
+    const bool is_noisy = job.error > -excess && job.pct_of_before(job.error) > gate_.limit_pct;
+    // Without a loop, nothing shows that the one long launch is not the regression itself.
+    const bool has_stall =
+        on_time_ && comparison_.unit != Unit::step && comparison_.job.stall_ns > -excess;
     if (is_surely_over(job)) {
       gate_.over.push_back({Kind::job});
     } else if (excess > 0) {
       gate_.unsure.push_back({Kind::job});
-    } else if (job.error > -excess && job.pct_of_before(job.error) > gate_.limit_pct) {
-      gate_.blind.push_back({Kind::job});
-    } else if (on_time_ && comparison_.unit != Unit::step && comparison_.job.stall_ns > -excess) {
-      // Without a loop, nothing shows that the one long launch is not the regression itself.
+    } else if (is_noisy || has_stall) {
       gate_.blind.push_back({Kind::job});
     }
     // A host that limits the job hides more work on the GPU, but a faster job may well need more.
@@ -135,16 +136,18 @@ class Gatekeeper {
     return size;
   }
 
+  [[nodiscard]] bool is_minor(const Row& row) const {
+    return row.after.time_ns && 100 * *row.after.time_ns <
+                                    least_share_pct_ * comparison_.total.after.time_ns.value_or(0);
+  }
+
   void look_at(Kind kind, const std::vector<Row>& rows, double moved) {
     const double least = least_share_pct_ / 100 * size_of_run();
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Row& row = rows[i];
       const Change& change = change_in(row);
       if (!change.verdict) {
-        const bool is_minor =
-            row.after.time_ns && 100 * *row.after.time_ns <
-                                     least_share_pct_ * comparison_.total.after.time_ns.value_or(0);
-        if (kind == Kind::kernel && !is_minor) {
+        if (kind == Kind::kernel && !is_minor(row)) {
           gate_.not_judged.push_back({kind, i, std::string(change_in(row).verdict.why())});
         }
         continue;

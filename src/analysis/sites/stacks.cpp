@@ -13,7 +13,8 @@ namespace {
 std::vector<std::string> frames_of(const SiteFacts& site) {
   std::vector<std::string> frames;
   if (site.phase == profile::Phase::backward) frames.emplace_back("(backward)");
-  for (auto frame = site.stack.rbegin(); frame != site.stack.rend(); ++frame) {
+  for (std::size_t depth = site.stack.size(); depth > 0; --depth) {
+    const auto* frame = &site.stack[depth - 1];
     if (is_framework(*frame)) continue;
     frames.push_back(frame->line > 0 ? fmt::format("{} ({})", frame->function, line_of(*frame))
                                      : line_of(*frame));

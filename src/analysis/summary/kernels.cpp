@@ -44,7 +44,7 @@ std::pair<LaunchTotals, measure::Measurement> measure_launches(const Context& co
   const auto time_ns = context.meters.time_ns(launches);
   measure::Measurement measurement = meter.measure(launches, time_ns);
   return {{launches.size(), time_ns, traffic_of(meter, measurement, launches.size(), time_ns)},
-          std::move(measurement)};
+          measurement};
 }
 
 // A size needs only the times of its shapes, to tell which is the longest.

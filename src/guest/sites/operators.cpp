@@ -160,7 +160,7 @@ void follow_operators(bool midway) {
 std::optional<Origin> current_origin(bool launches) {
   follow_operators(/*midway=*/true);
   ThreadCalls& calls = thread_calls();
-  const bool in_doubt = doubtful > 0 && --doubtful >= 0;
+  const bool in_doubt = doubtful > 0 && doubtful.fetch_sub(1) > 0;
   const SharedContext own = in_doubt && calls.open.empty() ? nullptr : own_code(calls);
   if (!own) return std::nullopt;
   Origin origin{*own};

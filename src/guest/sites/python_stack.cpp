@@ -110,7 +110,8 @@ std::string path_to(PyObject* wanted, PyObject* parent) {
 
 void add_modules(const std::vector<PythonFrame>& frames, Context& context) {
   Owned parent;
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+  for (std::size_t depth = frames.size(); depth > 0; --depth) {
+    const PythonFrame* frame = &frames[depth - 1];
     const bool steps = frame->is("torch/optim/optimizer.py", "wrapper");
     Owned self =
         steps || frame->is("torch/nn/modules/module.py", "_call_impl") ? frame->self() : nullptr;

@@ -27,7 +27,7 @@ struct Observer {
 };
 
 // Each does nothing if it is done already, and says whether it did anything.
-bool install(const Observer& observer);
+bool install(const Observer& wanted);
 bool remove_observer();
 
 std::string_view name_of(const RecordFunction& call);

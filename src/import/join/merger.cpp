@@ -17,16 +17,17 @@ using profile::table_of;
 template <typename Row>
 void complete_row(Row& ours, const Row& theirs) {
   profile::for_each_column(ours, [&]<typename Field>(const Column& column, Field& field) {
-    profile::for_each_column(theirs, [&]<typename Other>(const Column& other, const Other& value) {
-      if constexpr (std::same_as<Field, Other>) {
-        if (column.name != other.name) return;
-        if constexpr (profile::MapField<Field>) {
-          field.insert(value.begin(), value.end());
-        } else if constexpr (profile::TextField<Field> || profile::OptionalField<Field>) {
-          if (field == Field{}) field = value;
-        }
-      }
-    });
+    profile::for_each_column(
+        theirs, [&]<typename Other>(const Column& other, [[maybe_unused]] const Other& value) {
+          if constexpr (std::same_as<Field, Other>) {
+            if (column.name != other.name) return;
+            if constexpr (profile::MapField<Field>) {
+              field.insert(value.begin(), value.end());
+            } else if constexpr (profile::TextField<Field> || profile::OptionalField<Field>) {
+              if (field == Field{}) field = value;
+            }
+          }
+        });
   });
 }
 

@@ -191,6 +191,25 @@ class Inference {
     return {led_to.empty() ? all : led_to, !led_to.empty()};
   }
 
+  // What all the paths from `nodes` agree on. Work of another size than was learned is marked.
+  std::vector<Id> sites_along(std::vector<Id> nodes, std::size_t step, std::size_t length,
+                              std::vector<bool>& resized) {
+    std::vector<Id> sites(length, no_id);
+    for (std::size_t at = 0; at < length; ++at) {
+      for (bool first = true; Id & node : nodes) {
+        const Node& learned = nodes_[node];
+        if (learned.site != no_id)
+          sites[at] =
+              std::exchange(first, false) ? learned.site : table_->common(sites[at], learned.site);
+        if (work_[learned.position].size != work_at(step + at).size &&
+            work_at(step + at).site == no_id)
+          resized[position_of(step + at)] = true;
+        node = after(node);
+      }
+    }
+    return sites;
+  }
+
   template <typename Place>
   void follow(bool forwards, std::vector<bool>& resized, Place place) {
     forwards_ = forwards;
@@ -211,19 +230,7 @@ class Inference {
       Match match = starts.empty() ? Match{.length = 1} : longest_match(step, starts);
       broke_off = match.breaks_off;
       if (!is_led_to && !is_telling(step, match.length)) match = {.length = 1};
-      sites.assign(match.length, no_id);
-      for (std::size_t at = 0; at < match.length; ++at) {
-        for (bool first = true; Id & node : match.starts) {
-          const Node& learned = nodes_[node];
-          if (learned.site != no_id)
-            sites[at] = std::exchange(first, false) ? learned.site
-                                                    : table_->common(sites[at], learned.site);
-          if (work_[learned.position].size != work_at(step + at).size &&
-              work_at(step + at).site == no_id)
-            resized[position_of(step + at)] = true;
-          node = after(node);
-        }
-      }
+      sites = sites_along(std::move(match.starts), step, match.length, resized);
       if (!is_led_to) std::fill_n(sites.begin(), std::min(margin, sites.size()), no_id);
       step += match.length;
     }

@@ -50,9 +50,10 @@ Id SiteTable::common_stack(Id one, Id other) {
     shared.push_back(frames[one]);
   }
   Id stack = no_id;
-  for (auto next = shared.rbegin(); next != shared.rend(); ++next) {
-    next->caller = stack;
-    stack = frame(*next);
+  std::ranges::reverse(shared);
+  for (auto& next : shared) {
+    next.caller = stack;
+    stack = frame(next);
   }
   return stack;
 }

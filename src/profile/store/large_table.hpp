@@ -49,6 +49,22 @@ inline void show_progress(support::Progress& progress, std::size_t done, std::si
   if (done % 65536 == 0) progress.update(static_cast<double>(done) / static_cast<double>(all));
 }
 
+// The row's own columns follow its group's id, each as a difference from what is near it.
+template <typename Row>
+void fill_cells(const Row& row, std::int64_t base_ns, Cell start_ns, std::int64_t position,
+                std::vector<Cell>& cells) {
+  auto cell = cells.begin();
+  for_each_column(row, [&](const Column& column, const auto& field) {
+    if (column.role == Role::shared) return;
+    std::int64_t origin = 0;
+    if (column.role == Role::start) origin = base_ns;
+    if (column.role == Role::end) origin = start_ns.value_or(base_ns);
+    if (column.role == Role::position) origin = position;
+    const Cell value = integer_of(column, field);
+    *++cell = value ? Cell(wrapping_difference(*value, origin)) : value;
+  });
+}
+
 template <typename Row>
 void write_large_table(const Database& database, const std::vector<Row>& rows) {
   const std::string name(table_of<Row>.name);
@@ -86,17 +102,8 @@ void write_large_table(const Database& database, const std::vector<Row>& rows) {
       });
       groups.add(values);
     }
-    auto cell = cells.begin();
-    *cell = group.id;
-    for_each_column(row, [&](const Column& column, const auto& field) {
-      if (column.role == Role::shared) return;
-      std::int64_t origin = 0;
-      if (column.role == Role::start) origin = group.base_ns;
-      if (column.role == Role::end) origin = start_ns.value_or(group.base_ns);
-      if (column.role == Role::position) origin = stored.next_id();
-      const Cell value = integer_of(column, field);
-      *++cell = value ? Cell(wrapping_difference(*value, origin)) : value;
-    });
+    cells.front() = group.id;
+    fill_cells(row, group.base_ns, start_ns, stored.next_id(), cells);
     show_progress(progress, stored.next_id(), rows.size());
     stored.add(cells);
   }

@@ -79,6 +79,25 @@ void read_field(const Database& database, const Profile& profile,
   }
 }
 
+template <typename Row>
+void read_maps(const Database& database, const Profile& profile, std::vector<Row>& rows) {
+  const Row blank{};
+  for_each_column(blank, [&]<typename Map>(const Column& map, const Map&) {
+    if constexpr (MapField<Map>) {
+      auto pair = database.prepare(fmt::format("SELECT * FROM {}", name_of_map<Row>(map)));
+      while (pair.step()) {
+        Row& row = rows[checked_id(database, pair.integer(0), rows.size(), table_of<Row>.row_name)];
+        for_each_column(row, [&]<typename Field>(const Column& column, Field& field) {
+          if constexpr (std::same_as<Field, Map>) {
+            if (column.name != map.name) return;
+            read_field(database, profile, pair, 2, field[std::string(pair.text(1))]);
+          }
+        });
+      }
+    }
+  });
+}
+
 // A column that the file lacks keeps its default.
 template <typename Row>
 void read_small_table(const Database& database, const Contents& contents, const Profile& profile,
@@ -105,21 +124,7 @@ void read_small_table(const Database& database, const Contents& contents, const 
   if (entry->second.rows.value_or(std::ssize(rows)) != std::ssize(rows)) {
     fail_as_changed(database, name);
   }
-  const Row blank{};
-  for_each_column(blank, [&]<typename Map>(const Column& map, const Map&) {
-    if constexpr (MapField<Map>) {
-      auto pair = database.prepare(fmt::format("SELECT * FROM {}", name_of_map<Row>(map)));
-      while (pair.step()) {
-        Row& row = rows[checked_id(database, pair.integer(0), rows.size(), table_of<Row>.row_name)];
-        for_each_column(row, [&]<typename Field>(const Column& column, Field& field) {
-          if constexpr (std::same_as<Field, Map>) {
-            if (column.name != map.name) return;
-            read_field(database, profile, pair, 2, field[std::string(pair.text(1))]);
-          }
-        });
-      }
-    }
-  });
+  read_maps(database, profile, rows);
 }
 
 }  // namespace memroof::profile::store

@@ -6,7 +6,8 @@ namespace {
 // A part of a kernel does not repeat the kernel's reasons.
 Json without_reasons_of(const Json& kernel, Json part) {
   for (const auto& said : kernel["unknown"].items()) {
-    if (part["unknown"].value(said.key(), "") == said.value()) part["unknown"].erase(said.key());
+    if (part["unknown"].value(said.key(), Json()) == said.value())
+      part["unknown"].erase(said.key());
   }
   return part;
 }

@@ -31,7 +31,7 @@ std::string detail_cell(const GroupResult& group, Grouping by) {
       by == Grouping::operator_name ? "" : std::string_view(place.operator_name);
   if (operator_name.starts_with("aten::"))
     operator_name.remove_prefix(operator_name.rfind(':') + 1);
-  const std::string words = place_words(place);
+  std::string words = place_words(place);
   if (!words.empty() && words.size() + operator_name.size() >= room_for_detail) return words;
   return words + (words.empty() || operator_name.empty() ? "" : " ") +
          support::printable(operator_name);

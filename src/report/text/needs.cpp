@@ -85,7 +85,7 @@ std::string needs_section(const Page& page) {
     // Operators give set-up its needs too, which nobody asked for.
     const bool only_set_up = std::ranges::all_of(kernel.sizes, &analysis::KernelResult::set_up);
     if (kernel.efficiency.needed_bytes &&
-        !(only_set_up && kernel.efficiency.method == analysis::Method::modelled)) {
+        (!only_set_up || kernel.efficiency.method != analysis::Method::modelled)) {
       const std::string device = page.device_cell(kernel.device);
       rows.push_back({(device.empty() ? "" : "GPU " + device + ": ") +
                           placed_name({kernel.place.part}, page.kernel_names[kernel.id]),

@@ -66,6 +66,14 @@ std::size_t longest_usual_gap(std::span<const sites::Issued> work,
   return factor * longest + slack;
 }
 
+sites::Issued issued(const profile::Launch& launch) { return {launch.kernel, launch.shape}; }
+
+// Its kinds count down from the top, so that none is a kernel's.
+sites::Issued issued(const profile::Transfer& transfer) {
+  return {no_id - (static_cast<Id>(transfer.kind) << 8U) - static_cast<Id>(transfer.direction),
+          static_cast<std::uint32_t>(transfer.bytes.value_or(0))};
+}
+
 }  // namespace
 
 ProcessSites::ProcessSites(Assembly& assembly)
@@ -128,8 +136,9 @@ Id ProcessSites::stack_in(const std::string& text) {
   }
   if (is_native) drop_launch_stubs(frames, *profile_);
   Id stack = no_id;
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
-    stack = assembly_->sites.frame(stack, frame->file, frame->line, frame->function);
+  std::ranges::reverse(frames);
+  for (const auto& frame : frames)
+    stack = assembly_->sites.frame(stack, frame.file, frame.line, frame.function);
   return stack;
 }
 
@@ -188,14 +197,8 @@ void ProcessSites::place_outside_graphs(Id process) {
     std::vector<sites::Issued> work(ranks.size());
     for (std::size_t at = 0; at < ranks.size(); ++at) {
       const Piece piece = pieces[ranks[at]];
-      if (piece.is_launch) {
-        work[at] = {profile_->launches[piece.row].kernel, profile_->launches[piece.row].shape};
-      } else {
-        const profile::Transfer& transfer = profile_->transfers[piece.row];
-        work[at] = {
-            no_id - (static_cast<Id>(transfer.kind) << 8U) - static_cast<Id>(transfer.direction),
-            static_cast<std::uint32_t>(transfer.bytes.value_or(0))};
-      }
+      work[at] = piece.is_launch ? issued(profile_->launches[piece.row])
+                                 : issued(profile_->transfers[piece.row]);
       const spool::Observation* observed = observation_of(work_of(piece));
       // CUPTI can get stuck on one correlation, which then says nothing of the later launches.
       const bool stuck = piece.is_launch && at > 0 && pieces[ranks[at - 1]].is_launch &&
