@@ -41,6 +41,7 @@ std::string detail_cell(const GroupResult& group, Grouping by) {
 std::vector<const GroupResult*> groups_to_show(const Page& page) {
   const std::size_t usual_groups = page.result.by == Grouping::kernel ? 8 : 24;
   std::vector<const GroupResult*> groups;
+  groups.reserve(page.result.groups.size());
   for (const GroupResult& group : page.result.groups) groups.push_back(&group);
   std::ranges::stable_sort(groups, std::greater{}, &GroupResult::time_ns);
   groups.resize(page.shown(groups.size(), usual_groups));

@@ -54,8 +54,7 @@ void drop_launch_stubs(std::vector<sites::SourceFrame>& frames, const profile::P
 }
 
 // A stream that has been idle for far longer than in any observed step may be used by other code.
-std::size_t longest_usual_gap(std::span<const sites::Issued> work,
-                              std::span<const std::uint32_t> ranks) {
+void mark_pauses(std::span<sites::Issued> work, std::span<const std::uint32_t> ranks) {
   constexpr std::size_t factor = 4;
   constexpr std::size_t slack = 16;
   std::size_t longest = 0;
@@ -63,7 +62,8 @@ std::size_t longest_usual_gap(std::span<const sites::Issued> work,
     if (work[at].spell != 0 && work[at].spell == work[at - 1].spell)
       longest = std::max<std::size_t>(longest, ranks[at] - ranks[at - 1]);
   }
-  return factor * longest + slack;
+  for (std::size_t at = 1; at < work.size(); ++at)
+    work[at].after_pause = ranks[at] - ranks[at - 1] > factor * longest + slack ? 1 : 0;
 }
 
 sites::Issued issued(const profile::Launch& launch) { return {launch.kernel, launch.shape}; }
@@ -209,9 +209,7 @@ void ProcessSites::place_outside_graphs(Id process) {
       spells.try_emplace(observed->spell, empty_interval)
           .first->second.include(work_of(piece).start_ns, work_of(piece).end_ns);
     }
-    const std::size_t longest_gap = longest_usual_gap(work, ranks);
-    for (std::size_t at = 1; at < ranks.size(); ++at)
-      work[at].after_pause = ranks[at] - ranks[at - 1] > longest_gap ? 1 : 0;
+    mark_pauses(work, ranks);
     const std::vector<Id> found = sites::infer_sites(work, assembly_->sites);
     for (std::size_t at = 0; at < ranks.size(); ++at) place(pieces[ranks[at]], found[at]);
   }
