@@ -16,6 +16,7 @@ import bench
 import cost
 import exact
 import faults
+import footprints
 import gate
 import live
 import models
@@ -34,6 +35,9 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "sites": sites.llama_sites,
     "sites-elsewhere": sites.other_sites,
     "sites-overhead": sites.overhead,
+    "footprints": footprints.exact_bytes,
+    "footprints-waste": footprints.waste,
+    "footprints-fusion": footprints.fusion,
     "scenarios": sampling.scenarios,
     "levels": sampling.levels,
     "opencl": opencl.known_reads,

@@ -15,6 +15,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 SOURCES = {
     "known_traffic": REPOSITORY / "examples/known_traffic.cu",
     "scenarios": REPOSITORY / "benchmarks/gpu/scenarios.cu",
+    "footprints": REPOSITORY / "benchmarks/gpu/programs/footprints.cu",
     "solver": REPOSITORY / "benchmarks/gpu/programs/solver.cu",
 }
 DECODE_STEP_BYTES = 4_026_531_840  # that examples/decode.py must read
@@ -45,7 +46,7 @@ class Rig:
     def program(self, name: str) -> Path:
         binary = self.folder / name
         if not binary.exists() or binary.stat().st_mtime < SOURCES[name].stat().st_mtime:
-            run(["nvcc", "-g", "-O3", "-arch=native", "-o", binary, SOURCES[name]])
+            run([*"nvcc -g -lineinfo -O3 -arch=native -o".split(), binary, SOURCES[name]])
         return binary
 
     def profile(self, name: str) -> Path:

@@ -52,7 +52,7 @@ Known<Traffic> hbm_of(const measure::Meters& meters, scope::WorkView work,
   return measure::with_rates(sum, window_ns ? window_ns : longest_ns, limits);
 }
 
-Summary summarise(const summary::Context& context) {
+std::pair<Summary, summary::Placement> summarise(const summary::Context& context) {
   std::vector<DeviceResult> devices = summary::summarise_devices(context);
   Summary whole{summary::messages_on(context, devices), context.profile.runs, context.filter,
                 context.profile.launches.size(), context.work.profiled_stretches};
@@ -75,21 +75,34 @@ Summary summarise(const summary::Context& context) {
   whole.by = context.analysis.options().by;
   whole.groups = std::move(sites.groups);
   whole.steps = std::move(steps.results);
-  return whole;
+  summary::Placement placement{std::move(kernels.budget_parts), std::move(sites.ids)};
+  whole.buffers = summary::summarise_buffers(context, placement, whole.sites);
+  const Messages on_footprints = summary::messages_on_footprints(context, whole);
+  append(whole.warnings, on_footprints.warnings);
+  append(whole.notes, on_footprints.notes);
+  return {std::move(whole), std::move(placement)};
 }
 
 }  // namespace
 
 Result Analysis::report(const Filter& filter) const {
   const summary::Context context(*this, filter);
-  Summary whole = findings::with_host_limit(summarise(context));
+  auto [summarised, placement] = summarise(context);
+  Summary whole = findings::with_host_limit(std::move(summarised));
   std::vector<RankedFinding> about_the_run = summary::transfer_findings(context, whole);
   append(about_the_run, findings::host_findings(whole));
+  append(about_the_run, summary::dataflow_findings(context, whole, placement));
   return findings::with_advice(std::move(whole), std::move(about_the_run));
 }
 
 const sites::SiteIndex& Analysis::sites() const {
-  if (made(sites_, profile_).empty() && options_.by != Grouping::kernel) {
+  if (options_.by == Grouping::buffer && profile_.footprints.empty()) {
+    throw support::UserError(
+        "--by buffer needs footprints, and this input has none. Record it with 'memroof record "
+        "--footprint'.");
+  }
+  const bool groups_sites = options_.by != Grouping::kernel && options_.by != Grouping::buffer;
+  if (made(sites_, profile_).empty() && groups_sites) {
     throw support::UserError(
         "--by needs to know which code issued the work, and this input does not say. Record it "
         "with "

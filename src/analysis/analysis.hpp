@@ -76,9 +76,12 @@ class Analysis {
     return made(meters_, profile_, options_, catalog_);
   }
   [[nodiscard]] const needs::Assignment& needs() const {
-    return made(needs_, profile_, issued(), options_.needs.get());
+    return made(needs_, profile_, issued(), footprints(), options_.needs.get());
   }
-  // Throws UserError if the options group by sites that the profile lacks.
+  [[nodiscard]] const footprints::FootprintIndex& footprints() const {
+    return made(footprints_, profile_, made(sites_, profile_));
+  }
+  // Throws UserError if the options group by sites or buffers that the profile lacks.
   [[nodiscard]] const sites::SiteIndex& sites() const;
 
  private:
@@ -95,6 +98,7 @@ class Analysis {
   mutable std::optional<measure::Meters> meters_;
   mutable std::optional<needs::Assignment> needs_;
   mutable std::optional<sites::SiteIndex> sites_;
+  mutable std::optional<footprints::FootprintIndex> footprints_;
 };
 
 }  // namespace memroof::analysis

@@ -11,6 +11,12 @@ bool is_collective(std::string_view name) {
   return collective.found_in(name);
 }
 
+bool is_fusable_operator(std::string_view name) {
+  static const support::Pattern by_rows(
+      R"(^(void )?(at::native::|\(anonymous namespace\)::).*((?i:softmax)|nll_loss|(layer|rms)_norm))");
+  return author_of(name) == Author::framework || by_rows.found_in(name);
+}
+
 Author author_of(std::string_view name) {
   static const support::Pattern simple_operator(
       R"(^(void )?(cupy_|\(anonymous namespace\)::elementwise_kernel_with_index)"

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/footprint_result.hpp"
 #include "analysis/memory_chart.hpp"
 #include "analysis/speed_of_light.hpp"
 #include "analysis/traffic.hpp"
@@ -106,10 +107,11 @@ struct Finding {
   std::optional<double> saving_ns;  // at most; none for a finding that only explains
   // In place of that, where the host limits the loop: the GPU's time that it would free.
   std::optional<double> deferred_saving_ns;
-  bool may_save_more = false;  // the evidence shows only a part of the waste
-  bool open_question = false;  // there may be a saving, of unknown size
-  Figures figures;             // the evidence, for scripts
-  Place place;                 // of the launches that the evidence is of
+  std::optional<double> saved_bytes;  // that need not have moved
+  bool may_save_more = false;         // the evidence shows only a part of the waste
+  bool open_question = false;         // there may be a saving, of unknown size
+  Figures figures;                    // the evidence, for scripts
+  Place place;                        // of the launches that the evidence is of
 };
 
 // Shares of the whole chip's cycles.
@@ -168,6 +170,7 @@ struct MeasuredKernel : LaunchTotals {
   Company company;
   Pipes pipes;
   Flops flops;
+  Known<FootprintResult> footprint;
   std::vector<SpeedOfLightRow> speed_of_light;
   MemoryChart memory_chart;
   std::vector<Diagnostic> counter_problems;

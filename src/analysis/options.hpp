@@ -30,8 +30,8 @@ struct Filter {
 };
 
 // How a report adds sites up. `kernel` leaves the choice to it: by part of the program, beside the
-// kernels.
-enum class Grouping : std::uint8_t { kernel, operator_name, module, line };
+// kernels. So does `buffer`, which shows the buffers in their place.
+enum class Grouping : std::uint8_t { kernel, operator_name, module, line, buffer };
 std::string_view name_of(Grouping by);  // "part" for `kernel`
 
 struct Options {

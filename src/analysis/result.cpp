@@ -5,7 +5,7 @@
 namespace memroof::analysis {
 
 std::string_view name_of(Method method) {
-  constexpr std::array names{"counted", "sampled", "fitted", "declared", "modelled"};
+  constexpr std::array names{"counted", "sampled", "fitted", "measured", "declared", "modelled"};
   return names.at(static_cast<std::size_t>(method));
 }
 
@@ -24,7 +24,7 @@ std::string_view name_of(Verdict::Basis basis) {
 }
 
 std::string_view name_of(Grouping by) {
-  constexpr std::array names{"part", "operator", "module", "line"};
+  constexpr std::array names{"part", "operator", "module", "line", "buffer"};
   return names.at(static_cast<std::size_t>(by));
 }
 

@@ -217,7 +217,8 @@ struct Summary : Messages {
   std::vector<StepResult> steps;          // longest first
   std::vector<SiteResult> sites;          // longest first; none unless the input has some
   Grouping by = Grouping::kernel;
-  std::vector<GroupResult> groups;     // longest first, or as a tree
+  std::vector<GroupResult> groups;  // longest first, or as a tree
+  std::vector<BufferResult> buffers;
   std::optional<Imbalance> imbalance;  // of two or more ranks
 
   // The loop that a device's ranking and findings describe, or null.

@@ -49,4 +49,16 @@ struct GroupResult : LaunchTotals {
   double backward_ns = 0;
 };
 
+// Buffers of one size from one line. Bytes are those that each piece of work touched, added up over
+// the main loop if there is one.
+struct BufferResult {
+  profile::Id id = 0;  // its position in Result::buffers
+  std::string name;
+  std::uint64_t bytes = 0;  // of one
+  Place place;
+  std::optional<profile::Id> site;
+  double read_bytes = 0;
+  double write_bytes = 0;
+};
+
 }  // namespace memroof::analysis

@@ -11,7 +11,7 @@
 namespace memroof::analysis {
 
 // How a figure was got, from the most direct to the least.
-enum class Method : std::uint8_t { counted, sampled, fitted, declared, modelled };
+enum class Method : std::uint8_t { counted, sampled, fitted, measured, declared, modelled };
 
 // Bytes moved at one level. Totals are scaled to all calls; errors are half-widths at 95%.
 struct Traffic {

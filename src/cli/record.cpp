@@ -10,6 +10,7 @@
 #include "analysis/analysis.hpp"
 #include "cli/commands.hpp"
 #include "cli/common/choice_option.hpp"
+#include "record/footprint_run.hpp"
 #include "record/launcher/child.hpp"
 #include "record/launcher/held_signals.hpp"
 #include "record/nvidia/recorder.hpp"
@@ -35,6 +36,7 @@ struct RecordArguments {
   std::string max_size;
   bool force = false;
   bool quiet = false;
+  bool footprint = false;  // a second run measures them
   // Set only by reexec_for_import.
   std::optional<int> recorded_status;
   bool ended_by_keyboard = false;
@@ -136,6 +138,54 @@ int finish_recording(const record::Recorder& recorder, const record::Output& out
   return end_like_the_program(ending);
 }
 
+// The first run's status stands, and its profile is safe before the second starts.
+int finish_and_run_again(const record::Recorder& recorder, const record::Output& output,
+                         const RecordArguments& arguments, record::Ending ending) {
+  auto profile = save_recording(recorder, output);
+  const bool is_saved = profile && !std::filesystem::exists(output.spool_folder());
+  if (!is_saved || ending.status != 0 || profile->launches.empty()) {
+    support::tell("There is no second run, since the first failed or launched no kernel.");
+  } else {
+    try {
+      support::tell("Now the second run, which measures footprints.");
+      profile = record::add_footprint_run(output.path(), arguments.options);
+    } catch (const std::exception& error) {
+      support::tell(fmt::format("No footprints were added: {}", error.what()));
+    }
+  }
+  record::exit_on_signal(ending.status);
+  support::exit_if_memory_runs_out(ending.status);
+  report_on(std::move(profile), arguments);
+  return end_like_the_program(ending);
+}
+
+void settle_footprints(RecordArguments& arguments) {
+  record::Options& options = arguments.options;
+  const bool alone = options.mode == record::Mode::footprint;
+  if (alone && arguments.footprint)
+    throw support::UserError(
+        "--footprint adds a run of footprint mode to one of another mode. Leave out one of the "
+        "two.");
+  if (arguments.footprint && options.windowed)
+    throw support::UserError(
+        "--footprint runs the whole program twice. For a server, record a window, and then use "
+        "--mode footprint --until-measured.");
+  if (!alone && !arguments.footprint) {
+    if (options.until_measured)
+      throw support::UserError("--until-measured needs --footprint or --mode footprint.");
+    return;
+  }
+  const std::string why_not = record::why_no_footprints();
+  if (alone && !why_not.empty())
+    throw support::UserError("Footprints cannot be measured: " + why_not);
+  if (alone) return;
+  options.runs_again = arguments.footprint = why_not.empty();
+  support::tell(why_not.empty()
+                    ? "The program will run twice, and so repeat whatever it writes or sends: once "
+                      "at full speed, and once to measure footprints."
+                    : "The program runs only once, and footprints are not measured: " + why_not);
+}
+
 // CUPTI keeps some 150 MB that it cannot be made to free. So the launcher becomes a new process
 // before it loads the recording, and peaks at the larger of the two needs, not at their sum.
 void reexec_for_import(const record::Output& output, const RecordArguments& arguments,
@@ -178,6 +228,7 @@ int run_record(RecordArguments& arguments) {
   if (options.windowed) settle_window(arguments);
   record::find_program(options.command.front());
   refuse_to_displace_a_tool();
+  settle_footprints(arguments);
   const auto recorder = record::make_recorder(options);
   const auto output = record::Output::claim(arguments.output, options.command, overwrite);
   record::Ending ending;
@@ -192,6 +243,7 @@ int run_record(RecordArguments& arguments) {
     output.remove_spool_folder();  // the program has not run
     throw;
   }
+  if (arguments.footprint) return finish_and_run_again(*recorder, output, arguments, ending);
   if (recorder->folder_is_complete()) reexec_for_import(output, arguments, ending);
   return finish_recording(*recorder, output, arguments, ending);
 }
@@ -204,7 +256,7 @@ std::vector<std::string> program_words(const CLI::App& command, std::span<char*>
 
 void add_launch_choice(CLI::App& command, record::Options& options) {
   const std::string group =
-      "Launches that exact mode counts (in other modes, the first two narrow the report)";
+      "Launches that exact and footprint mode measure (the first two also narrow the report)";
   command.add_option("--kernel", options.kernel, "Only kernels whose name matches")
       ->type_name("REGEX")
       ->group(group);
@@ -262,10 +314,18 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
   command->add_flag("-q,--quiet", arguments->quiet,
                     "Write the profile without printing its report");
   using record::Counters, record::Mode;
-  add_choice<Mode>(*command, "--mode", options.mode,
-                   {{"sample", Mode::sample}, {"exact", Mode::exact}, {"trace", Mode::trace}},
-                   "sample: traffic at full speed (the default); exact: replay a few launches for "
-                   "every counter; trace: times only");
+  add_choice<Mode>(
+      *command, "--mode", options.mode,
+      {{"sample", Mode::sample},
+       {"exact", Mode::exact},
+       {"footprint", Mode::footprint},
+       {"trace", Mode::trace}},
+      "sample: traffic at full speed (the default); exact: replay a few launches for "
+      "every counter; footprint: the distinct bytes of a few steps; trace: times only");
+  command->add_flag("--footprint", arguments->footprint,
+                    "Run the program a second time, to find the bytes that need not have moved");
+  command->add_flag("--until-measured", options.until_measured,
+                    "End the footprint run with SIGTERM once it only repeats a measured loop");
   add_choice<metrics::Goal>(
       *command, "--levels", options.levels,
       {{"hbm", metrics::Goal::hbm}, {"all", metrics::Goal::levels}},
@@ -300,9 +360,10 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
         std::ranges::any_of(command->parse_order(),
                             [](const auto* given) { return given->get_group() == window_group; });
     try {
-      if (arguments->options.mode != record::Mode::exact &&
+      if (arguments->options.mode < record::Mode::exact && !arguments->footprint &&
           command->count("--skip") + command->count("--count") > 0) {
-        throw support::UserError("--skip and --count choose launches to replay. Add --mode exact.");
+        throw support::UserError(
+            "--skip and --count choose launches to replay. Add --mode exact or --footprint.");
       }
       return run_record(*arguments);
     } catch (const record::StartError& error) {

@@ -4,7 +4,7 @@ memroof_layer(guest EXCLUDE "^(cuda|opencl)/" USES memroof_spool Threads::Thread
 # be older, exports only its entry points, and stays loaded because its threads do. Its symbols
 # are bound at once, as those threads may be waited for inside dlopen.
 function(memroof_guest_module name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   memroof_module(${name} ${sources})
   target_link_libraries(memroof_${name} PRIVATE memroof_guest)
   target_link_options(memroof_${name} PRIVATE -static-libstdc++ LINKER:-z,nodelete,-z,defs,-z,now
@@ -24,4 +24,5 @@ endif()
 if(TARGET memroof_cupti)
   memroof_guest_module(cuda_tracer cuda)
   target_link_libraries(memroof_cuda_tracer PRIVATE memroof_cupti)
+  add_subdirectory(cuda/footprint)
 endif()

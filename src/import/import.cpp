@@ -5,6 +5,7 @@
 #include <new>
 
 #include "import/discovery.hpp"
+#include "import/join/footprints.hpp"
 #include "import/timeline/validate_times.hpp"
 #include "profile/store.hpp"
 #include "spool/command_line.hpp"
@@ -42,7 +43,9 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
                              "folder with the run's other files.");
   }
   for (Part& part : parts) timeline::validate_times(part);
-  auto profile = join(std::move(parts), options.combine);
+  auto footprint_runs = take_footprint_runs(parts);
+  auto profile =
+      with_footprints(join(std::move(parts), options.combine), std::move(footprint_runs));
   if (!options.keep_arguments) {
     for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
     for (auto& process : profile.processes)

@@ -4,6 +4,13 @@
 
 namespace memroof::profile {
 
+Builder::Builder(Profile begun) : profile(std::move(begun)) {
+  for (Id id = 0; id < profile.kernels.size(); ++id)
+    kernel_ids_.emplace(profile.kernels[id].name, id);
+  for (Id id = 0; id < profile.shapes.size(); ++id) shape_ids_.emplace(profile.shapes[id], id);
+  for (Id id = 0; id < profile.names.size(); ++id) name_ids_.emplace(profile.names[id], id);
+}
+
 Id Builder::kernel(std::string_view name, std::string_view mangled_name) {
   if (const auto known = kernel_ids_.find(name); known != kernel_ids_.end()) return known->second;
   const Id id = append(profile.kernels, {std::string(name), std::string(mangled_name)});

@@ -15,6 +15,9 @@ void add_loss(Profile& profile, const Loss& loss);
 // Fills a profile, storing each distinct kernel, shape and name once.
 class Builder {
  public:
+  Builder() = default;
+  explicit Builder(Profile begun);
+
   Profile profile;
 
   Id kernel(std::string_view name, std::string_view mangled_name = {});

@@ -4,6 +4,7 @@
 // folder declares them (table.hpp says how), edits them and stores them.
 
 #include "profile/tables/counters.hpp"
+#include "profile/tables/footprints.hpp"
 #include "profile/tables/host.hpp"
 #include "profile/tables/messages.hpp"
 #include "profile/tables/sites.hpp"
@@ -28,6 +29,10 @@
   TABLE(LaunchSite, launch_sites)       \
   TABLE(TransferSite, transfer_sites)   \
   TABLE(LearningSpell, learning_spells) \
+  TABLE(Footprint, footprints)          \
+  TABLE(Buffer, buffers)                \
+  TABLE(Extent, extents)                \
+  TABLE(Access, accesses)               \
   TABLE(Loss, losses)                   \
   TABLE(Note, notes)
 

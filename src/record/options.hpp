@@ -21,7 +21,7 @@ struct WindowOptions {
   std::string signal = "USR1";     // or "USR2"
 };
 
-enum class Mode : std::uint8_t { trace, sample, exact };
+enum class Mode : std::uint8_t { trace, sample, exact, footprint };
 
 // Where sample mode gets its figures. `automatic` is PM sampling, or NVML's GPM if that is refused.
 enum class Counters : std::uint8_t { automatic, pm, gpm };
@@ -38,7 +38,10 @@ struct Options {
   bool windowed = false;
   WindowOptions window;
 
-  // Which launches exact mode counts.
+  bool until_measured = false;  // footprint mode ends the program once it has enough
+  bool runs_again = false;      // so the launcher keeps its standard streams
+
+  // Which launches exact mode counts, and footprint mode measures.
   std::string kernel;
   std::string range;
   std::uint64_t skip = 0;

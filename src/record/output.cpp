@@ -82,6 +82,13 @@ Output Output::claim_next() const {
   }
 }
 
+Output Output::claim_again(const std::filesystem::path& saved) {
+  Output output(saved, support::Overwrite::replace);
+  if (!output.make_spool_folder())
+    throw support::UserError(saved, "is being recorded by another memroof.");
+  return output;
+}
+
 std::filesystem::path Output::spool_folder() const { return path_.string() + spool::extension; }
 
 bool Output::make_spool_folder() const {

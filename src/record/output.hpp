@@ -26,6 +26,9 @@ class Output {
   // Claims the first free of NAME-2.memroof, NAME-3.memroof and so on.
   [[nodiscard]] Output claim_next() const;
 
+  // Claims the name of a profile that was just saved, to add to it.
+  static Output claim_again(const std::filesystem::path& saved);
+
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path spool_folder() const;
 

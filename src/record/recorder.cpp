@@ -12,6 +12,13 @@ bool records_on_amd() {
   return has_amd && nvidia::query_driver().gpus.empty();
 }
 
+std::string why_no_footprints() {
+  if (records_on_amd() || nvidia::query_driver().gpus.empty())
+    return "that needs an NVIDIA GPU. Elsewhere, 'memroof analyze --needs' takes the bytes from a "
+           "file.";
+  return nvidia::find_footprint_tools().why_missing;
+}
+
 std::unique_ptr<Recorder> make_recorder(const Options& options) {
   return records_on_amd() ? amd::make_recorder(options) : nvidia::make_recorder(options);
 }

@@ -24,7 +24,8 @@ namespace memroof::record {
 using FinishWindow = std::function<void(const Output&)>;
 
 inline constexpr const char* no_windows =
-    "Recording only part of a run is not offered in exact mode or on AMD GPUs. Choose launches "
+    "Recording only part of a run is not offered in exact or footprint mode, or on AMD GPUs. "
+    "Choose launches "
     "with --mode exact, --skip and --count instead.";
 
 // One vendor's way to record. Both ways to run throw only before the program has started.
@@ -52,6 +53,9 @@ class Recorder {
 // Whether rocprofv3 is to be used: MEMROOF_AMD_ARCH is set, or the machine has no NVIDIA GPU and
 // does have an AMD one or rocprofv3.
 bool records_on_amd();
+
+// With the remedy; empty if footprints can be measured here.
+std::string why_no_footprints();
 
 // The recorder for this machine's GPUs. It keeps a reference to the options.
 std::unique_ptr<Recorder> make_recorder(const Options& options);

@@ -42,6 +42,11 @@ inline constexpr const char* exact_skip = "exact_skip";
 inline constexpr const char* exact_count = "exact_count";
 inline constexpr const char* exact_counters_for = "exact_counters_";
 inline constexpr const char* exact_passes = "exact_passes";  // written by the counting process
+
+// Footprint mode takes those choices too. The first two are paths.
+inline constexpr const char* sanitizer = "sanitizer";
+inline constexpr const char* footprint_patch = "footprint_patch";
+inline constexpr const char* until_measured = "until_measured";  // present if it ends the program
 }  // namespace setting
 
 }  // namespace memroof::spool

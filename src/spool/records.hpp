@@ -32,6 +32,12 @@ enum class Type : std::uint8_t {
   paging,
   site,
   observation,
+  footprint,
+  memory_buffer,
+  release,
+  extent,
+  instruction,
+  cubin,
 };
 
 // Tail: a key and its value, as two texts.
@@ -192,6 +198,75 @@ struct Observation {
   std::uint32_t site;    // or no_site
   std::uint32_t spell;   // of learning, counted from 1; within one, every call is observed
   std::int64_t cost_ns;  // the time that learning has taken since the observation before
+};
+
+enum class FootprintWork : std::uint8_t { kernel, device_copy, other_transfer };
+
+// What hid some of a launch's accesses. Such a launch has no extents and no instructions.
+enum class Gap : std::uint8_t { none, tensor_map, texture, other_access, no_code, no_room, failed };
+
+// A launch or a transfer in footprint mode. Its extents and instructions follow it.
+struct Footprint {
+  static constexpr Type type = Type::footprint;
+  std::uint64_t occurrence;  // how many launches of this kernel, grid and block came before it
+  std::int64_t slowed_ns;    // the time that it took under measurement
+  std::int64_t cost_ns;      // the time of patching and reading out
+  std::uint32_t position;    // among work of which nothing was left out; 0 starts anew
+  std::uint32_t period;      // the launches in a step of the loop that is measured, or 0
+  std::uint32_t device;
+  std::uint32_t name;  // mangled
+  std::uint32_t site;  // or no_site
+  std::array<std::uint32_t, 3> grid;
+  std::array<std::uint32_t, 3> block;
+  FootprintWork work;
+  Gap gap;
+  std::array<std::uint8_t, 2> unused;
+};
+
+// An allocation or a tensor. Later records of this file give it by its position among these.
+struct MemoryBuffer {
+  static constexpr Type type = Type::memory_buffer;
+  std::uint64_t bytes;  // 0 stands for all memory whose allocation was not seen
+  std::uint32_t site;   // or no_site
+  std::uint8_t is_tensor;
+  std::uint8_t is_managed;
+  std::array<std::uint8_t, 2> unused;
+};
+
+// The buffer was freed, and no work came between the last footprint and that.
+struct Release {
+  static constexpr Type type = Type::release;
+  std::uint32_t buffer;
+};
+
+// A stretch of a buffer that was read or written. It has holes if `bytes` is less than its span.
+struct Extent {
+  static constexpr Type type = Type::extent;
+  std::uint64_t offset;
+  std::uint64_t span_bytes;
+  std::uint64_t bytes;
+  std::uint32_t buffer;
+  std::uint8_t written;
+  std::array<std::uint8_t, 3> unused;
+};
+
+inline constexpr std::uint32_t no_number = UINT32_MAX;
+
+// What one instruction of the kernel asked for, over all its threads.
+struct Instruction {
+  static constexpr Type type = Type::instruction;
+  std::uint64_t address;  // in the cubin's line table
+  std::uint64_t asked_bytes;
+  std::uint64_t sector_bytes;  // of the sectors that each warp's request touched
+  std::uint32_t buffer;        // or no_number
+  std::uint32_t cubin;         // by its position among the cubins, or no_number
+  std::uint8_t written;
+  std::array<std::uint8_t, 7> unused;
+};
+
+// Tail: a module with a line table, whose relocations are applied.
+struct Cubin {
+  static constexpr Type type = Type::cubin;
 };
 
 // A range's two ends are separate records, so that a crash keeps the ranges that were open.

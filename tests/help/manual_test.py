@@ -40,7 +40,7 @@ class Manual(unittest.TestCase):
 
     def test_choices_and_hidden_parts(self):
         page = self.typeset("-rLL=300n")
-        self.assertRegex(page, r"--mode .*\s+sample: .* One of: sample, exact, trace\.")
+        self.assertRegex(page, r"--mode .*\s+sample: .* One of: sample, exact, footprint, trace\.")
         self.assertIn("--prometheus [HOST:]PORT\n", page)
         self.assertNotRegex(page, "complete-words|recorded-status|parse-only")
 

@@ -87,6 +87,7 @@ class AnyInstall:
             "share/doc/memroof/docs/install.md",
             *(f"share/memroof/schema/{each.name}" for each in REPOSITORY.glob("schema/*.json")),
             *(f"lib/memroof/{each.name}" for each in BUILD.glob("lib/memroof/*.so")),
+            *(f"lib/memroof/{each.name}" for each in BUILD.glob("lib/memroof/*.fatbin")),
         ]
         self.assertEqual([name for name in expected if not any(self.prefix.glob(name))], [])
 
@@ -127,10 +128,11 @@ class Tarball(AnyPackage, unittest.TestCase):
 
     def test_it_brings_the_libraries_that_a_host_may_lack_and_no_others(self):
         modules = self.prefix / "lib/memroof"
-        bundled = {each.name for each in modules.iterdir() if "libmemroof_" not in each.name}
+        libraries = list(modules.glob("*.so*"))
+        bundled = {each.name for each in libraries if "libmemroof_" not in each.name}
         needed = {
             library
-            for binary in [self.prefix / "bin/memroof", *modules.iterdir()]
+            for binary in [self.prefix / "bin/memroof", *libraries]
             for library in dynamic_entries(binary, "NEEDED")
             if not re.fullmatch(ON_EVERY_HOST, library)
         }
@@ -172,7 +174,7 @@ class Deb(AnyPackage, unittest.TestCase):
         for library in ("libc6", "libfmt", "libre2", "libsqlite3", "libcsv", "libmuparser"):
             self.assertIn(library, depends)
         self.assertNotRegex(depends, "cuda|cupti|nvidia|rocm|pocl")
-        for module in self.prefix.glob("lib/memroof/*"):
+        for module in self.prefix.glob("lib/memroof/*.so*"):
             self.assertIn("libmemroof_", module.name)
 
 

@@ -1,6 +1,9 @@
 if(TARGET memroof_cuda_tracer)
   add_subdirectory(nvidia)
 endif()
+if(TARGET memroof_footprint)
+  add_subdirectory(sanitizer)
+endif()
 
 add_library(standin_nvml SHARED nvml/nvml.cpp)
 memroof_configure(standin_nvml)

@@ -1,6 +1,6 @@
 """A Hugging Face Llama with random weights, as people run it. It opens no NVTX range.
 
-usage: python llama.py train [compile] [HOW]
+usage: python llama.py train [compile] [fused-adam] [fused-norm] [HOW]
        python llama.py decode [cache-in-place [graph]] [HOW]
 
 HOW is `turns`, to be timed in turns with other runs, or `profile`, to print what torch.profiler
@@ -17,6 +17,7 @@ import torch
 from profiled import profiled_kernels
 from transformers import LlamaConfig, LlamaForCausalLM
 from transformers.cache_utils import DynamicLayer
+from transformers.models.llama.modeling_llama import LlamaRMSNorm
 
 Job = tuple[Any, Callable[[], None], int]  # a model, its step, and how many steps to time
 
@@ -34,9 +35,16 @@ def llama(layers: int, hidden: int, inner: int) -> Any:
         return LlamaForCausalLM(config).to(torch.bfloat16)
 
 
+def fused_norm(norm: Any, states: Any) -> Any:
+    weight = norm.weight
+    return torch.nn.functional.rms_norm(states, weight.shape, weight, norm.variance_epsilon)
+
+
 def train() -> Job:
+    if "fused-norm" in sys.argv:
+        LlamaRMSNorm.forward = fused_norm
     model = llama(2, 2048, 8192)
-    optimiser = torch.optim.AdamW(model.parameters(), 1e-5)
+    optimiser = torch.optim.AdamW(model.parameters(), 1e-5, fused="fused-adam" in sys.argv or None)
     tokens = torch.randint(32000, (4, 1024), device="cuda")
     forward = torch.compile(model) if "compile" in sys.argv else model
 

@@ -78,7 +78,7 @@ std::vector<Row> group_rows(std::vector<Pair> pairs, const Settings& settings) {
          {std::tie(pair.before, pair.after), std::tie(pair.after, pair.before)}) {
       if (absent.calls > 0) continue;
       absent.devices = present.devices;
-      absent.time_ns = Estimate{};
+      absent.time_ns = present.time_ns.transform([](const Estimate&) { return Estimate{}; });
       absent.traffic[Level::hbm] =
           present.traffic[Level::hbm].transform([](const Traffic& hbm) { return scaled(hbm, 0); });
     }
@@ -187,6 +187,10 @@ class Comparer {
       pair.weight = by_step ? weight_of(pair, reading, comparison) : reading.call_ratio;
     }
     comparison.groups = group_rows(std::move(pairs), settings_);
+    if (comparison.by != Grouping::buffer) return;
+    std::ranges::stable_sort(comparison.groups, std::greater{}, [](const Row& row) {
+      return std::abs(row.bytes.after.value_or(0) - row.bytes.before.value_or(0));
+    });
   }
 
   static double weight_of(const Pair& pair, const Reading& reading, const Comparison& comparison) {

@@ -178,8 +178,34 @@ Work group_work(const Context& context, const std::vector<std::string>& path, Id
   return work;
 }
 
+// A buffer has no time, and its distinct bytes stand in the place of HBM's.
+std::vector<Work> buffers_of(const Context& context, const scope::Selection& chosen) {
+  std::map<std::pair<Id, Id>, Work> buffers;
+  scope::for_all_work(context.profile, [&](scope::WorkRef piece) {
+    const Id footprint = context.footprints.of(piece);
+    if (footprint == profile::no_id ||
+        !(piece.transfer ? chosen.transfers : chosen.launches)[piece.row])
+      return;
+    for (const BufferUse& use : context.footprints.uses(footprint)) {
+      Work& work = buffers[{use.buffer, piece.in(context.profile).device}];
+      auto& bytes = work.traffic[Level::hbm];
+      if (work.calls++ == 0) bytes = Traffic{.bytes = 0, .method = Method::measured};
+      *bytes->bytes += use.read_bytes + use.write_bytes;
+    }
+  });
+  std::vector<Work> list;
+  for (auto& [key, work] : buffers) {
+    work.names = {work.mangled_name = context.footprints.groups()[key.first].name};
+    work.devices = {key.second};
+    work.time_ns = Unknown("a buffer has no time");
+    list.push_back(std::move(work));
+  }
+  return list;
+}
+
 std::vector<Work> groups_of(const Context& context, const scope::Selection& chosen, Grouping by) {
   std::vector<Work> groups;
+  if (by == Grouping::buffer) return buffers_of(context, chosen);
   if (context.sites.empty()) return groups;
   summary::for_each_group(context, chosen, by,
                           [&](const auto& path, Id device, scope::WorkView work) {

@@ -40,7 +40,8 @@ void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns)
   constexpr double least_share = 0.2;
   for (const KernelResult* size : result.ranking()) {
     const auto& hbm = size->traffic[Level::hbm];
-    if (size->bound != Bound::hbm || roofline::slack_of(*size) > 1 - roofline::saturated_nearness ||
+    if (size->footprint || size->bound != Bound::hbm ||
+        roofline::slack_of(*size) > 1 - roofline::saturated_nearness ||
         result.main_loop(size->device) == nullptr || !hbm || !hbm->read_bytes ||
         !hbm->write_bytes || size->time_ns < least_share * ranked_ns[size->device] ||
         std::ranges::any_of(
@@ -84,6 +85,32 @@ bool is_routine(const Result& result, const RankedFinding& finding) {
          (hbm && hbm->method != Method::counted && !result.filter.names_kernels());
 }
 
+// To hear that an operator is slow adds nothing to the advice to fuse it away.
+bool is_fused_away(const Result& result, const RankedFinding& finding) {
+  if (!finding.kernel || result.kernels[*finding.kernel].author != Author::framework ||
+      finding.sites.empty())
+    return false;
+  const auto time_of = [&](profile::Id site) { return result.sites[site].time_ns.value_or(0); };
+  double all_ns = 0;
+  double fused_ns = 0;
+  for (const profile::Id site : finding.sites) {
+    const auto fuses = [&](const RankedFinding& other) {
+      return other.id == "fusion"_id && std::ranges::binary_search(other.sites, site);
+    };
+    all_ns += time_of(site);
+    fused_ns += std::ranges::any_of(result.findings, fuses) ? time_of(site) : 0;
+  }
+  return fused_ns > all_ns / 2;
+}
+
+// A footprint names the line of the sparse reads that counters only hint at.
+bool is_explained_better(const Result& result, const RankedFinding& finding) {
+  if (!finding.kernel || !finding.id.starts_with("intensity-order")) return false;
+  const KernelResult& kernel = result.kernels[*finding.kernel];
+  return kernel.footprint &&
+         std::ranges::count(kernel.findings, "excess-traffic"_id, &Finding::id) > 0;
+}
+
 Advice advice_from(const Result& result, std::vector<std::size_t> findings) {
   std::map<profile::Id, Advice> by_device;
   for (const std::size_t index : findings) {
@@ -120,7 +147,9 @@ void add_advice(Result& result) {
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
     const RankedFinding& finding = result.findings[index];
-    if (is_routine(result, finding)) continue;
+    if (is_routine(result, finding) || is_fused_away(result, finding) ||
+        is_explained_better(result, finding))
+      continue;
     const auto [position, is_new] = positions.try_emplace(finding.text, groups.size());
     if (is_new) groups.emplace_back();
     groups[position->second].push_back(index);

@@ -37,6 +37,7 @@ void merge_into(std::vector<Finding>& all, const Finding& finding) {
     return;
   }
   add_if_known(same->saving_ns, finding.saving_ns);
+  add_if_known(same->saved_bytes, finding.saved_bytes);
   add_if_known(same->deferred_saving_ns, finding.deferred_saving_ns);
 }
 

@@ -90,14 +90,42 @@ std::string why_no_step(const Profile& profile, const Rule& rule) {
 
 }  // namespace
 
-Assignment::Assignment(const Profile& profile, const scope::IssuedWork& issued, const Rules* rules)
+Assignment::Assignment(const Profile& profile, const scope::IssuedWork& issued,
+                       const footprints::FootprintIndex& footprints, const Rules* rules)
     : rules_(rules) {
-  if (rules == nullptr && profile.operator_calls.empty() && profile.sites.empty()) return;
+  if (rules == nullptr && profile.operator_calls.empty() && profile.sites.empty() &&
+      footprints.empty())
+    return;
   by_launch_.assign(profile.launches.size(), no_id);
   if (rules != nullptr) assign_rules(profile, issued);
   assign_operators(profile);
   assign_sites(profile);
   std::ranges::sort(helpers_ns_);
+  if (!footprints.empty()) assign_footprints(footprints);
+}
+
+// A launch keeps its operator's FLOPs.
+void Assignment::assign_footprints(const footprints::FootprintIndex& footprints) {
+  std::map<std::pair<Id, Id>, Id> known;
+  for (Id row = 0; row < by_launch_.size(); ++row) {
+    const Id footprint = footprints.of({row, 0});
+    const Need* earlier = of_launch(row);
+    if (footprint == no_id || footprints.volume(footprint).bytes() == 0) continue;
+    if (earlier != nullptr && earlier->method == Method::declared) continue;
+    const auto [entry, is_new] =
+        known.try_emplace({footprints.typical(footprint), by_launch_[row]}, needs_.size());
+    if (is_new) {
+      const footprints::Volume& volume = footprints.needed(footprint);
+      Need need = earlier != nullptr && !earlier->of_several_kernels ? *earlier : Need{};
+      need.bytes = volume.bytes();
+      need.read_bytes = volume.read_bytes;
+      need.write_bytes = volume.write_bytes;
+      need.method = Method::measured;
+      need.origin = from_footprint;
+      needs_.push_back(std::move(need));
+    }
+    by_launch_[row] = entry->second;
+  }
 }
 
 void Assignment::assign_rules(const Profile& profile, const scope::IssuedWork& issued) {

@@ -7,6 +7,7 @@
 #include "analysis/findings/findings.hpp"
 #include "analysis/findings/rules.hpp"
 #include "analysis/needs/excess_traffic.hpp"
+#include "analysis/needs/measured_waste.hpp"
 #include "analysis/roofline/roofline.hpp"
 #include "devices/properties.hpp"
 #include "model/traffic_gap.hpp"
@@ -35,8 +36,18 @@ bool moved_less_than_needed(const Total& total, const Traffic& hbm,
          *hbm.bytes + hbm.error_bytes.value_or(0) + cached_bytes < 0.99 * total.sum.bytes;
 }
 
-Known<model::TrafficGap> traffic_gap(const Need& need, const Traffic& hbm) {
+Known<model::TrafficGap> traffic_gap(const Total& total, const Traffic& hbm,
+                                     const devices::Hardware& hardware) {
+  const Need& need = total.sum;
   if (!hbm.bytes) return Unknown("its HBM traffic is unknown");
+  if (need.method == Method::measured && hbm.read_bytes && hbm.write_bytes) {
+    // L2 keeps some of the input from the kernel before, and writes back what that one left there.
+    const double written_back =
+        static_cast<double>(total.calls) * hardware.fact(devices::property::l2_bytes).value_or(0);
+    const double kept_bytes = std::min(*hbm.read_bytes, *need.read_bytes) +
+                              std::min(*hbm.write_bytes, *need.write_bytes + written_back);
+    if (kept_bytes > 0) return model::TrafficGap{kept_bytes, std::max(kept_bytes, *hbm.bytes)};
+  }
   // Nothing is called waste in a direction whose needs were not declared.
   double kept_bytes = need.bytes;
   if (need.read_bytes.has_value() != need.write_bytes.has_value()) {
@@ -70,7 +81,7 @@ Efficiency efficiency_of(const Total& total, const Known<double>& time_ns,
                         .fits_in_cache = total.largest_bytes <= last_cache_bytes(hardware),
                         .overstated = moved_less_than_needed(total, moved, hardware)};
   const auto gap = efficiency.overstated ? Unknown("HBM moved fewer bytes than it is said to need")
-                                         : traffic_gap(need, moved);
+                                         : traffic_gap(total, moved, hardware);
   const auto peak =
       Known(hardware.hbm_peak, hardware.hbm_peak_unknown).transform([](const auto& known) {
         return known.value;
@@ -112,7 +123,8 @@ void Total::add(const Need& need, std::uint64_t times) {
            .write_bytes = 0,
            .flops = 0,
            .flop_type = need.flop_type,
-           .on_matrix_units = need.on_matrix_units};
+           .on_matrix_units = need.on_matrix_units,
+           .method = need.method};
   } else {
     uniform = uniform && need.bytes == largest_bytes && need.origin == sum.origin;
   }
@@ -144,7 +156,7 @@ KernelNeeds::KernelNeeds(const Assignment& assignment, const measure::Meters& me
     if (need == nullptr || need->bytes == 0) continue;
     total_.add(*need, 1);
     covered_.push_back(row);
-    helpers_ns_ += assignment.helpers_ns(row);
+    if (need->method == Method::modelled) helpers_ns_ += assignment.helpers_ns(row);
   }
 }
 
@@ -187,9 +199,11 @@ KernelResult KernelNeeds::with_efficiency(KernelResult kernel,
   const measure::DeviceMeter& meter = meters_->device(kernel.device);
   if (supplies_flops(kernel)) {
     kernel.flops.total = *with_flops_.sum.flops;
-    kernel.flops.method = with_flops_.sum.method;
+    const bool of_operator = with_flops_.sum.method == Method::measured;
+    kernel.flops.method = of_operator ? Method::modelled : with_flops_.sum.method;
     kernel.flops.lower_bound = false;
-    kernel.flops.note = fmt::format("From {}, not from counters.", with_flops_.sum.origin);
+    kernel.flops.note = fmt::format("From {}, not from counters.",
+                                    of_operator ? "its operator's shapes" : with_flops_.sum.origin);
     kernel.roofline = roofline::with_intensities(kernel.roofline, kernel);
   }
   Efficiency& efficiency = kernel.efficiency;
@@ -210,13 +224,17 @@ KernelResult KernelNeeds::with_efficiency(KernelResult kernel,
   efficiency = efficiency_of(total_, time_ns + helpers_ns_, hbm, meter.hardware());
   efficiency.speedup_from_saturation = from_saturation;
 
-  if (kernel.bound == Bound::compute && efficiency.method == Method::modelled) {
+  if (kernel.bound == Bound::compute && efficiency.method != Method::declared) {
     efficiency.speedup_from_traffic = efficiency.target_bytes_per_s =
         efficiency.target_pct_of_peak =
             Unknown("arithmetic limits the kernel, so less traffic would not speed it up");
     return kernel;
   }
-  auto finding = excess_traffic(total_, hbm, efficiency, meter);
+  auto finding = excess_traffic(total_, hbm, kernel, meter);
+  if (!finding && std::ranges::count(kernel.findings, "poor-coalescing"_id, &Finding::id) == 0) {
+    if (auto scattered = scattered_lines(kernel))
+      findings::add_finding(std::move(*scattered), kernel);
+  }
   if (!finding || kernel.communication) return kernel;
   if (time_ns && kernel.time_ns > 0) {
     const double share =
@@ -268,8 +286,8 @@ std::vector<Diagnostic> warnings_on(const std::vector<KernelResult>& kernels,
   for (const StepResult& step : steps) all.push_back(&step.efficiency);
   std::size_t cached = 0;
   for (const Efficiency* efficiency : all) {
-    // A user has nothing to check in what operators' shapes say.
-    if (efficiency->origin.starts_with("aten::")) continue;
+    // A user has nothing to check in what operators' shapes or footprints say.
+    if (efficiency->origin.starts_with("aten::") || efficiency->origin == from_footprint) continue;
     cached += efficiency->fits_in_cache ? 1 : 0;
     if (!efficiency->overstated) continue;
     warnings.push_back(

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/needs/measured_waste.hpp"
+#include "devices/properties.hpp"
 #include "model/stencil/prediction.hpp"
 #include "support/units.hpp"
 
@@ -44,27 +46,42 @@ std::string stencil_cause(model::Stencil stencil, const model::Machine& machine)
       outermost.reuse, room, machine.hardware().traits().block);
 }
 
-std::string cause_of(const Total& total, const Efficiency& efficiency,
-                     const measure::DeviceMeter& meter) {
-  const bool writes = efficiency.write_efficiency_pct.value_or(100) < poor_efficiency_pct;
-  std::string cause;
-  if (!writes || efficiency.fetch_efficiency_pct.value_or(100) < poor_efficiency_pct) {
+Cause cause_of(const Total& total, const KernelResult& kernel, const measure::DeviceMeter& meter) {
+  const Efficiency& efficiency = kernel.efficiency;
+  const bool measured = efficiency.method == Method::measured && kernel.footprint;
+  const bool reads_too_much = efficiency.fetch_efficiency_pct.value_or(100) < poor_efficiency_pct;
+  // Measured needs leave room for write-backs, which lower a write efficiency too.
+  const double spare_bytes =
+      measured ? static_cast<double>(total.calls) *
+                     meter.hardware().fact(devices::property::l2_bytes).value_or(0)
+               : 0;
+  const double write_need = total.sum.write_bytes.value_or(0);
+  const bool writes = efficiency.write_efficiency_pct.value_or(100) *
+                          (spare_bytes > 0 ? 1 + spare_bytes / write_need : 1) <
+                      poor_efficiency_pct;
+  Cause cause;
+  if ((!writes || reads_too_much) && measured) {
+    cause = cause_of_excess_reads(kernel);
+  } else if (!writes || reads_too_much) {
     const model::Machine machine(meter.hardware(), meter.ceilings());
-    cause = total.uniform && total.sum.stencil && !machine.caches().empty()
-                ? " " + stencil_cause(*total.sum.stencil, machine)
-                : " Data is read again after it has left the cache, or lines are read for a few of "
-                  "their bytes: tile for reuse, and access neighbouring addresses together.";
+    cause.text =
+        total.uniform && total.sum.stencil && !machine.caches().empty()
+            ? " " + stencil_cause(*total.sum.stencil, machine)
+            : " Data is read again after it has left the cache, or lines are read for a few of "
+              "their bytes: tile for reuse, and access neighbouring addresses together.";
   }
   if (writes)
-    cause += " Extra writes come from spilled registers, partial sums or partly written lines.";
+    cause.text +=
+        " Extra writes come from spilled registers, partial sums or partly written lines.";
   return cause;
 }
 
 }  // namespace
 
 std::optional<Finding> excess_traffic(const Total& total, const std::optional<Traffic>& hbm,
-                                      const Efficiency& efficiency,
+                                      const KernelResult& kernel,
                                       const measure::DeviceMeter& meter) {
+  const Efficiency& efficiency = kernel.efficiency;
   if (!(efficiency.traffic_reduction_pct >= least_reduction_pct)) return std::nullopt;
   const double excess_bytes = *hbm->bytes * *efficiency.traffic_reduction_pct / 100;
   if (excess_bytes <= hbm->error_bytes.value_or(0)) return std::nullopt;
@@ -75,18 +92,23 @@ std::optional<Finding> excess_traffic(const Total& total, const std::optional<Tr
 
   std::string evidence =
       fmt::format("{} moved and {} needed a call", format_bytes(*hbm->bytes / calls),
-                  format_bytes((*hbm->bytes - excess_bytes) / calls));
+                  format_bytes((total.sum.method == Method::measured ? total.sum.bytes
+                                                                     : *hbm->bytes - excess_bytes) /
+                               calls));
   if (const auto pct = efficiency.fetch_efficiency_pct)
     evidence += fmt::format("; fetch efficiency {:.1f}%", *pct);
   if (const auto pct = efficiency.write_efficiency_pct)
     evidence += fmt::format("; write efficiency {:.1f}%", *pct);
+  const Cause cause = cause_of(total, kernel, meter);
+  if (!cause.evidence.empty()) evidence = cause.evidence + "; " + evidence;
   return Finding{
       .id = "excess-traffic"_id,
       .text = fmt::format("HBM moves more than the kernel needs: {:.1f}% fewer bytes would make it "
                           "{:.2f}x as fast at the same bandwidth.{}",
                           *efficiency.traffic_reduction_pct, *efficiency.speedup_from_traffic,
-                          cause_of(total, efficiency, meter)),
+                          cause.text),
       .evidence = evidence,
+      .saved_bytes = excess_bytes,
       .figures = {{"calls", calls}, {"hbm_bytes", hbm->bytes}, {"excess_bytes", excess_bytes}}};
 }
 

@@ -6,7 +6,7 @@ namespace memroof::analysis::needs {
 
 // The finding, without its saving, if HBM moved clearly more than was needed.
 std::optional<Finding> excess_traffic(const Total& total, const std::optional<Traffic>& hbm,
-                                      const Efficiency& efficiency,
+                                      const KernelResult& kernel,
                                       const measure::DeviceMeter& meter);
 
 }  // namespace memroof::analysis::needs

@@ -12,6 +12,8 @@
 
 namespace memroof::analysis::needs {
 
+inline constexpr std::string_view from_footprint = "its footprint";  // an origin
+
 struct Need {
   double bytes = 0;
   std::optional<double> read_bytes;  // none where they were not given

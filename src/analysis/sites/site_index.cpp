@@ -63,6 +63,9 @@ SiteIndex::SiteIndex(const profile::Profile& profile) : facts_(1), parts_(1) {
   if (!profile.transfer_sites.empty()) transfers_.resize(profile.transfers.size());
   for (const auto& row : profile.launch_sites) launches_[row.work] = index_of(row.site);
   for (const auto& row : profile.transfer_sites) transfers_[row.work] = index_of(row.site);
+  buffers_.reserve(profile.buffers.size());
+  for (const auto& row : profile.buffers)
+    buffers_.push_back(row.site == no_id ? unknown : index_of(row.site));
 }
 
 Place SiteIndex::main_place(const std::map<Id, double>& times_ns) const {

@@ -17,7 +17,8 @@ class SiteIndex {
 
   explicit SiteIndex(const profile::Profile& profile);
 
-  [[nodiscard]] bool empty() const { return facts_.size() == 1; }
+  // Whether no work has a site. Buffers may still have theirs.
+  [[nodiscard]] bool empty() const { return launches_.empty() && transfers_.empty(); }
   [[nodiscard]] std::size_t size() const { return facts_.size(); }
   [[nodiscard]] const SiteFacts& operator[](profile::Id site) const { return facts_[site]; }
 
@@ -27,6 +28,7 @@ class SiteIndex {
   [[nodiscard]] profile::Id of_transfer(profile::Id row) const {
     return transfers_.empty() ? unknown : transfers_[row];
   }
+  [[nodiscard]] profile::Id of_buffer(profile::Id row) const { return buffers_[row]; }
 
   // Sites in one part of the program have the same number, which is 0 where that is unknown.
   [[nodiscard]] profile::Id part_of(profile::Id site) const { return parts_[site]; }
@@ -39,6 +41,7 @@ class SiteIndex {
   std::vector<profile::Id> parts_;
   std::vector<profile::Id> launches_;
   std::vector<profile::Id> transfers_;
+  std::vector<profile::Id> buffers_;
 };
 
 }  // namespace memroof::analysis::sites

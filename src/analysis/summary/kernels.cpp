@@ -128,6 +128,7 @@ MeasuredKernel describe(const Context& context, Launches launches, const LaunchT
   kernel.company = context.crowding.company_of(launches);
   kernel.pipes = roofline::pipes_in(evidence);
   kernel.flops = roofline::flops_in(evidence);
+  kernel.footprint = context.footprints.total(launches);
   kernel.speed_of_light = speed_of_light(evidence.main());
   kernel.memory_chart = memory_chart(evidence.main());
   kernel.counter_problems = evidence.main().problems();

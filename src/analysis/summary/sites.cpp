@@ -148,7 +148,7 @@ Sites summarise_sites(const Context& context, std::vector<KernelResult> kernels)
                    std::ranges::sort(group.sites);
                    groups[{device, path}] = std::move(group);
                  });
-  return {std::move(kernels), std::move(sites), in_tree_order(std::move(groups))};
+  return {std::move(kernels), std::move(sites), in_tree_order(std::move(groups)), std::move(ids)};
 }
 
 }  // namespace memroof::analysis::summary

@@ -23,7 +23,8 @@ struct Context {
         crowding(whole.crowding()),
         meters(whole.meters()),
         needs(whole.needs()),
-        sites(whole.sites()) {}
+        sites(whole.sites()),
+        footprints(whole.footprints()) {}
 
   const Analysis& analysis;
   const profile::Profile& profile;
@@ -37,6 +38,7 @@ struct Context {
   const measure::Meters& meters;
   const needs::Assignment& needs;
   const sites::SiteIndex& sites;
+  const footprints::FootprintIndex& footprints;
 };
 
 struct Kernels {
@@ -45,10 +47,20 @@ struct Kernels {
   std::vector<Diagnostic> warnings;
 };
 
+// By a site of the index and a device, its position in Summary::sites.
+using SiteIds = std::map<std::pair<profile::Id, profile::Id>, profile::Id>;
+
+// Where a summary has put each launch.
+struct Placement {
+  std::vector<BudgetPart> budget_parts;
+  SiteIds site_ids;
+};
+
 struct Sites {
   std::vector<KernelResult> kernels;  // whose sites are now positions among these
   std::vector<SiteResult> results;
   std::vector<GroupResult> groups;
+  SiteIds ids;
 };
 
 struct Steps {
@@ -73,6 +85,12 @@ StepsAndLoops with_loops(Steps steps, const Context& context, const std::vector<
 std::vector<DeviceResult> with_verdicts(std::vector<DeviceResult> devices, const Context& context,
                                         const StepsAndLoops& steps);
 std::vector<RankedFinding> transfer_findings(const Context& context, const Summary& summary);
+// Adds the sites that only made buffers.
+std::vector<BufferResult> summarise_buffers(const Context& context, const Placement& placement,
+                                            std::vector<SiteResult>& sites);
+std::vector<RankedFinding> dataflow_findings(const Context& context, const Summary& summary,
+                                             const Placement& placement);
+Messages messages_on_footprints(const Context& context, const Summary& summary);
 Messages messages_on(const Context& context, const std::vector<DeviceResult>& devices);
 std::vector<std::string> shortfalls_of(const profile::Profile& profile,
                                        const std::vector<Diagnostic>& warnings);

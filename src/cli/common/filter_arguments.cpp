@@ -13,8 +13,12 @@ void FilterArguments::add_to(CLI::App& command) {
   using enum analysis::Grouping;
   add_choice<analysis::Grouping>(
       command, "--by", by,
-      {{"kernel", kernel}, {"operator", operator_name}, {"module", module}, {"line", line}},
-      "Also add the work up by the code that issued it");
+      {{"kernel", kernel},
+       {"operator", operator_name},
+       {"module", module},
+       {"line", line},
+       {"buffer", buffer}},
+      "Also add the work up by the code that issued it, or by the buffers that it touched");
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type)->group("Selecting launches");
   };

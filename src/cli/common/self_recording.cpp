@@ -14,15 +14,21 @@
 
 namespace memroof::cli {
 
-SelfRecording record_self(const std::vector<std::string>& arguments) {
+SelfRecording record_self(const std::vector<std::string>& arguments, record::Mode mode) {
   const support::ScratchFolder scratch;
   const auto spool_folder = scratch.path() / "spool";
   std::filesystem::create_directory(spool_folder);
   record::Options options{.command = arguments,
+                          .mode = mode,
                           .levels = metrics::Goal::hbm,
                           .no_sites = true,
+                          .count = 1000,
                           .program_output = scratch.path() / "output"};
   options.command.insert(options.command.begin(), support::own_executable());
+  // A Sanitizer library that does not suit the driver may hang.
+  if (mode == record::Mode::footprint)
+    options.command.insert(options.command.begin(),
+                           {"timeout", "--foreground", "-s", "KILL", "60"});
 
   const int status = record::nvidia::make_recorder(options)->run(spool_folder).status;
   std::ifstream output(options.program_output);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/result.hpp"
+#include "record/options.hpp"
 
 namespace memroof::cli {
 
@@ -17,7 +18,8 @@ struct SelfRecording {
 
 // Runs `memroof ARGUMENTS...` under the NVIDIA recorder, which is how `bench` and `doctor` get
 // counters for their own kernels. Nothing is left on disk.
-SelfRecording record_self(const std::vector<std::string>& arguments);
+SelfRecording record_self(const std::vector<std::string>& arguments,
+                          record::Mode mode = record::Mode::sample);
 
 struct CountedKernels {
   double calls = 0;

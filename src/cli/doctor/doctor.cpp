@@ -69,6 +69,9 @@ class Doctor {
       samples_first_gpu |= gpu.facts.id == 0;
     }
     if (samples_first_gpu) run_self_check();
+    const std::string why_not = record::nvidia::find_footprint_tools().why_missing;
+    say(why_not.empty() ? check_known_footprints()
+                        : report::Check{State::absent, "Footprints", why_not});
   }
 
   void examine_amd() {

@@ -36,31 +36,63 @@ double error_against(const KnownTraffic& known, const analysis::Result& result) 
       support::format_bytes(counted.write_bytes)));
 }
 
-std::string run_known_traffic() {
-  const SelfRecording recording = record_self({"bench", "known-traffic", "--backend", "cuda"});
-  std::istringstream lines(recording.standard_output);
-  int kernels = 0;
-  double worst_error = 0;
-  for (KnownTraffic known; lines >> known.kernel >> known.read_bytes >> known.write_bytes;
-       ++kernels) {
-    worst_error = std::max(worst_error, error_against(known, recording.result));
+double footprint_error_against(const KnownTraffic& known, const analysis::Result& result) {
+  double read_bytes = 0;
+  double write_bytes = 0;
+  for (const analysis::KernelResult& kernel : result.kernels) {
+    if (kernel.name.find(known.kernel) == std::string::npos) continue;
+    if (!kernel.footprint)
+      throw support::UserError(
+          fmt::format("{} has no footprint: {}", known.kernel, kernel.footprint.why()));
+    read_bytes += kernel.footprint->read_bytes;
+    write_bytes += kernel.footprint->write_bytes;
   }
-  if (recording.exit_status != 0 || kernels == 0) {
-    throw support::UserError(
-        "the kernels of known traffic did not run; the message above says why");
+  const double error =
+      std::max(std::abs(read_bytes - known.read_bytes), std::abs(write_bytes - known.write_bytes)) /
+      (known.read_bytes + known.write_bytes);
+  constexpr double tolerance = 0.001;
+  if (error <= tolerance) return error;
+  throw support::UserError(fmt::format(
+      "{} should read {} and write {}, but its footprints have {} and {}. {}", known.kernel,
+      support::format_bytes(known.read_bytes), support::format_bytes(known.write_bytes),
+      support::format_bytes(read_bytes), support::format_bytes(write_bytes),
+      result.warnings.empty() ? "The library may not suit the driver"
+                              : result.warnings.front().text));
+}
+
+report::Check run_known_traffic(const char* subject, record::Mode mode,
+                                double (*error_of)(const KnownTraffic&, const analysis::Result&)) {
+  try {
+    const SelfRecording recording =
+        record_self({"bench", "known-traffic", "--backend", "cuda"}, mode);
+    std::istringstream lines(recording.standard_output);
+    int kernels = 0;
+    double worst_error = 0;
+    for (KnownTraffic known; lines >> known.kernel >> known.read_bytes >> known.write_bytes;
+         ++kernels) {
+      worst_error = std::max(worst_error, error_of(known, recording.result));
+    }
+    if (recording.exit_status != 0 || kernels == 0)
+      throw support::UserError(
+          "the kernels of known traffic did not run; the message above says why");
+    return {report::CheckState::ok, subject,
+            fmt::format("{} kernels of known traffic were measured to within {:.2f}%", kernels,
+                        100 * worst_error)};
+  } catch (const support::UserError& failure) {
+    const std::string_view why = failure.what();
+    return {report::CheckState::failed, subject,
+            fmt::format("{}{}", why, why.ends_with('.') ? "" : ".")};
   }
-  return fmt::format("{} kernels of known traffic were measured to within {:.2f}%", kernels,
-                     100 * worst_error);
 }
 
 }  // namespace
 
 report::Check check_known_traffic() {
-  try {
-    return {report::CheckState::ok, "Self-check", run_known_traffic()};
-  } catch (const support::UserError& failure) {
-    return {report::CheckState::failed, "Self-check", fmt::format("{}.", failure.what())};
-  }
+  return run_known_traffic("Self-check", record::Mode::sample, error_against);
+}
+
+report::Check check_known_footprints() {
+  return run_known_traffic("Footprints", record::Mode::footprint, footprint_error_against);
 }
 
 }  // namespace memroof::cli

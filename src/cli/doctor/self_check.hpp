@@ -8,5 +8,7 @@ namespace memroof::cli {
 
 // Records kernels of known traffic on the first NVIDIA GPU, and compares what `record` finds.
 report::Check check_known_traffic();
+// The same for footprint mode.
+report::Check check_known_footprints();
 
 }  // namespace memroof::cli

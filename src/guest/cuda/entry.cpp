@@ -3,6 +3,7 @@
 #include "guest/cuda/api_calls.hpp"
 #include "guest/cuda/call_sites.hpp"
 #include "guest/cuda/exact.hpp"
+#include "guest/cuda/footprint/callbacks.hpp"
 #include "guest/cuda/profiler_windows.hpp"
 #include "guest/runtime/session.hpp"
 #include "guest/sites/learner.hpp"
@@ -52,6 +53,10 @@ void follow_session(Session& session, Moment moment) {
 }
 
 void start(Session& session) {
+#ifdef MEMROOF_HAS_SANITIZER
+  // The Sanitizer library cannot share a process with CUPTI.
+  if (session.settings().contains(spool::setting::sanitizer)) return footprint::start(session);
+#endif
   if (session.settings().contains(spool::setting::api_calls)) trace_launch_calls(session);
   session.collect_with(follow_session);
   if (session.settings().contains(spool::setting::profiler_windows)) {

@@ -61,6 +61,9 @@ class Session {
   using Collector = void (*)(Session&, Moment);
   void collect_with(Collector collector);
 
+  // Writes the last records, as at the process's exit.
+  void finish();
+
   // Runs `work` while no collector does.
   template <typename Work>
   void between_writes(Work&& work) {
@@ -72,7 +75,6 @@ class Session {
   explicit Session(const std::string& folder);
 
   static void finish_at_exit();
-  void finish();
   void finish_on_writer_thread();
   void tick();
   [[nodiscard]] std::string wanted_folder();

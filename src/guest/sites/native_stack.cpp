@@ -46,10 +46,10 @@ LoadedObject object_at(std::uintptr_t address) {
 }
 
 bool is_runtime(std::string_view path) {
-  constexpr std::array names{"libmemroof_", "libcuda",    "libcupti",    "libcublas",
-                             "libcudnn",    "libcufft",   "libcusparse", "libcusolver",
-                             "libcurand",   "libnccl",    "libOpenCL",   "libc.so",
-                             "libc-",       "libpthread", "libstdc++",   "libclang_rt"};
+  constexpr std::array names{
+      "libmemroof_", "libcuda",     "libcupti",  "libcublas",   "libcudnn",           "libcufft",
+      "libcusparse", "libcusolver", "libcurand", "libnccl",     "libOpenCL",          "libc.so",
+      "libc-",       "libpthread",  "libstdc++", "libclang_rt", "libsanitizer-public"};
   const std::string_view file = path.substr(path.rfind('/') + 1);
   return std::ranges::any_of(names, [&](const char* name) { return file.starts_with(name); });
 }

@@ -17,6 +17,11 @@ struct Run {
   std::optional<int> exit_status;
   std::map<std::string, std::string> settings;
 
+  [[nodiscard]] bool measures_footprints() const {
+    const auto mode = settings.find("mode");
+    return mode != settings.end() && mode->second == "footprint";
+  }
+
   static constexpr Table table{
       .name = "runs",
       .row_name = "run",

@@ -10,18 +10,36 @@
 namespace memroof::record::nvidia {
 namespace {
 
-void log_plan(const Plan& plan, RunLog& log) {
+void log_choice(const LaunchChoice& launches, RunLog& log) {
   namespace setting = spool::setting;
-  if (plan.mode == Mode::sample) {
-    log.set(setting::mode, "sample");
-    return;
-  }
-  log.set(setting::mode, "exact");
-  log.set(setting::cache_policy, "none");  // CUPTI offers no flush between its passes
-  log.set(setting::exact_kernel, plan.launches.kernel);
-  log.set(setting::exact_range, plan.launches.range);
-  log.set(setting::exact_skip, std::to_string(plan.launches.skip));
-  log.set(setting::exact_count, std::to_string(plan.launches.count));
+  log.set(setting::exact_kernel, launches.kernel);
+  log.set(setting::exact_range, launches.range);
+  log.set(setting::exact_skip, std::to_string(launches.skip));
+  log.set(setting::exact_count, std::to_string(launches.count));
+}
+
+void log_plan(const Plan& plan, RunLog& log) {
+  log.set(spool::setting::mode, plan.mode == Mode::sample ? "sample" : "exact");
+  if (plan.mode == Mode::sample) return;
+  log.set(spool::setting::cache_policy, "none");  // CUPTI offers no flush between its passes
+  log_choice(plan.launches, log);
+}
+
+std::map<std::string, std::string> injecting(const std::filesystem::path& tracer,
+                                             const RunLog& log) {
+  return {{spool::folder_variable, log.folder()},
+          {"CUDA_INJECTION64_PATH", tracer},
+          {"NVTX_INJECTION64_PATH", tracer}};
+}
+
+std::map<std::string, std::string> prepare_footprints(const Plan& plan, RunLog& log) {
+  const FootprintTools tools = find_footprint_tools();
+  log.set(spool::setting::mode, "footprint");
+  log.set(spool::setting::sanitizer, tools.sanitizer);
+  log.set(spool::setting::footprint_patch, tools.patch);
+  if (plan.until_measured) log.set(spool::setting::until_measured, "yes");
+  log_choice(plan.launches, log);
+  return injecting(tools.tracer, log);
 }
 
 }  // namespace
@@ -36,6 +54,10 @@ Collection::Collection(const Driver& driver, const Plan& plan, RunLog& log) {
     return;
   }
   for (const Gpu& gpu : driver.gpus) log.add(gpu.facts, spool::texts({gpu.uuid, gpu.name}));
+  if (plan.mode == Mode::footprint) {
+    environment_ = prepare_footprints(plan, log);
+    return;
+  }
 
   const Tools tools = find_tools(driver.cuda_version);
   if (!tools.why_missing.empty()) {
@@ -51,9 +73,7 @@ Collection::Collection(const Driver& driver, const Plan& plan, RunLog& log) {
   }
   log.set(spool::setting::cupti, tools.cupti);
   if (plan.api_calls) log.set(spool::setting::api_calls, "yes");
-  environment_ = {{spool::folder_variable, log.folder()},
-                  {"CUDA_INJECTION64_PATH", tools.tracer},
-                  {"NVTX_INJECTION64_PATH", tools.tracer}};
+  environment_ = injecting(tools.tracer, log);
   if (plan.mode == Mode::trace) return;
 
   // A lone GPU is sampled from the start, which also shows work that cannot be traced.

@@ -18,7 +18,7 @@
 
 namespace memroof::record::nvidia {
 
-// Which launches of each distinct kernel and shape exact mode counts.
+// Which launches of each distinct kernel and shape exact mode counts, or footprint mode measures.
 struct LaunchChoice {
   std::string kernel;  // a POSIX extended regular expression; empty for all
   std::string range;
@@ -34,6 +34,7 @@ struct Plan {
   Counters counters = Counters::automatic;
   bool api_calls = false;        // trace launch calls even before a range opens
   bool shares_samplers = false;  // with the other ranks of a job
+  bool until_measured = false;
 };
 
 // Collects from NVIDIA GPUs into the run's spool folder for as long as it exists. Whatever cannot

@@ -35,17 +35,21 @@ class CuptiRecorder final : public Recorder {
     const auto plan = make_plan(options_);
     ChildRunner runner;
     RunLog log(folder, options_);
-    const auto ending = [&] {
+    auto ending = [&] {
       const Collection collection(query_driver(), plan, log);
       return runner.run({options_.command, traced_environment(collection, folder),
-                         options_.program_output, options_.program_output.empty()});
+                         options_.program_output,
+                         options_.program_output.empty() && !options_.runs_again});
     }();
+    if (options_.mode == Mode::footprint && options_.until_measured &&
+        ending.status == 128 + SIGTERM && !runner.interrupted())
+      ending.status = 0;  // We ended it ourselves.
     log.finish(ending.status);
     return ending;
   }
 
   Ending run_windows(const Output& first, const FinishWindow& finish) override {
-    if (options_.mode == Mode::exact) throw support::UserError(no_windows);
+    if (options_.mode >= Mode::exact) throw support::UserError(no_windows);
     return record_windows(options_, first, finish);
   }
 
@@ -69,7 +73,7 @@ Plan make_plan(const Options& options) {
         "--interval.");
   }
   const support::Pattern reports_filter(options.kernel);  // a bad one must not wait for the report
-  if (options.mode == Mode::exact) require_posix_expression(options.kernel);
+  if (options.mode >= Mode::exact) require_posix_expression(options.kernel);
   const auto counters_for = [catalog = metrics::Catalog::load(),
                              goal = options.goal()](const Gpu& gpu) {
     try {
@@ -85,7 +89,8 @@ Plan make_plan(const Options& options) {
           .launches = {options.kernel, options.range, options.skip, options.count},
           .counters = options.counters,
           .api_calls = options.api_calls,
-          .shares_samplers = spool::is_one_of_several_ranks()};
+          .shares_samplers = spool::is_one_of_several_ranks(),
+          .until_measured = options.until_measured};
 }
 
 std::map<std::string, std::string> traced_environment(const Collection& collection,

@@ -24,20 +24,26 @@ std::filesystem::path on_loader_path(const std::string& file_name) {
   return loaded->l_name;
 }
 
-std::filesystem::path find_cupti(int driver_cuda_version) {
+std::filesystem::path find_library(const std::string& file_name,
+                                   std::initializer_list<const char*> folders) {
   const std::vector<const char*> roots{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
                                        MEMROOF_CUDA_ROOT, "/usr/local/cuda"};
+  for (const char* root : roots) {
+    if (root == nullptr || *root == '\0') continue;
+    for (const char* folder : folders) {
+      auto file = std::filesystem::path(root) / folder / file_name;
+      if (std::filesystem::exists(file)) return file;
+    }
+  }
+  return on_loader_path(file_name);
+}
+
+std::filesystem::path find_cupti(int driver_cuda_version) {
   for (int major = std::min(driver_cuda_version / 1000, cupti::newest_major);
        major >= oldest_cupti_major; --major) {
-    const auto file_name = fmt::format("libcupti.so.{}", major);
-    for (const char* root : roots) {
-      if (root == nullptr || *root == '\0') continue;
-      for (const char* folder : {"extras/CUPTI/lib64", "lib64", "lib"}) {
-        auto file = std::filesystem::path(root) / folder / file_name;
-        if (std::filesystem::exists(file)) return file;
-      }
-    }
-    if (auto file = on_loader_path(file_name); !file.empty()) return file;
+    auto file =
+        find_library(fmt::format("libcupti.so.{}", major), {"extras/CUPTI/lib64", "lib64", "lib"});
+    if (!file.empty()) return file;
   }
   return {};
 }
@@ -62,6 +68,30 @@ Tools find_tools(int driver_cuda_version) {
     return tools;
   }
   tools.cupti = std::filesystem::absolute(tools.cupti);
+  return tools;
+}
+
+FootprintTools find_footprint_tools() {
+  FootprintTools tools{.tracer = support::module_path("cuda_tracer")};
+  tools.patch = tools.tracer.parent_path() / "footprint_patch.fatbin";
+  const char* chosen = std::getenv("MEMROOF_SANITIZER");
+  tools.sanitizer = chosen != nullptr ? chosen
+                                      : find_library("libsanitizer-public.so",
+                                                     {"compute-sanitizer", "lib64", "lib"});
+  if (!std::filesystem::exists(tools.patch)) {
+    tools.why_missing =
+        "this memroof was built without Compute Sanitizer's headers. Run "
+        "scripts/setup-sanitizer-api, "
+        "and build again.";
+  } else if (!std::filesystem::is_regular_file(tools.sanitizer)) {
+    tools.why_missing =
+        "Compute Sanitizer's library was not found. Install cuda-sanitizer from the CUDA toolkit "
+        "or "
+        "cuda-sanitizer-api from conda-forge, or set MEMROOF_SANITIZER to the path of a "
+        "libsanitizer-public.so.";
+  } else {
+    tools.sanitizer = std::filesystem::absolute(tools.sanitizer);
+  }
   return tools;
 }
 

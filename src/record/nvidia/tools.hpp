@@ -16,4 +16,16 @@ struct Tools {
 // CUDA_HOME, CUDA_PATH, the toolkit of this build, /usr/local/cuda or the loader's search path.
 Tools find_tools(int driver_cuda_version);
 
+// What footprint mode needs.
+struct FootprintTools {
+  std::filesystem::path tracer;
+  std::filesystem::path patch;
+  std::filesystem::path sanitizer;
+  std::string why_missing;  // as in Tools
+};
+
+// MEMROOF_SANITIZER names Compute Sanitizer's library outright. Otherwise it is looked for where
+// CUPTI is.
+FootprintTools find_footprint_tools();
+
 }  // namespace memroof::record::nvidia

@@ -134,15 +134,17 @@ void add_explanations(Draft& draft, Rows rows) {
 void add_code(Draft& draft) {
   const Comparison& comparison = draft.comparison;
   const bool by_step = comparison.unit == analysis::diff::Unit::step;
-  Section& section = draft.start(
-      "Code",
-      fmt::format("kernels and copies{}, the largest change first", by_step ? " in one step" : ""));
+  const bool of_buffers = comparison.by == analysis::Grouping::buffer;
+  Section& section = draft.start(of_buffers ? "Buffers" : "Code",
+                                 fmt::format("{}{}, the largest change first",
+                                             of_buffers ? "distinct bytes" : "kernels and copies",
+                                             by_step ? " in one step" : ""));
   section.columns = {{std::string(name_of(comparison.by)), Align::left, true},
                      {"GPU"},
                      {"before"},
                      {.title = "after", .gap = 1},
                      {.title = "change", .gap = 1},
-                     {"HBM before"},
+                     {of_buffers ? "before" : "HBM before"},
                      {.title = "after", .gap = 1},
                      {.title = "change", .gap = 1}};
   const Rows all = comparison.groups;
@@ -155,9 +157,9 @@ void add_code(Draft& draft) {
     const bool has_bytes = row.bytes.before || row.bytes.after;
     section.rows.push_back({{draft.names.of(row)},
                             device_cell(draft, row.after),
-                            {time_cell(each(row.time_ns.before))},
-                            {time_cell(each(row.time_ns.after))},
-                            change_cell(row.time_ns),
+                            {of_buffers ? "" : time_cell(each(row.time_ns.before))},
+                            {of_buffers ? "" : time_cell(each(row.time_ns.after))},
+                            of_buffers ? Cell{} : change_cell(row.time_ns),
                             {has_bytes ? bytes_cell(each(row.bytes.before)) : ""},
                             {has_bytes ? bytes_cell(each(row.bytes.after)) : ""},
                             has_bytes ? change_cell(row.bytes) : Cell{}});

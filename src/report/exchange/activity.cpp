@@ -78,6 +78,13 @@ std::vector<OptionalColumn> optional_columns(const Profile& profile) {
     columns.push_back(
         {"launch", [&](const Launch& launch) { return Cell(&launch - profile.launches.data()); }});
   }
+  bool transfers_referred_to = false;
+  profile::for_each_id_of<Transfer>(profile, [&](profile::Id) { transfers_referred_to = true; });
+  if (transfers_referred_to) {
+    columns.push_back({.name = "transfer", .of_transfer = [&](const Transfer& transfer) {
+                         return Cell(&transfer - profile.transfers.data());
+                       }});
+  }
   if (referred_to || !dispatch_ids_are_positions(profile)) {
     columns.push_back({"dispatch", [](const Launch& launch) { return Cell(launch.dispatch); }});
   }

@@ -234,6 +234,7 @@ Json result_json(const analysis::Result& result) {
           {"sites", list_of(result.sites, site_json)},
           {"by", name_of(result.by)},
           {"groups", list_of(result.groups, group_json)},
+          {"buffers", list_of(result.buffers, buffer_json)},
           {"transfers", transfers_json(result, /*fills=*/false)},
           {"fills", transfers_json(result, /*fills=*/true)},
           {"steps", list_of(result.steps, step_json)},

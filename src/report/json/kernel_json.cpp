@@ -149,6 +149,7 @@ Json kernel_json(const analysis::KernelResult& kernel) {
        {"saving_ns", whole(kernel.saving_ns)},
        {"deferred_saving_ns", whole(kernel.deferred_saving_ns.value_or(0))},
        {"efficiency", efficiency_json(kernel.efficiency)},
+       {"footprint", if_known(kernel.footprint, footprint_json)},
        {"findings", list_of(kernel.findings, finding_json)},
        {"shapes", nullptr},
        {"sizes", nullptr},

@@ -109,6 +109,7 @@ inline Json finding_json(const analysis::Finding& finding) {
           {"place", place_json(finding.place)},
           {"saving_ns", whole(finding.saving_ns)},
           {"deferred_saving_ns", whole(finding.deferred_saving_ns.value_or(0))},
+          {"saved_bytes", whole(finding.saved_bytes)},
           {"may_save_more", finding.may_save_more},
           {"open_question", finding.open_question}};
 }
@@ -122,6 +123,8 @@ inline Json pipes_json(const analysis::Pipes& pipes) {
 // Without needs it has only the five figures that every kernel has.
 Json efficiency_json(const analysis::Efficiency& efficiency);
 Json kernel_json(const analysis::KernelResult& kernel);
+Json footprint_json(const analysis::FootprintResult& footprint);
+Json buffer_json(const analysis::BufferResult& buffer);
 Json site_json(const analysis::SiteResult& site);
 Json group_json(const analysis::GroupResult& group);
 Json result_json(const analysis::Result& result);

@@ -14,7 +14,10 @@ using analysis::Advice;
 using analysis::RankedFinding;
 
 std::string case_lines(const Page& page, const RankedFinding& finding, bool with_saving) {
-  if (finding.kernels.empty()) return prose(finding.evidence, "     - ");
+  if (finding.kernels.empty()) {
+    const std::string place = place_words(finding.place, /*in_full=*/true);
+    return prose(place + (place.empty() ? "" : ": ") + finding.evidence, "     - ");
+  }
   const auto device = page.device_cell(finding.device);
   const auto saving_ns = std::max(finding.saving_ns, finding.deferred_saving_ns);
   return prose(
@@ -45,8 +48,9 @@ std::string advice_lines(const Page& page, const Advice& advice, std::size_t num
   }
   if (count == cases) return text;
   return text + fmt::format("     - and {}\n",
-                            counted(cases - count,
-                                    finding(cases - 1).kernel ? "other kernel" : "other GPU"));
+                            counted(cases - count, finding(cases - 1).kernel        ? "other kernel"
+                                                   : finding(cases - 1).saved_bytes ? "other place"
+                                                                                    : "other GPU"));
 }
 
 std::string messages_section(const Page& page, std::string_view title,

@@ -53,6 +53,7 @@ std::vector<const GroupResult*> groups_to_show(const Page& page) {
 
 std::string groups_section(const Page& page) {
   const analysis::Result& result = page.result;
+  if (result.by == Grouping::buffer) return {};
   if (result.by == Grouping::kernel &&
       std::ranges::all_of(result.groups,
                           [](const GroupResult& group) { return group.name.empty(); }))

@@ -124,6 +124,7 @@ std::string kernel_detail_section(const Page& page, const KernelResult& kernel) 
     text += full_name.draw(page.style);
   }
   text += shapes_text(page, page.result.kernels[kernel.id]);
+  text += part(page, "Footprint", footprint_text(page, kernel));
   // Its mean rates describe none of its phases.
   if (!kernel.phases.empty()) return text + part(page, "Phases", phases_table(page, kernel));
   return text + part(page, "Roofline", roofline_text(page.style, kernel)) +

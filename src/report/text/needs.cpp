@@ -40,6 +40,11 @@ std::string two_gaps(const NeedsRow& row) {
   return "\n" + prose(cut_to(row.name, report_columns - 2)) + text;
 }
 
+// Where a cache holds nearly all the data, the figure only measures noise.
+std::string efficiency_cell(std::optional<double> pct) {
+  return pct > 999 ? ">999%" : format_tenths_pct(pct);
+}
+
 void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnotes& notes) {
   const analysis::Efficiency& efficiency = *row.efficiency;
   const std::string calls = support::format_count(efficiency.calls);
@@ -51,8 +56,8 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
        efficiency.fits_in_cache ? "c" : "", gigabytes_per_s_cell(efficiency.effective_bytes_per_s),
        efficiency.effective_pct_of_peak ? share_cell(page.style, efficiency.effective_pct_of_peak)
                                         : "",
-       format_tenths_pct(efficiency.fetch_efficiency_pct),
-       format_tenths_pct(efficiency.write_efficiency_pct),
+       efficiency_cell(efficiency.fetch_efficiency_pct),
+       efficiency_cell(efficiency.write_efficiency_pct),
        format_tenths_pct(efficiency.traffic_reduction_pct),
        format_speedup(efficiency.speedup_from_traffic),
        efficiency.speedup_from_traffic ? format_speedup(efficiency.speedup_from_saturation) : ""});
@@ -64,7 +69,10 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
     notes.add("An efficiency is above 100% where the cache keeps data from one call to the next.");
   }
   if (efficiency.method == analysis::Method::modelled) {
-    notes.add("Needs without a rule are modelled from the operators' shapes.");
+    notes.add(
+        page.result.buffers.empty()
+            ? "Needs without a rule are modelled from the operators' shapes."
+            : "Needs are measured footprints, or else are modelled from the operators' shapes.");
   }
   if (!efficiency.traffic_reduction_pct && !efficiency.overstated) {
     notes.add("Without HBM counters, wasted traffic cannot be told from unused bandwidth.");
@@ -82,10 +90,10 @@ std::string needs_section(const Page& page) {
     }
   }
   for (const auto& kernel : page.result.kernels) {
-    // Operators give set-up its needs too, which nobody asked for.
+    // Operators and footprints give set-up its needs too, which nobody asked for.
     const bool only_set_up = std::ranges::all_of(kernel.sizes, &analysis::KernelResult::set_up);
     if (kernel.efficiency.needed_bytes &&
-        (!only_set_up || kernel.efficiency.method != analysis::Method::modelled)) {
+        (!only_set_up || kernel.efficiency.method == analysis::Method::declared)) {
       const std::string device = page.device_cell(kernel.device);
       rows.push_back({(device.empty() ? "" : "GPU " + device + ": ") +
                           placed_name({kernel.place.part}, page.kernel_names[kernel.id]),
@@ -114,7 +122,7 @@ std::string needs_section(const Page& page) {
   }
   const auto explained = std::ranges::find_if(rows, [](const NeedsRow& row) {
     return row.efficiency->target_bytes_per_s &&
-           (row.efficiency->method != analysis::Method::modelled ||
+           (row.efficiency->method == analysis::Method::declared ||
             row.efficiency->traffic_reduction_pct >= 5);
   });
   return heading(page.style, "Needed bytes",

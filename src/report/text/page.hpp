@@ -39,6 +39,7 @@ struct Page {
 std::string headline_section(const Page& page);
 std::string warnings_section(const Page& page);
 std::string groups_section(const Page& page);
+std::string buffers_section(const Page& page);
 std::string kernels_section(const Page& page);
 std::string needs_section(const Page& page);
 std::string findings_section(const Page& page);
@@ -49,6 +50,8 @@ std::string ranks_section(const Page& page);
 std::string notes_section(const Page& page);
 std::string kernel_detail_section(const Page& page, const analysis::KernelResult& kernel);
 
+// Its buffers and its lines. Nothing if the profile has no footprints.
+std::string footprint_text(const Page& page, const analysis::KernelResult& kernel);
 // The roofs as a table, under a plot if the kernel has FLOPs.
 std::string roofline_text(const Style& style, const analysis::KernelResult& kernel);
 std::string roofline_plot(const Style& style, const analysis::Roofline& roofline);

@@ -49,7 +49,7 @@ Page page_for(const analysis::Result& result, const TextOptions& options) {
 
 // With sampled counters alone, the detail would say little beyond the kernel's row.
 bool has_more_than_its_row(const analysis::KernelResult& kernel) {
-  if (!kernel.phases.empty()) return true;
+  if (!kernel.phases.empty() || kernel.footprint) return true;
   const auto& hbm = kernel.traffic[Level::hbm];
   if (hbm && hbm->method != analysis::Method::counted && !kernel.traffic[Level::l1]) return false;
   const auto not_hbm = [](const auto& roof) { return roof.bound != analysis::Bound::hbm; };
@@ -63,8 +63,13 @@ std::string details_section(const Page& page) {
   const bool selected = page.result.filter.names_kernels();
   if (page.ranked.empty()) return {};
   if (!selected && !page.options.detail) {
-    const auto top = std::ranges::find_if(
-        page.ranked, [](const auto* kernel) { return has_more_than_its_row(*kernel); });
+    double all_ns = 0;
+    for (const auto* kernel : page.ranked) all_ns += kernel->time_ns.value_or(0);
+    const auto top = std::ranges::find_if(page.ranked, [&](const auto* kernel) {
+      constexpr double least_share = 0.005;
+      return has_more_than_its_row(*kernel) &&
+             kernel->time_ns.value_or(all_ns) >= least_share * all_ns;
+    });
     if (top == page.ranked.end()) return {};
     Footnotes hint;
     if (page.ranked.size() > 1) hint.add("--kernel REGEX gives this detail for other kernels.");
@@ -85,9 +90,10 @@ namespace memroof::report {
 void write_text(std::ostream& out, const analysis::Result& result, const TextOptions& options) {
   const text::Page page = text::page_for(result, options);
   for (const auto section :
-       {text::headline_section, text::warnings_section, text::groups_section, text::kernels_section,
-        text::needs_section, text::findings_section, text::steps_section, text::transfers_section,
-        text::processes_section, text::ranks_section, text::notes_section, text::details_section}) {
+       {text::headline_section, text::warnings_section, text::groups_section, text::buffers_section,
+        text::kernels_section, text::needs_section, text::findings_section, text::steps_section,
+        text::transfers_section, text::processes_section, text::ranks_section, text::notes_section,
+        text::details_section}) {
     out << section(page);
   }
 }

@@ -22,7 +22,9 @@ function caseLine(report: Report, finding: Finding, withSaving: boolean): HTMLEl
   link?.classList.add('link');
   const ns = finding.saving_per_step_ns ?? finding.saving_ns;
   const part = withSaving && ns !== null && ` (up to ${time(ns)})`;
-  return h('li', link && [link, ': '], finding.evidence, part);
+  const place = [...new Set([finding.place.part, finding.place.line])].filter(Boolean).join(', ');
+  const subject = link ?? place;
+  return h('li', subject !== '' && [subject, ': '], finding.evidence, part);
 }
 
 export function findingsView(report: Report): Child {

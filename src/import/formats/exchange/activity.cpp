@@ -139,7 +139,9 @@ class ActivityReader {
     if (kind == profile::TransferKind::fill && transfer.direction == Direction::unknown) {
       describe_copy("d2d", transfer);
     }
-    recording_->builder.profile.transfers.push_back(transfer);
+    const profile::Id id = profile::append(recording_->builder.profile.transfers, transfer);
+    if (const auto label = table_.integer(transfer_))
+      recording_->labelled[profile::Transfer::table.name][*label] = id;
   }
 
   using Optional = std::optional<text::Column>;
@@ -162,6 +164,7 @@ class ActivityReader {
   Optional correlation_ = table_.find("correlation");
   Optional peer_device_ = table_.find("peer_device");
   Optional launch_ = table_.find("launch");
+  Optional transfer_ = table_.find("transfer");
   Optional dispatch_ = table_.find("dispatch");
   Optional node_ = table_.find("node");
   Optional replayed_ = table_.find("replayed");

@@ -145,7 +145,8 @@ void Assembly::describe_run() {
          "The launcher is still running or was killed, so this is the part of the run that reached "
          "the disk.");
   }
-  take(setting::cupti);
+  for (const char* path : {setting::cupti, setting::sanitizer, setting::footprint_patch})
+    take(path);
   std::erase_if(settings, [](const auto& entry) {
     return entry.second.empty() || entry.first.starts_with(setting::exact_counters_for);
   });

@@ -139,7 +139,11 @@ void ProcessRecords::add(const spool::Entry& entry) {
     case spool::Type::range_end:
       end_range(entry.head<spool::RangeEnd>());
       break;
-    default:  // from a later version
+    case spool::Type::footprint:
+      add_footprint(entry.head<spool::Footprint>());
+      break;
+    default:  // Records from a later version are skipped.
+      footprints_.add(entry);
       break;
   }
 }
@@ -166,6 +170,7 @@ bool ProcessRecords::finish() {
   number_launches();
   sites_.finish(process_,
                 [&](std::uint32_t number) -> const std::string& { return name(number).text; });
+  footprints_.finish(sites_);
   for (const auto& [id, range] : open_ranges_) profile_.ranges[range].end_ns = latest_ns_;
   return true;
 }
@@ -235,6 +240,20 @@ void ProcessRecords::add_counted_launch(const spool::Kernel& kernel, std::string
           : table.at(table.launches.size(),
                      static_cast<std::size_t>(duration - table.counters.begin())));
   table.launches.push_back(launch);
+}
+
+// Its launch has no times, since measuring slowed it.
+void ProcessRecords::add_footprint(const spool::Footprint& footprint) {
+  const auto rank = profile_.processes[process_].rank;
+  if (footprint.work != spool::FootprintWork::kernel)
+    return footprints_.add(footprint, profile::no_id, rank);
+  const profile::Id kernel = kernel_named(footprint.name);
+  const profile::Id shape =
+      assembly_.builder.shape({.grid = {footprint.grid[0], footprint.grid[1], footprint.grid[2]},
+                               .block = footprint.block});
+  footprints_.add(footprint, kernel, rank);
+  profile_.launches.push_back({{.device = footprint.device, .process = process_}, kernel, shape});
+  sites_.place_last(/*is_launch=*/true, footprint.site);
 }
 
 void ProcessRecords::add_api_call(const spool::ApiCall& call) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "import/formats/spool/process_footprints.hpp"
 #include "import/formats/spool/process_sites.hpp"
 
 namespace memroof::import::spools {
@@ -35,6 +36,7 @@ class ProcessRecords {
 
   profile::Id add_launch(const spool::Kernel& kernel, bool replayed);
   void add_counted_launch(const spool::Kernel& kernel, std::string_view counts);
+  void add_footprint(const spool::Footprint& footprint);
   void add_api_call(const spool::ApiCall& call);
   void add_transfer(const spool::Transfer& transfer);
   void add_paging(const spool::Paging& paging);
@@ -54,6 +56,7 @@ class ProcessRecords {
   std::vector<std::size_t> first_rows_;  // in each declared table
   std::vector<Name> names_;
   ProcessSites sites_{assembly_};
+  ProcessFootprints footprints_{assembly_};
   std::map<std::uint32_t, profile::Id> described_devices_;
   std::map<std::uint64_t, profile::Id> counter_tables_;  // by the process's device number
   std::map<std::uint64_t, profile::Id> open_ranges_;

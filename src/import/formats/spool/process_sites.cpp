@@ -35,7 +35,8 @@ void drop_launch_stubs(std::vector<sites::SourceFrame>& frames, const profile::P
       const std::size_t at = kernel.name.find(name);
       return at != std::string::npos &&
              (at == 0 || kernel.name[at - 1] == ' ' || kernel.name[at - 1] == ':') &&
-             kernel.name.find_first_of("<(", at + name.size()) == at + name.size();
+             std::min(kernel.name.find_first_of("<(", at + name.size()), kernel.name.size()) ==
+                 at + name.size();
     };
     const bool of_runtime = name.starts_with("cuda") && name.size() > 4 &&
                             std::isupper(static_cast<unsigned char>(name[4])) != 0;
@@ -47,6 +48,7 @@ void drop_launch_stubs(std::vector<sites::SourceFrame>& frames, const profile::P
   const auto last_named =
       std::find_if(frames.rbegin(), frames.rend(), [&](const sites::SourceFrame& frame) {
         return name_of(frame).starts_with("cudaLaunch") || name_of(frame).starts_with("cudaMem") ||
+               name_of(frame).starts_with("cudaMalloc") ||
                name_of(frame).starts_with("__cudaLaunch");
       });
   frames.erase(frames.begin(), std::find_if_not(last_named.base(), frames.end(), is_stub));
@@ -88,9 +90,13 @@ void ProcessSites::place_in_graph(bool is_launch, std::string_view tail) {
   std::uint32_t number = 0;
   if (tail.size() < sizeof number) return;
   std::memcpy(&number, tail.data(), sizeof number);
+  place_last(is_launch, number);
+}
+
+void ProcessSites::place_last(bool is_launch, std::uint32_t site_number) {
   place({static_cast<Id>((is_launch ? profile_->launches.size() : profile_->transfers.size()) - 1),
          is_launch},
-        number);
+        site_number);
 }
 
 void ProcessSites::place(Piece piece, Id site) {

@@ -18,9 +18,12 @@ class ProcessSites {
   void add(const spool::Observation& observation) { observations_.push_back(observation); }
   // For the launch or transfer that was added last, from the end of its record.
   void place_in_graph(bool is_launch, std::string_view tail);
+  void place_last(bool is_launch, std::uint32_t site_number);
 
   // `text_of` gives the file's names.
   void finish(profile::Id process, const std::function<const std::string&(std::uint32_t)>& text_of);
+  // After that, the site that the file gives by this number, or no_id.
+  [[nodiscard]] profile::Id site_numbered(std::uint32_t number) const;
 
  private:
   struct Piece {
@@ -31,7 +34,6 @@ class ProcessSites {
   [[nodiscard]] const profile::Work& work_of(Piece piece) const;
   [[nodiscard]] const spool::Observation* observation_of(const profile::Work& work) const;
   profile::Id stack_in(const std::string& text);
-  profile::Id site_numbered(std::uint32_t number) const;
   void place(Piece piece, profile::Id site);
   void place_outside_graphs(profile::Id process);
 
