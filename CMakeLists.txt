@@ -4,6 +4,7 @@ project(memroof VERSION 0.1.0 DESCRIPTION "GPU memory-performance profiler" LANG
 option(MEMROOF_WITH_CUDA "Build the NVIDIA parts if the CUDA toolkit is found" ON)
 option(MEMROOF_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(MEMROOF_SANITIZE "Build with AddressSanitizer and UBSan; needs Clang" OFF)
+option(MEMROOF_BUNDLE "Install the libraries that a host may lack, as scripts/package does" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,7 +31,9 @@ foreach(layer IN LISTS MEMROOF_LAYERS)
 endforeach()
 add_subdirectory(src/cli)
 add_subdirectory(examples)
-add_subdirectory(benchmarks)
+if(NOT SKBUILD)
+  add_subdirectory(benchmarks)
+endif()
 
 include(Install)
 include(Packages)

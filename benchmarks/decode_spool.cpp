@@ -7,7 +7,7 @@
 // batch size that changes the shapes. Durations and counts are noisy, traffic ramps, the sampler's
 // clock wanders, and now and then samples are lost.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 //   fit_gemm_costs CEILINGS TIMES
 
 #include <Eigen/Cholesky>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Times the evaluation of every metric over 10,000 dispatches of 600 counters, as one kernel and as
 // 5,000 kernels.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 #include <numeric>

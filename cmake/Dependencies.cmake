@@ -12,7 +12,12 @@ pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 # Its CMake package links the library, yet has every user compile the parser again.
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(tomlplusplus QUIET IMPORTED_TARGET tomlplusplus)
+if(NOT tomlplusplus_FOUND)
+  unset(tomlplusplus_FOUND CACHE)
+  find_package(tomlplusplus REQUIRED)
+  add_library(PkgConfig::tomlplusplus ALIAS tomlplusplus::tomlplusplus)
+endif()
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # The CUDA toolkit is optional: without it memroof still reads every file format.

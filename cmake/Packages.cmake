@@ -1,5 +1,6 @@
-# The .deb and the tarball. scripts/package builds them, and docs/install.md describes them.
-set(CPACK_GENERATOR DEB TGZ)
+# The .deb, or with MEMROOF_BUNDLE the tarball. scripts/package builds them and the wheel, and
+# docs/install.md describes them.
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME memroof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The memroof authors")
@@ -15,10 +16,10 @@ For an unmodified CUDA, OpenCL or ROCm program, memroof says how many bytes
 each kernel and copy moved, how near that is to the limit, why, and what a
 fix could save. It also reads the files of NVIDIA's and AMD's profilers.]])
 
-# Code of others that is compiled in. The Debian package that owns each file gives its licence.
+# Code of others that is compiled in. The package that owns each file gives its licence.
 set(CPACK_MEMROOF_COMPILED_IN
     ${CLI11_CONFIG} ${Eigen3_CONFIG} ${fmt_CONFIG} ${nlohmann_json_CONFIG}
-    ${RapidJSON_INCLUDEDIR}/rapidjson/reader.h ${tomlplusplus_LINK_LIBRARIES} ${IBERTY_LIBRARY})
+    ${RapidJSON_INCLUDEDIR}/rapidjson/reader.h ${tomlplusplus_LINK_LIBRARIES} ${tomlplusplus_CONFIG} ${IBERTY_LIBRARY})
 if(OPENCL_HPP_DIR)
   list(APPEND CPACK_MEMROOF_COMPILED_IN ${OPENCL_HPP_DIR}/CL/opencl.hpp)
 endif()
@@ -29,6 +30,14 @@ if(TARGET memroof_bench_cuda)
   if(NOT CPACK_MEMROOF_CUDA_LICENCE)
     list(APPEND CPACK_MEMROOF_COMPILED_IN ${CUDA_cudart_static_LIBRARY})
   endif()
+endif()
+
+if(MEMROOF_BUNDLE)
+  set(CPACK_GENERATOR TGZ)
+  install(CODE "execute_process(COMMAND python -B [[${PROJECT_SOURCE_DIR}/scripts/bundle_libraries.py]]
+                                        \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\"
+                                        [[${CPACK_MEMROOF_COMPILED_IN};${CPACK_MEMROOF_CUDA_LICENCE}]]
+                                COMMAND_ERROR_IS_FATAL ANY)")
 endif()
 
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/StagePackage.cmake)

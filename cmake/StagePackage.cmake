@@ -1,11 +1,10 @@
 # CPack runs this on the installed tree, once for each kind of package, before it packs the tree.
 cmake_policy(VERSION 3.25)
 cmake_path(SET prefix NORMALIZE "${CPACK_TEMPORARY_DIRECTORY}/${CPACK_PACKAGING_INSTALL_PREFIX}")
-set(modules ${prefix}/lib/memroof)
 set(notices ${prefix}/share/doc/memroof/licences)
 file(MAKE_DIRECTORY ${notices})
 
-# Copies the notice of the Debian package that owns a file, and the licences that it refers to.
+# Copies the notice of the Debian package that owns a file.
 function(add_notice_of file)
   # dpkg knows a library by one of /lib and /usr/lib, which are the same folder.
   file(REAL_PATH ${file} file)
@@ -20,30 +19,6 @@ function(add_notice_of file)
                   OUTPUT_VARIABLE source COMMAND_ERROR_IS_FATAL ANY)
   file(COPY_FILE /usr/share/doc/${package}/copyright ${notices}/${package}.txt)
   file(APPEND ${notices}/${package}.txt "\nThe source code: apt-get source ${source}\n")
-  file(READ ${notices}/${package}.txt text)
-  string(REGEX MATCHALL "/usr/share/common-licenses/[-A-Za-z0-9.]*[A-Za-z0-9]" referred "${text}")
-  foreach(licence IN LISTS referred)
-    cmake_path(GET licence FILENAME name)
-    if(CPACK_GENERATOR STREQUAL TGZ AND EXISTS ${licence})
-      file(MAKE_DIRECTORY ${notices}/common-licenses)
-      file(COPY_FILE ${licence} ${notices}/common-licenses/${name})
-    endif()
-  endforeach()
-endfunction()
-
-# The program's run path finds these. Left to the host are the C and C++ runtimes and zlib, which it
-# always has and its drivers may need in a later version, and the OpenCL loader, which must be the
-# one that the recorded program uses. NVIDIA's libraries are not linked at all.
-function(bundle_libraries)
-  file(GLOB own_modules ${modules}/*.so)
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${prefix}/bin/memroof MODULES ${own_modules}
-       PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z|OpenCL)\\.so"
-       RESOLVED_DEPENDENCIES_VAR libraries)
-  foreach(library IN LISTS libraries)
-    cmake_path(GET library FILENAME soname)
-    file(COPY_FILE ${library} ${modules}/${soname})
-    add_notice_of(${library})
-  endforeach()
 endfunction()
 
 function(follow_debian_policy)
@@ -52,16 +27,15 @@ function(follow_debian_policy)
   execute_process(COMMAND gzip -9n ${prefix}/share/man/man1/memroof.1 COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-foreach(file IN LISTS CPACK_MEMROOF_COMPILED_IN)
-  add_notice_of(${file})
-endforeach()
-foreach(file IN LISTS CPACK_MEMROOF_CUDA_LICENCE)
-  file(COPY_FILE ${file} ${notices}/cuda-runtime.txt)
-endforeach()
+# The tarball has its notices from scripts/bundle_libraries.py.
 if(CPACK_GENERATOR STREQUAL DEB)
+  foreach(file IN LISTS CPACK_MEMROOF_COMPILED_IN)
+    add_notice_of(${file})
+  endforeach()
+  foreach(file IN LISTS CPACK_MEMROOF_CUDA_LICENCE)
+    file(COPY_FILE ${file} ${notices}/cuda-runtime.txt)
+  endforeach()
   follow_debian_policy()
-else()
-  bundle_libraries()
 endif()
 # Whatever the builder's umask, every user can read the result.
 execute_process(COMMAND chmod -R u+w,go=rX ${CPACK_TEMPORARY_DIRECTORY} COMMAND_ERROR_IS_FATAL ANY)

@@ -1,6 +1,6 @@
 #include "analysis/speed_of_light.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

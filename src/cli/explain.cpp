@@ -1,7 +1,7 @@
 #include "metrics/reference/explain.hpp"
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <memory>
 

@@ -1,5 +1,5 @@
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "record/footprint_run.hpp"
 #include "record/launcher/child.hpp"
 #include "record/launcher/held_signals.hpp"
+#include "record/nvidia/attached.hpp"
 #include "record/nvidia/recorder.hpp"
 #include "record/recorder.hpp"
 #include "report/report.hpp"
@@ -36,7 +37,8 @@ struct RecordArguments {
   std::string max_size;
   bool force = false;
   bool quiet = false;
-  bool footprint = false;  // a second run measures them
+  bool footprint = false;                // a second run measures them
+  std::filesystem::path control_folder;  // set only by the Python package
   // Set only by reexec_for_import.
   std::optional<int> recorded_status;
   bool ended_by_keyboard = false;
@@ -214,6 +216,29 @@ void refuse_to_displace_a_tool() {
       tool));
 }
 
+int record_block(const RecordArguments& arguments, support::Overwrite overwrite) {
+  const record::Options& options = arguments.options;
+  if (options.mode > record::Mode::sample)
+    throw support::UserError(
+        "A block can only be sampled or traced. Run the whole program under 'memroof record' for "
+        "that mode.");
+  const auto output = record::Output::claim(arguments.output, options.command, overwrite);
+  try {
+    record::nvidia::record_attached(options, arguments.control_folder, output);
+  } catch (const std::exception&) {
+    output.remove_spool_folder();
+    throw;
+  }
+  auto profile = record::nvidia::make_recorder(options)->read_profile(output.spool_folder());
+  if (!profile.launches.empty() || !profile.transfers.empty()) {
+    std::cout << output.save(profile).string() << '\n';
+  } else {
+    for (const auto& note : profile.notes) support::tell(note.text);
+    output.remove_spool_folder();
+  }
+  return 0;
+}
+
 int run_record(RecordArguments& arguments) {
   record::hold_signals();
   record::reserve_standard_streams();
@@ -225,6 +250,7 @@ int run_record(RecordArguments& arguments) {
                             {*arguments.recorded_status, arguments.ended_by_keyboard});
   }
   if (!arguments.interval.empty()) options.interval = sampling_interval(arguments.interval);
+  if (!arguments.control_folder.empty()) return record_block(arguments, overwrite);
   if (options.windowed) settle_window(arguments);
   record::find_program(options.command.front());
   refuse_to_displace_a_tool();
@@ -349,6 +375,7 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
   add_launch_choice(*command, options);
   add_window_options(*command, *arguments);
   command->add_option("--recorded-status", arguments->recorded_status)->group("");
+  command->add_option("--control-folder", arguments->control_folder)->group("");
   command->add_flag("--ended-by-keyboard", arguments->ended_by_keyboard)->group("");
   // Everything from the program's name on is the program's, with or without "--".
   command->positionals_at_end();

@@ -34,13 +34,16 @@ std::string path_in_process() {
   return path;
 }
 
+std::uint32_t version() {
+  std::uint32_t number = 0;
+  MEMROOF_CUPTI(cuptiGetVersion, &number);
+  return number;
+}
+
 void require_known_records() {
-  // It counted 1, 2, 3 until CUDA 13.0, which is 130000.
   constexpr std::uint32_t of_cuda_11_8 = 18;
-  std::uint32_t version = 0;
-  MEMROOF_CUPTI(cuptiGetVersion, &version);
-  if (version >= of_cuda_11_8 && version / 10'000 <= newest_major) return;
-  throw Error(CUPTI_ERROR_NOT_COMPATIBLE, "its CUPTI has version " + std::to_string(version) +
+  if (version() >= of_cuda_11_8 && version() / 10'000 <= newest_major) return;
+  throw Error(CUPTI_ERROR_NOT_COMPATIBLE, "its CUPTI has version " + std::to_string(version()) +
                                               ", and this memroof reads those of CUDA 11.8 to " +
                                               std::to_string(newest_major));
 }

@@ -9,6 +9,7 @@
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -29,6 +30,9 @@ void load(const std::string& path);
 // The copy of CUPTI that this process has already loaded, or an empty text.
 std::string path_in_process();
 
+// It counted 1, 2, 3 until CUDA 13.0, which is 130000. Throws Error.
+std::uint32_t version();
+
 // Throws Error if the loaded version may lay out its trace records otherwise than we read them.
 void require_known_records();
 
@@ -48,6 +52,10 @@ void check(CUptiResult result, const char* function);
 #define MEMROOF_CUPTI(name, ...) \
   memroof::cupti::check(MEMROOF_CUPTI_FUNCTION(name)(__VA_ARGS__), #name)
 
-// A zeroed parameter struct with its size filled in, as CUPTI's profiling calls take.
+// A zeroed parameter struct with its size filled in, as CUPTI's profiling calls take. CUPTI refuses
+// a struct that is larger than it knows, but takes the older sizes. So one that has grown
+// since 12.6 is given only up to the last field that we need.
+#define MEMROOF_CUPTI_PARAMS_UP_TO(type, last_field) \
+  type { .structSize = CUPTI_PROFILER_STRUCT_SIZE(type, last_field) }
 #define MEMROOF_CUPTI_PARAMS(type) \
   type { .structSize = type##_STRUCT_SIZE }

@@ -2,28 +2,45 @@
 
 namespace memroof::cupti {
 
-CounterSet::CounterSet(CUpti_ProfilerType type, std::size_t device,
-                       const std::vector<std::string>& wanted,
-                       const std::vector<std::uint8_t>& availability) {
+namespace {
+
+// Before 12.9, CUPTI samples only the shares of DRAM's peak.
+const char* share_for(std::string_view counter) {
+  if (counter == "dram__bytes_read.sum")
+    return "dram__read_throughput.avg.pct_of_peak_sustained_elapsed";
+  if (counter == "dram__bytes_write.sum")
+    return "dram__write_throughput.avg.pct_of_peak_sustained_elapsed";
+  return nullptr;
+}
+
+}  // namespace
+
+std::string chip_name(std::size_t device) {
   auto chip = MEMROOF_CUPTI_PARAMS(CUpti_Device_GetChipName_Params);
   chip.deviceIndex = device;
   MEMROOF_CUPTI(cuptiDeviceGetChipName, &chip);
+  return chip.pChipName;
+}
 
-  auto host = MEMROOF_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params);
+CounterSet::CounterSet(CUpti_ProfilerType type, const std::string& chip,
+                       const std::vector<std::string>& wanted,
+                       const std::vector<std::uint8_t>& availability) {
+  auto host = MEMROOF_CUPTI_PARAMS_UP_TO(CUpti_Profiler_Host_Initialize_Params, pHostObject);
   host.profilerType = type;
-  host.pChipName = chip.pChipName;
+  host.pChipName = chip.c_str();
   host.pCounterAvailabilityImage = availability.data();
   MEMROOF_CUPTI(cuptiProfilerHostInitialize, &host);
   host_.reset(host.pHostObject);
 
   for (const auto& counter : wanted) {
-    if (chip_has(counter)) names_.push_back(counter);
+    const char* share = type == CUPTI_PROFILER_TYPE_PM_SAMPLING ? share_for(counter) : nullptr;
+    if (chip_has(counter) || (share != nullptr && chip_has(share))) names_.push_back(counter);
   }
   if (names_.empty()) {
-    throw Error(CUPTI_ERROR_NOT_SUPPORTED,
-                std::string(chip.pChipName) + " has none of the counters");
+    throw Error(CUPTI_ERROR_NOT_SUPPORTED, chip + " has none of the counters");
   }
-  for (const auto& name : names_) c_names_.push_back(name.c_str());
+  for (const auto& name : names_)
+    c_names_.push_back(chip_has(name) ? name.c_str() : share_for(name));
   values_.resize(names_.size());
   schedule();
 }
@@ -35,7 +52,8 @@ void CounterSet::Release::operator()(CUpti_Profiler_Host_Object* host) const {
 }
 
 bool CounterSet::chip_has(const std::string& counter) const {
-  auto params = MEMROOF_CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params);
+  auto params =
+      MEMROOF_CUPTI_PARAMS_UP_TO(CUpti_Profiler_Host_GetMetricProperties_Params, metricType);
   params.pHostObject = host_.get();
   params.pMetricName = counter.c_str();
   return MEMROOF_CUPTI_FUNCTION(cuptiProfilerHostGetMetricProperties)(&params) == CUPTI_SUCCESS;

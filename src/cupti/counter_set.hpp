@@ -10,15 +10,19 @@
 
 namespace memroof::cupti {
 
-// Counters scheduled for one device: the configuration that collects them, and the evaluation of
+// Counters scheduled for one chip: the configuration that collects them, and the evaluation of
 // what was collected. Every call can throw Error.
 class CounterSet {
  public:
   // Those of `wanted` that the chip lacks are left out.
-  CounterSet(CUpti_ProfilerType type, std::size_t device, const std::vector<std::string>& wanted,
-             const std::vector<std::uint8_t>& availability);
+  CounterSet(CUpti_ProfilerType type, const std::string& chip,
+             const std::vector<std::string>& wanted, const std::vector<std::uint8_t>& availability);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  // Whether that counter of bytes is evaluated as a percentage of the peak.
+  [[nodiscard]] bool is_share(std::size_t counter) const {
+    return names_[counter] != c_names_[counter];
+  }
   [[nodiscard]] const char** c_names() { return c_names_.data(); }
   [[nodiscard]] const std::vector<std::uint8_t>& configuration() const { return configuration_; }
   [[nodiscard]] std::size_t passes();
@@ -42,6 +46,7 @@ class CounterSet {
 };
 
 void initialize_profiler();
+std::string chip_name(std::size_t device);  // "GH100"
 
 // Why counters cannot be read and what to do about it, in a sentence or two.
 std::string explain_refusal(const Error& error);

@@ -1,6 +1,6 @@
 #include "devices/datasheet.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "devices/hardware.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -106,7 +106,10 @@ class Resolution {
   }
 
   [[nodiscard]] std::optional<Peak> reported_peak() const {
-    if (const auto peak = hardware_.fact(property::hbm_peak_bytes_per_s)) {
+    // Tools take every clock for half the data rate, and so double the peak where it is the whole.
+    const bool is_doubled =
+        hardware_.vendor == "nvidia" && listed(property::memory_transfers_per_clock) == 1;
+    if (const auto peak = hardware_.fact(property::hbm_peak_bytes_per_s); peak && !is_doubled) {
       return Peak{.value = *peak, .basis = "from the input"};
     }
     const auto clock = hardware_.fact(property::memory_clock_hz);

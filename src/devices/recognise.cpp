@@ -1,6 +1,7 @@
 #include "devices/recognise.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <vector>
 
@@ -64,9 +65,37 @@ std::optional<Datasheet> sheet_of_family(const Reported& reported) {
   return common;
 }
 
+// A name such as "NVIDIA A100-SXM4-80GB MIG 3g.40gb" ends in a slice's memory, which is a number of
+// eighths of the whole GPU's. It has as many of the memory's channels, and of L2.
+std::optional<Datasheet> sheet_of_slice(std::string_view whole_name, std::string_view slice) {
+  const Datasheet* whole = datasheet_named(whole_name);
+  double gibibytes = 0;
+  const std::string_view size = slice.substr(slice.rfind('.') + 1);
+  std::from_chars(size.data(), size.data() + size.size(), gibibytes);
+  if (whole == nullptr || !whole->figures.contains(property::memory_bytes)) return {};
+  const double share =
+      std::round(8 * std::ldexp(gibibytes, 30) / whole->figures.at(property::memory_bytes).value) /
+      8;
+  if (share <= 0 || share > 1) return {};
+  Datasheet sheet = *whole;
+  sheet.figures.erase(property::compute_units);
+  for (const char* key :
+       {property::hbm_peak_bytes_per_s, property::memory_bytes, property::l2_bytes}) {
+    const auto figure = sheet.figures.find(key);
+    if (figure == sheet.figures.end()) continue;
+    figure->second.value *= share;
+    figure->second.source += ", for a MIG slice with " + std::to_string(std::lround(8 * share)) +
+                             " eighths of the memory";
+  }
+  return sheet;
+}
+
 }  // namespace
 
 std::optional<Datasheet> recognise(const Reported& reported) {
+  const std::string_view name = reported.name;
+  if (const std::size_t at = name.find(" MIG "); at != name.npos)
+    return sheet_of_slice(name.substr(0, at), name.substr(at));
   for (const Datasheet* sheet : {sheet_with_chip_id(reported), datasheet_named(reported.name)}) {
     if (sheet != nullptr && (reported.arch.empty() || fits_arch(*sheet, reported))) return *sheet;
   }

@@ -1,6 +1,6 @@
 #include "import/byte_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "metrics/catalog.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

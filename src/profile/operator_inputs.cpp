@@ -1,6 +1,6 @@
 #include "profile/operator_inputs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -20,6 +20,7 @@
   TABLE(Name, names)                    \
   TABLE(Launch, launches)               \
   TABLE(Transfer, transfers)            \
+  TABLE(CopyBatch, copy_batches)        \
   TABLE(Range, ranges)                  \
   TABLE(ApiCall, api_calls)             \
   TABLE(OperatorCall, operator_calls)   \

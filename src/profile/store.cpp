@@ -1,6 +1,6 @@
 #include "profile/store.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "profile/store/counters.hpp"
 #include "profile/store/format_1.hpp"

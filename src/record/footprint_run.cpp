@@ -1,6 +1,6 @@
 #include "record/footprint_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

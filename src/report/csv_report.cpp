@@ -2,7 +2,7 @@
 
 #include "report/csv_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "report/diagnostics.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "report/exchange_csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

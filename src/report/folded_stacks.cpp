@@ -1,6 +1,6 @@
 #include "report/folded_stacks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "report/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/units.hpp"
 

@@ -1,5 +1,7 @@
 #include "report/perfetto_trace.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>

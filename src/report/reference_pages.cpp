@@ -1,6 +1,6 @@
 #include "report/reference_pages.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "profile/profile.hpp"
 

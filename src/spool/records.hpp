@@ -38,6 +38,7 @@ enum class Type : std::uint8_t {
   extent,
   instruction,
   cubin,
+  copy_batch,
 };
 
 // Tail: a key and its value, as two texts.
@@ -117,6 +118,12 @@ struct Transfer {
   Memory source;
   Memory destination;
   std::uint8_t unused;
+};
+
+// The transfer before it stands for this many copies, which the driver made as one.
+struct CopyBatch {
+  static constexpr Type type = Type::copy_batch;
+  std::uint64_t copies;
 };
 
 // Managed memory at work: pages that the driver moved, or a batch of the device's page faults.

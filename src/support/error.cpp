@@ -1,6 +1,6 @@
 #include "support/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 

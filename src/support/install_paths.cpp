@@ -1,6 +1,6 @@
 #include "support/install_paths.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace memroof::support {
 

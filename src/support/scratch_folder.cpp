@@ -1,6 +1,6 @@
 #include "support/scratch_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdlib>

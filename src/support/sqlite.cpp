@@ -1,6 +1,6 @@
 #include "support/sqlite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // `memroof record` against a stand-in for rocprofv3, tests/fixtures/rocprofv3/bin/rocprofv3.
 // Its table holds a fill and two copies of 8 MiB.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>

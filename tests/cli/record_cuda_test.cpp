@@ -46,6 +46,25 @@ TEST_F(RecordCuda, ARealRecordingGivesItsKnownTraffic) {
                              {R"("h2d""pageable")", R"("h2d""pinned")", R"("d2h""pinned")"}));
 }
 
+TEST_F(RecordCuda, SharesOfThePeakBecomeBytesWhereCuptiSamplesNoBytes) {
+  replay_known_traffic();
+  environment["STANDIN_SHARES"] = "1";
+  record({}, {"init", "replay", "sleep:200"});
+  constexpr double three_gib = 3.0 * (1 << 30);
+  EXPECT_NEAR(harness::kernel_named(report(), "read_1g")["traffic"]["hbm"]["read_bytes"], three_gib,
+              0.03 * three_gib);
+}
+
+TEST_F(RecordCuda, ABatchCountsAsItsCopiesWhereCuptiTellsThem) {
+  for (const auto& [version, count] : std::map<std::string, int>{{"24", 2}, {"26", 41}}) {
+    environment["STANDIN_VERSION"] = version;
+    record({"--mode", "trace", "-f"}, {"init", "batch:40:4000", "batch:1:100"});
+    const auto copies = report()["transfers"].at(0);
+    EXPECT_EQ(copies["count"], count);
+    EXPECT_EQ(copies["bytes"], 4100);
+  }
+}
+
 TEST_F(RecordCuda, TraceModeGivesTimesShapesAndNames) {
   record({"--mode", "trace"}, {"init", "launch:_Z4axpyPfi:5", "launch:_Z4axpyPfi:7"});
   const auto kernel = report()["kernels"].at(0);

@@ -42,7 +42,7 @@ TEST(Datasheets, MatchTheNamesThatDriversGiveAndNoOtherPart) {
                                                   {"NVIDIA H200", "h200"},
                                                   {"NVIDIA H200 NVL", ""},
                                                   {"NVIDIA GH200", ""},
-                                                  {"NVIDIA H100 80GB HBM3 MIG 1g.10gb", ""},
+                                                  {"NVIDIA H100 80GB HBM3 MIG 1g.10gb", "h100"},
                                                   {"NVIDIA GB200", ""},
                                                   {"NVIDIA B200", "b200"},
                                                   {"NVIDIA A100-SXM4-80GB", "a100-80gb"},
@@ -55,6 +55,14 @@ TEST(Datasheets, MatchTheNamesThatDriversGiveAndNoOtherPart) {
                                                   {"AMD Instinct MI250X/MI250", ""},
                                                   {"RDNA35_HALO", "strix-halo"}};
   for (const auto& [name, id] : ids) EXPECT_EQ(resolve({.name = name}).datasheet, id) << name;
+}
+
+TEST(Hardware, AMigSliceHasItsShareOfTheWholeGpusPeak) {
+  EXPECT_NEAR(resolve({.name = "NVIDIA A100-SXM4-80GB MIG 3g.40gb"}).hbm_peak->value, 2039e9 / 2,
+              1e9);
+  EXPECT_NEAR(resolve({.name = "NVIDIA A100-SXM4-40GB MIG 1g.5gb"}).hbm_peak->value, 1555e9 / 8,
+              1e9);
+  EXPECT_FALSE(resolve({.name = "NVIDIA X1 MIG 1g.5gb"}).hbm_peak);
 }
 
 TEST(Hardware, TheDriversBusAndClockGiveThePeak) {

@@ -1,6 +1,6 @@
 #include "inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 #include <zlib.h>
 

@@ -2,7 +2,7 @@
 //   MEMROOF_FUZZ_TARGET   the target; without it, the program lists them
 //   MEMROOF_FUZZ_FOLDER   holds corpus/, which gets the seeds, and findings/
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

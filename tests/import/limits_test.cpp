@@ -1,6 +1,6 @@
 // Input past each limit of docs/inputs.md, given to a memroof that is short of memory and time.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 // Extents and chains against models that keep a flag for each sector.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <set>

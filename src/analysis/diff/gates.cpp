@@ -1,6 +1,6 @@
 #include "analysis/diff/gates.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "analysis/diff/reading.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Findings about how threads address memory.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The order in which a report gives its findings.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

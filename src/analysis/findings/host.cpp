@@ -1,6 +1,6 @@
 // Findings about the time in which a device waits for the host.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

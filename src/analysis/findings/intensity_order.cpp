@@ -1,7 +1,7 @@
 // What the order of the intensities means. A cache passes on only what it cannot serve, so bytes
 // normally shrink on the way out, and intensity grows: L1 <= L2 <= HBM.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Findings that follow from a kernel's bound and from how much of the GPU it fills.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

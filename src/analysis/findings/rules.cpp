@@ -1,6 +1,6 @@
 #include "analysis/findings/rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "analysis/measure/device_meter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

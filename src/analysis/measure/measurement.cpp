@@ -1,6 +1,6 @@
 #include "analysis/measure/measurement.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

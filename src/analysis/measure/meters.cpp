@@ -1,6 +1,6 @@
 #include "analysis/measure/meters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "analysis/measure/rates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "analysis/needs/assignment.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

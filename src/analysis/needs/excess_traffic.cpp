@@ -1,6 +1,6 @@
 #include "analysis/needs/excess_traffic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/needs/measured_waste.hpp"
 #include "devices/properties.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/needs/measured_waste.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

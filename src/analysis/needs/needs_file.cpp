@@ -1,6 +1,6 @@
 #include "analysis/needs/needs_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "analysis/scope/names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace memroof::analysis::scope {
 

@@ -1,6 +1,6 @@
 #include "analysis/scope/selection.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "analysis/sites/stacks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

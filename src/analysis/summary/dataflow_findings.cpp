@@ -1,6 +1,6 @@
 // Findings on data that need not have gone through memory at all.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 // The buffers, and how much of the work has a footprint.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

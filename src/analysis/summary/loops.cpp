@@ -1,6 +1,6 @@
 // The entries of Result::steps that are loops.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

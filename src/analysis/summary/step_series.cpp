@@ -1,6 +1,6 @@
 #include "analysis/summary/step_series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "analysis/transfers/transfers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "analysis/time_chart/time_chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

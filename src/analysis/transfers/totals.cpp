@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include "analysis/measure/rates.hpp"
@@ -115,6 +116,18 @@ void explain_gaps(const DeviceTransfers& device, TransferResult& group) {
     explain(group.bytes_per_s, "the migrations hold the bytes of page faults");
 }
 
+// A batch is one row for many copies, and has one call.
+void add_batched_copies(const profile::Profile& profile, std::span<const profile::Id> rows,
+                        TransferResult& group) {
+  if (profile.copy_batches.empty()) return;
+  const std::unordered_set<profile::Id> own(rows.begin(), rows.end());
+  for (const auto& batch : profile.copy_batches) {
+    if (batch.copies == 0 || !own.contains(batch.transfer)) continue;
+    if (group.called_count == group.count) group.called_count += batch.copies - 1;
+    group.count += batch.copies - 1;
+  }
+}
+
 TransferResult total_of(const DeviceTransfers& device, std::span<const profile::Id> rows) {
   const measure::DeviceMeter& meter = device.meter;
   const auto& first = device.profile.transfers[rows.front()];
@@ -127,6 +140,7 @@ TransferResult total_of(const DeviceTransfers& device, std::span<const profile::
                        .count = rows.size()};
   add_device_figures(device, rows, group);
   add_host_figures(device, rows, group);
+  add_batched_copies(device.profile, rows, group);
   explain_gaps(device, group);
   add_link(link_of(first, meter.hardware(), meter.ceilings()), group);
   const auto traffic = device.meters.hbm(group.device, {.transfers = rows});

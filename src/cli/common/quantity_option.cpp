@@ -1,6 +1,6 @@
 #include "cli/common/quantity_option.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <map>

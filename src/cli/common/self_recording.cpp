@@ -1,6 +1,6 @@
 #include "cli/common/self_recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iterator>

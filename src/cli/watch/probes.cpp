@@ -1,6 +1,6 @@
 #include "cli/watch/probes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

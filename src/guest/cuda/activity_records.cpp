@@ -126,6 +126,17 @@ spool::Transfer copy_record(const Activity& activity) {
   return copy;
 }
 
+bool add_copy(const CUpti_ActivityMemcpy5& activity, spool::Buffer& out) {
+  if (!add_transfer(copy_record(activity), activity.graphNodeId, out)) return false;
+#if CUPTI_API_VERSION >= 26
+  static const bool counts_copies = cupti::version() >= 26;  // that of CUDA 12.8
+  const std::uint64_t copies =
+      counts_copies ? reinterpret_cast<const CUpti_ActivityMemcpy6&>(activity).copyCount : 1;
+  if (copies > 1) out.add(spool::CopyBatch{copies});
+#endif
+  return true;
+}
+
 spool::Transfer fill_record(const CUpti_ActivityMemset4& activity) {
   auto fill = device_work<spool::Transfer>(activity);
   fill.bytes = activity.bytes;
@@ -196,8 +207,7 @@ bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
       return add_kernel(as<CUpti_ActivityKernel9>(activity), out);
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-      return add_transfer(copy_record(as<CUpti_ActivityMemcpy5>(activity)),
-                          as<CUpti_ActivityMemcpy5>(activity).graphNodeId, out);
+      return add_copy(as<CUpti_ActivityMemcpy5>(activity), out);
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
       return add_transfer(copy_record(as<CUpti_ActivityMemcpyPtoP4>(activity)),
                           as<CUpti_ActivityMemcpyPtoP4>(activity).graphNodeId, out);

@@ -5,6 +5,7 @@
 #include "guest/cuda/exact.hpp"
 #include "guest/cuda/footprint/callbacks.hpp"
 #include "guest/cuda/profiler_windows.hpp"
+#include "guest/runtime/attach.hpp"
 #include "guest/runtime/session.hpp"
 #include "guest/sites/learner.hpp"
 #include "spool/folder.hpp"
@@ -76,4 +77,15 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
   namespace guest = memroof::guest;
   guest::shielded(guest::start);
   return 1;
+}
+
+void memroof_attach(const char* control_folder, const char* cupti) {
+  namespace guest = memroof::guest;
+  guest::Session::attach(control_folder, {{memroof::spool::setting::cupti, cupti}});
+  guest::shielded(guest::start);
+}
+
+bool memroof_is_recording() {
+  const auto* session = memroof::guest::Session::current();
+  return session != nullptr && session->recording();
 }

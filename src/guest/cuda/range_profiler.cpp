@@ -5,7 +5,8 @@ namespace {
 
 std::vector<std::uint8_t> range_availability(CUcontext context) {
   cupti::initialize_profiler();
-  auto params = MEMROOF_CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params);
+  auto params = MEMROOF_CUPTI_PARAMS_UP_TO(CUpti_Profiler_GetCounterAvailability_Params,
+                                           pCounterAvailabilityImage);
   params.ctx = context;
   MEMROOF_CUPTI(cuptiProfilerGetCounterAvailability, &params);
   std::vector<std::uint8_t> image(params.counterAvailabilityImageSize);
@@ -18,8 +19,8 @@ std::vector<std::uint8_t> range_availability(CUcontext context) {
 
 RangeProfiler::RangeProfiler(CUcontext context, std::size_t device,
                              const std::vector<std::string>& counters)
-    : counters_(CUPTI_PROFILER_TYPE_RANGE_PROFILER, device, counters, range_availability(context)) {
-}
+    : counters_(CUPTI_PROFILER_TYPE_RANGE_PROFILER, cupti::chip_name(device), counters,
+                range_availability(context)) {}
 
 void RangeProfiler::Disable::operator()(CUpti_RangeProfiler_Object* profiler) const {
   auto params = MEMROOF_CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params);

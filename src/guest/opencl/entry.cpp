@@ -3,6 +3,8 @@
 #include <string_view>
 
 #include "guest/opencl/next.hpp"
+#include "guest/runtime/attach.hpp"
+#include "guest/runtime/session.hpp"
 
 namespace layer = memroof::guest::opencl;
 
@@ -43,4 +45,13 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint
   *num_entries_ret = static_cast<cl_uint>(entries);
   *layer_dispatch_ret = &table;
   return CL_SUCCESS;
+}
+
+void memroof_attach(const char* control_folder, const char* /*cupti*/) {
+  memroof::guest::Session::attach(control_folder, {});
+}
+
+bool memroof_is_recording() {
+  const auto* session = memroof::guest::Session::current();
+  return session != nullptr && session->recording();
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -31,10 +32,12 @@ struct ProcessState {
 };
 
 // Read as we are loaded, since the program may clear its environment later.
-const std::string* const launchers_folder = [] {
+const std::string* launchers_folder = [] {
   const char* folder = std::getenv(spool::folder_variable);
   return folder != nullptr ? new (std::nothrow) std::string(folder) : nullptr;
 }();
+
+const spool::Settings* attached_settings = nullptr;
 
 std::vector<std::string> own_command_line() {
   std::vector<std::string> words;
@@ -65,7 +68,8 @@ Session* Session::current() noexcept {
   auto& state = per_process<ProcessState>();
   std::call_once(state.made, [&state] {
     // The folder is gone if this process has outlived the recording.
-    if (launchers_folder == nullptr || access(launchers_folder->c_str(), F_OK) != 0) return;
+    if (launchers_folder == nullptr) return;
+    if (attached_settings == nullptr && access(launchers_folder->c_str(), F_OK) != 0) return;
     try {
       state.session = new Session(*launchers_folder);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nowhere to tell
@@ -74,9 +78,20 @@ Session* Session::current() noexcept {
   return state.session;
 }
 
+void Session::attach(const std::string& control_folder, const spool::Settings& settings) {
+  if (launchers_folder != nullptr) return;
+  auto* all = new spool::Settings(settings);
+  all->insert({{spool::setting::windowed, "yes"}, {spool::setting::mode, "trace"}});
+  attached_settings = all;
+  launchers_folder = new std::string(control_folder);
+}
+
 Session::Session(const std::string& folder)
     : given_folder_(folder), rank_(spool::own_rank().value_or(-1)) {
-  files_.run([&] { settings_ = spool::read_settings(folder + "/" + spool::run_file); });
+  files_.run([&] {
+    settings_ = attached_settings != nullptr ? *attached_settings
+                                             : spool::read_settings(folder + "/" + spool::run_file);
+  });
   start_recording(wanted_folder());
   start_thread("memroof", [] {
     for (;;) {
@@ -247,6 +262,7 @@ std::int64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-std::uint32_t this_thread_id() { return static_cast<std::uint32_t>(gettid()); }
+// glibc has a function for this only from 2.30.
+std::uint32_t this_thread_id() { return static_cast<std::uint32_t>(syscall(SYS_gettid)); }
 
 }  // namespace memroof::guest

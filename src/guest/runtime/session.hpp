@@ -31,6 +31,10 @@ class Session {
   // Made on first use, and again in a forked child. Null if nothing can be recorded.
   static Session* current() noexcept;
 
+  // For a program that no launcher has started, and that loads us itself. Its session follows the
+  // windows of a control folder, which need not exist yet. Call it before anything else.
+  static void attach(const std::string& control_folder, const spool::Settings& settings);
+
   [[nodiscard]] const spool::Settings& settings() const { return settings_; }
 
   // False outside a window, where records are thrown away.

@@ -1,6 +1,8 @@
 #include "guest/runtime/threads.hpp"
 
+#include <linux/close_range.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -61,7 +63,8 @@ void FileThread::run(const std::function<void()>& work) {
 }
 
 void FileThread::serve() {
-  close_range(0, ~0U, CLOSE_RANGE_UNSHARE);  // where this fails, it closes nothing
+  // glibc wraps this only from 2.34. Where it fails, it closes nothing.
+  syscall(SYS_close_range, 0U, ~0U, CLOSE_RANGE_UNSHARE);
   for (;;) {
     wait_on(asked_);
     try {

@@ -1,6 +1,6 @@
 #include "import/join/join.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/join/grouping.hpp"
 #include "import/join/passes.hpp"

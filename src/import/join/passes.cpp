@@ -1,6 +1,6 @@
 #include "import/join/passes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

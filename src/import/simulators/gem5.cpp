@@ -1,7 +1,7 @@
 // board.memory.mem_ctrl0.dram.readBursts  1485  # Number of DRAM read bursts
 // The objects' paths are the user's choice, so a DRAM interface is known by its statistics.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Options first (-gpgpu_n_mem 6), then a block for each kernel. Its DRAM counters are cumulative:
 // n_cmd=62699 n_nop=60611 n_act=27 n_pre=11 n_req=1025 n_rd=1370 n_write=680 bw_util=0.06539
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/simulators/readers.hpp"
 #include "import/text/numbers.hpp"

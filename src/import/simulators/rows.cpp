@@ -1,6 +1,6 @@
 // name,read_bytes,write_bytes,time_ns,latency_ns
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/simulators/readers.hpp"
 #include "import/text/table.hpp"

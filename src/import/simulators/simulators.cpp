@@ -1,6 +1,6 @@
 #include "import/simulators/simulators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/simulators/readers.hpp"
 #include "import/text/spoilt.hpp"

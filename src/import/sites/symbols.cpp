@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "spool/stack.hpp"
 #include "support/demangle.hpp"

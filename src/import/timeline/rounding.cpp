@@ -1,6 +1,6 @@
 #include "import/timeline/rounding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

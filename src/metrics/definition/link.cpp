@@ -1,6 +1,6 @@
 #include "metrics/definition/link.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>

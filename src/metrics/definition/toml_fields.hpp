@@ -2,7 +2,7 @@
 
 // Typed access to a TOML table. Everything here throws UserError, with file and line.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -56,8 +56,8 @@ inline std::vector<std::string> texts(const toml::node& node) {
 inline void allow_only(const toml::table& owner, std::initializer_list<std::string_view> keys) {
   for (const auto& [key, node] : owner) {
     if (std::ranges::find(keys, key.str()) != keys.end()) continue;
-    refuse(node,
-           fmt::format("unknown key '{}'; the keys here are {}", key.str(), fmt::join(keys, ", ")));
+    refuse(node, fmt::format("unknown key '{}'; the keys here are {}", key.str(),
+                             fmt::join(keys.begin(), keys.end(), ", ")));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "metrics/evaluation/unknown_reason.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

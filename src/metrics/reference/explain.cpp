@@ -1,6 +1,6 @@
 #include "metrics/reference/explain.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "metrics/reference/lookup.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

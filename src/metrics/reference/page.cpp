@@ -1,6 +1,6 @@
 #include "metrics/reference/page.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

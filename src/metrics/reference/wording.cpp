@@ -1,6 +1,6 @@
 #include "metrics/reference/wording.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace memroof::metrics::reference {
 namespace {

@@ -1,6 +1,6 @@
 #include "model/simulation/curve_errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "model/stencil/stencil.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

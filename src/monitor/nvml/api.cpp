@@ -1,7 +1,7 @@
 #include "monitor/nvml/api.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "monitor/probe.hpp"
 

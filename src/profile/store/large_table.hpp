@@ -5,7 +5,7 @@
 // group and the other columns: a start less that time, an end less the start, and a position less
 // the row's own.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <map>

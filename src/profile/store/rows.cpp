@@ -1,6 +1,6 @@
 #include "profile/store/rows.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 // A table that is stored as it is declared. A map is a table of its own, as in run_settings.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

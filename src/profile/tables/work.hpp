@@ -156,4 +156,19 @@ struct Transfer : Work {
   }
 };
 
+struct CopyBatch {
+  IdOf<Transfer> transfer;
+  std::uint64_t copies = 0;
+
+  static constexpr Table table{
+      .name = "copy_batches",
+      .row_name = "batch of copies",
+      .meaning = "A transfer that stands for several copies, which the driver made as one.",
+      .large = true};
+  static void columns(auto& row, auto&& visit) {
+    visit({"transfer", "", Role::position}, row.transfer);
+    visit({"copies"}, row.copies);
+  }
+};
+
 }  // namespace memroof::profile

@@ -1,6 +1,6 @@
 #include "record/amd/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <fstream>

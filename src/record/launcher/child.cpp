@@ -1,7 +1,7 @@
 #include "record/launcher/child.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -138,6 +138,14 @@ std::filesystem::path find_program(const std::string& name) {
 
 void restart_with(std::vector<std::string> arguments) {
   execv(support::own_executable().c_str(), null_terminated(arguments).data());
+}
+
+void close_descriptors_from(posix_spawn_file_actions_t& actions, int lowest) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    const int number = std::stoi(entry.path().filename());
+    if (number >= lowest) posix_spawn_file_actions_addclose(&actions, number);
+  }
 }
 
 void reserve_standard_streams() {

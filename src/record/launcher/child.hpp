@@ -1,5 +1,7 @@
 #pragma once
 
+#include <spawn.h>
+
 #include <csignal>
 #include <filesystem>
 #include <functional>
@@ -30,6 +32,9 @@ void restart_with(std::vector<std::string> arguments);
 // Files that we open must not take the numbers of closed standard streams, where messages would
 // land in them. A program that we start finds those streams still closed.
 void reserve_standard_streams();
+
+// As posix_spawn_file_actions_addclosefrom_np, which glibc has only from 2.34.
+void close_descriptors_from(posix_spawn_file_actions_t& actions, int lowest);
 
 struct Invocation {
   std::vector<std::string> command;

@@ -10,6 +10,8 @@
 #include <string>
 #include <thread>
 
+#include "record/launcher/child.hpp"
+
 namespace memroof::record {
 namespace {
 
@@ -57,7 +59,7 @@ void SignalWitness::start() {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, its_end.get(), STDIN_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO);
+  close_descriptors_from(actions, STDERR_FILENO);
   std::string name = "cat";
   const std::array<char*, 2> arguments{name.data(), nullptr};
   const std::array<char*, 1> environment{};

@@ -1,6 +1,6 @@
 #include "record/nvidia/collection.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "record/nvidia/counters.hpp"
 #include "record/nvidia/gpm_counters.hpp"

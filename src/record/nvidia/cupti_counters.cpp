@@ -52,9 +52,11 @@ class PmSampling final : public CounterSource {
         keeps_latest_(plan.may_go_unused && can_keep_latest()) {
     const auto availability = sampling_availability(gpu_.id);
     for (std::size_t thread = 0; thread < evaluating_threads; ++thread) {
-      evaluators_.emplace_back(CUPTI_PROFILER_TYPE_PM_SAMPLING, gpu_.id, plan.counters,
-                               availability);
+      evaluators_.emplace_back(CUPTI_PROFILER_TYPE_PM_SAMPLING, cupti::chip_name(gpu_.id),
+                               plan.counters, availability);
     }
+    for (std::size_t counter = 0; counter < evaluators_.front().names().size(); ++counter)
+      shares_.push_back(evaluators_.front().is_share(counter));
     configure();
     constexpr std::size_t probe_samples = 256;
     const std::size_t sample_bytes = image_bytes(probe_samples) / probe_samples + 1;
@@ -106,10 +108,8 @@ class PmSampling final : public CounterSource {
 
   [[nodiscard]] bool can_keep_latest() const {
     constexpr std::uint32_t of_cuda_13 = 130'000;
-    std::uint32_t version = 0;
-    MEMROOF_CUPTI(cuptiGetVersion, &version);
     return gpu_.compute_capability >= 80 &&
-           std::min<std::uint32_t>(version, CUPTI_API_VERSION) >= of_cuda_13;
+           std::min<std::uint32_t>(cupti::version(), CUPTI_API_VERSION) >= of_cuda_13;
   }
 
   // On a host so slow that the backlog could only grow. Returns whether it did.
@@ -140,7 +140,7 @@ class PmSampling final : public CounterSource {
     MEMROOF_CUPTI(cuptiPmSamplingEnable, &enable);
     session_.reset(enable.pPmSamplingObject);
 
-    auto config = MEMROOF_CUPTI_PARAMS(CUpti_PmSampling_SetConfig_Params);
+    auto config = MEMROOF_CUPTI_PARAMS_UP_TO(CUpti_PmSampling_SetConfig_Params, triggerMode);
     config.pPmSamplingObject = session_.get();
     config.configSize = evaluators_.front().configuration().size();
     config.pConfig = evaluators_.front().configuration().data();
@@ -153,8 +153,11 @@ class PmSampling final : public CounterSource {
       config.samplingInterval = config.samplingInterval * gpu_.clock_khz / 1'000'000;
     }
 #if CUPTI_API_VERSION >= 130000
-    if (keeps_latest_)
+    if (keeps_latest_) {
+      config.structSize =
+          CUPTI_PROFILER_STRUCT_SIZE(CUpti_PmSampling_SetConfig_Params, hwBufferAppendMode);
       config.hwBufferAppendMode = CUPTI_PM_SAMPLING_HARDWARE_BUFFER_APPEND_MODE_KEEP_LATEST;
+    }
 #endif
     MEMROOF_CUPTI(cuptiPmSamplingSetConfig, &config);
   }
@@ -212,10 +215,8 @@ class PmSampling final : public CounterSource {
       shares.push_back(std::async(std::launch::async, [=, this] {
         const std::size_t end = samples * (share + 1) / evaluating_threads;
         for (std::size_t index = samples * share / evaluating_threads; index < end; ++index) {
-          // A mean over units has a fraction, which would double the size of the stored samples.
-          std::ranges::transform(evaluators_[share].evaluate(image_, first + index),
-                                 &counts_[index * width],
-                                 [](double count) { return std::round(count); });
+          std::ranges::copy(evaluators_[share].evaluate(image_, first + index),
+                            &counts_[index * width]);
         }
       }));
     }
@@ -243,9 +244,21 @@ class PmSampling final : public CounterSource {
       if (std::exchange(awaiting_first_sample_, false)) continue;
       sample.sampleIndex = first + index;
       MEMROOF_CUPTI(cuptiPmSamplingCounterDataGetSampleInfo, &sample);
+      const auto counts = std::span(counts_).subspan(index * width, width);
+      settle(counts, static_cast<double>(sample.endTimestamp - sample.startTimestamp));
       sink(static_cast<std::int64_t>(sample.startTimestamp),
-           static_cast<std::int64_t>(sample.endTimestamp),
-           std::span(counts_).subspan(index * width, width));
+           static_cast<std::int64_t>(sample.endTimestamp), counts);
+    }
+  }
+
+  void settle(std::span<double> counts, double interval_ns) const {
+    // The memory moves data on both edges of its clock.
+    const double peak_bytes =
+        2.0 * gpu_.memory_clock_khz * gpu_.memory_bus_bits / 8 * interval_ns / 1e6;
+    for (std::size_t counter = 0; counter < counts.size(); ++counter) {
+      if (shares_[counter]) counts[counter] *= peak_bytes / 100;
+      // A mean over units has a fraction, which would double the size of the stored samples.
+      counts[counter] = std::round(counts[counter]);
     }
   }
 
@@ -254,6 +267,7 @@ class PmSampling final : public CounterSource {
   bool may_lengthen_;
   bool keeps_latest_;
   std::deque<cupti::CounterSet> evaluators_;  // one for each thread, all alike
+  std::vector<bool> shares_;                  // by counter, as CounterSet::is_share
   std::unique_ptr<CUpti_PmSampling_Object, EndSession> session_;
   std::size_t image_bytes_ = 0;
   std::size_t capacity_ = 0;  // of an image in samples, like the next

@@ -1,6 +1,6 @@
 #include "record/nvidia/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "record/nvidia/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include "import/import.hpp"

@@ -1,10 +1,11 @@
 #include "record/nvidia/tools.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <vector>
 
@@ -24,6 +25,30 @@ std::filesystem::path on_loader_path(const std::string& file_name) {
   return loaded->l_name;
 }
 
+// In the Python environment that memroof is installed in, and in the active one.
+std::filesystem::path in_nvidia_wheels(const std::string& file_name) {
+  const std::string own_prefix = support::own_executable().parent_path().parent_path();
+  const std::array<const char*, 3> prefixes{own_prefix.c_str(), std::getenv("VIRTUAL_ENV"),
+                                            std::getenv("CONDA_PREFIX")};
+  const auto entries = [](const std::filesystem::path& folder) {
+    std::error_code absent;
+    return std::filesystem::directory_iterator(folder, absent);
+  };
+  std::vector<std::filesystem::path> folders;
+  for (const char* prefix : prefixes) {
+    if (prefix == nullptr || *prefix == '\0') continue;
+    for (const auto& python : entries(std::filesystem::path(prefix) / "lib")) {
+      for (const char* packages : {"site-packages", "dist-packages"}) {
+        for (const auto& wheel : entries(python.path() / packages / "nvidia"))
+          folders.insert(folders.end(), {wheel.path() / "lib", wheel.path() / "compute-sanitizer"});
+      }
+    }
+  }
+  const auto found = std::ranges::find_if(
+      folders, [&](const auto& folder) { return std::filesystem::exists(folder / file_name); });
+  return found != folders.end() ? *found / file_name : std::filesystem::path();
+}
+
 std::filesystem::path find_library(const std::string& file_name,
                                    std::initializer_list<const char*> folders) {
   const std::vector<const char*> roots{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
@@ -35,7 +60,8 @@ std::filesystem::path find_library(const std::string& file_name,
       if (std::filesystem::exists(file)) return file;
     }
   }
-  return on_loader_path(file_name);
+  auto file = in_nvidia_wheels(file_name);
+  return file.empty() ? on_loader_path(file_name) : file;
 }
 
 std::filesystem::path find_cupti(int driver_cuda_version) {
@@ -62,7 +88,8 @@ Tools find_tools(int driver_cuda_version) {
   tools.cupti = chosen != nullptr ? chosen : find_cupti(driver_cuda_version);
   if (!std::filesystem::is_regular_file(tools.cupti)) {
     tools.why_missing = fmt::format(
-        "no CUPTI library was found for this CUDA {} driver. Install the CUDA toolkit, or set "
+        "no CUPTI library was found for this CUDA {0} driver. Install the CUDA toolkit or the "
+        "extra memroof[cu{0}], or set "
         "MEMROOF_CUPTI to the path of a libcupti.so.",
         driver_cuda_version / 1000);
     return tools;
@@ -85,9 +112,8 @@ FootprintTools find_footprint_tools() {
         "and build again.";
   } else if (!std::filesystem::is_regular_file(tools.sanitizer)) {
     tools.why_missing =
-        "Compute Sanitizer's library was not found. Install cuda-sanitizer from the CUDA toolkit "
-        "or "
-        "cuda-sanitizer-api from conda-forge, or set MEMROOF_SANITIZER to the path of a "
+        "Compute Sanitizer's library was not found. Install cuda-sanitizer from the CUDA toolkit, "
+        "or the extra memroof[cu12] or memroof[cu13], or set MEMROOF_SANITIZER to the path of a "
         "libsanitizer-public.so.";
   } else {
     tools.sanitizer = std::filesystem::absolute(tools.sanitizer);

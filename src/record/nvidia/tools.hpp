@@ -13,7 +13,8 @@ struct Tools {
 };
 
 // MEMROOF_CUPTI names the library outright. Otherwise it is the newest that the driver can run, in
-// CUDA_HOME, CUDA_PATH, the toolkit of this build, /usr/local/cuda or the loader's search path.
+// CUDA_HOME, CUDA_PATH, the toolkit of this build, /usr/local/cuda, NVIDIA's wheels or the loader's
+// search path.
 Tools find_tools(int driver_cuda_version);
 
 // What footprint mode needs.

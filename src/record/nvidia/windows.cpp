@@ -1,6 +1,6 @@
 #include "record/nvidia/windows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

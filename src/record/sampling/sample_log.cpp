@@ -1,6 +1,6 @@
 #include "record/sampling/sample_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,7 +1,7 @@
 #include "record/shared_sampler/subscription.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -12,6 +12,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "record/launcher/child.hpp"
 #include "record/nvidia/counters.hpp"
 #include "spool/writer.hpp"
 #include "support/error.hpp"
@@ -65,7 +66,7 @@ void start_sampler_process(const Descriptor& listener) {
   posix_spawn_file_actions_adddup2(&actions, listener.get(), STDIN_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  close_descriptors_from(actions, STDERR_FILENO + 1);
   std::string program = support::own_executable();
   std::string word = subcommand;
   const std::array<char*, 3> arguments{program.data(), word.data(), nullptr};

@@ -1,6 +1,6 @@
 // The answer, and what qualifies it.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

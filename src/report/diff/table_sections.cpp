@@ -1,6 +1,6 @@
 // The kernels, steps and transfers, row by row.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

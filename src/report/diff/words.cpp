@@ -1,6 +1,6 @@
 #include "report/diff/words.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/model/facts.hpp"
 #include "report/model/model_report.hpp"

@@ -1,6 +1,6 @@
 #include "report/terminal/style.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

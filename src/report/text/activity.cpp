@@ -1,6 +1,6 @@
 // The tables of steps and processes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"

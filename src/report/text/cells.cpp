@@ -1,6 +1,6 @@
 #include "report/text/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The buffers, and a kernel's own distinct bytes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -75,14 +75,14 @@ std::string buffers_section(const Page& page) {
 }
 
 std::string footprint_text(const Page& page, const analysis::KernelResult& kernel) {
-  constexpr std::size_t usual_rows = 8;
+  constexpr std::size_t usual_entries = 8;
   if (page.result.buffers.empty()) return {};
   if (!kernel.footprint) return prose(fmt::format("Unknown: {}.", kernel.footprint.why()));
   const analysis::FootprintResult& footprint = *kernel.footprint;
   const auto calls = static_cast<double>(footprint.calls);
   Table buffers(
       {{"buffer, in one call", Align::left, true}, {"read"}, {"times over"}, {"written"}});
-  const std::size_t count = page.shown(footprint.buffers.size(), usual_rows);
+  const std::size_t count = page.shown(footprint.buffers.size(), usual_entries);
   for (const BufferUse& use : std::span(footprint.buffers).first(count)) {
     buffers.add({support::printable(use.name), bytes_or_blank(use.read_bytes / calls),
                  use.times_read() ? fmt::format("{:.1f}", *use.times_read()) : "",
@@ -98,7 +98,7 @@ std::string footprint_text(const Page& page, const analysis::KernelResult& kerne
   largest.reserve(footprint.lines.size());
   for (const analysis::LineUse& line : footprint.lines) largest.push_back(&line);
   std::ranges::stable_sort(largest, std::greater{}, &analysis::LineUse::sector_bytes);
-  largest.resize(page.shown(largest.size(), usual_rows));
+  largest.resize(page.shown(largest.size(), usual_entries));
   std::ranges::sort(largest);
   Table lines({{"line", Align::left},
                {"access", Align::left},

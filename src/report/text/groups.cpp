@@ -1,6 +1,6 @@
 // The work by the code that issued it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The answer: what share of each device's HBM bandwidth the program used.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"

@@ -1,6 +1,6 @@
 #include "report/text/named_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

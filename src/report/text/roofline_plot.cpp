@@ -1,7 +1,7 @@
 // The roofline on logarithmic axes: a slope for each memory level, the compute ceiling on top, and
 // the kernel as one point a level, all at the height of its FLOP rate.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

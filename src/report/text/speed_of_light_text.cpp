@@ -1,6 +1,6 @@
 #include "report/text/speed_of_light_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

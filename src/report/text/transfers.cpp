@@ -1,6 +1,6 @@
 // The tables of transfers: how fast they ran, and where their time went.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,7 +1,7 @@
 #include "report/watch/gauge_server.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netdb.h>
 
 #include <array>

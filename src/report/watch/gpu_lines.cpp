@@ -1,6 +1,6 @@
 #include "report/watch/gpu_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

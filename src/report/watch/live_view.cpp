@@ -1,6 +1,6 @@
 #include "report/watch/live_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

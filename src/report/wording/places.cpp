@@ -1,6 +1,6 @@
 #include "report/wording/places.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "report/wording/roofline_reading.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/wording/verdict.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "import/text/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "harness/files.hpp"

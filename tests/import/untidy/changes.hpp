@@ -2,7 +2,7 @@
 
 // The ways in which people, Windows and spreadsheets save a file again.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

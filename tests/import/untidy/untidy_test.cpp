@@ -1,6 +1,7 @@
 // Every change of changes.hpp, made to a small file of every text format, must give the clean
 // file's result or a message that names its cause.
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <set>

@@ -19,9 +19,15 @@
 namespace memroof::standin {
 namespace {
 
+// CUPTI 12.8 appends the count to the record.
+struct BatchedCopy {
+  CUpti_ActivityMemcpy5 copy;
+  std::uint64_t copies;
+};
+
 union AnyRecord {
   CUpti_ActivityKernel9 kernel;
-  CUpti_ActivityMemcpy5 copy;
+  BatchedCopy copy;
   CUpti_ActivityAPI call;
   CUpti_ActivityDevice4 device;
   CUpti_ActivityUnifiedMemoryCounter2 paging;
@@ -192,7 +198,17 @@ void trace_row(const Row& row) {
     copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
     copy.dstKind = host;
   }
-  emit(copy);
+  emit(BatchedCopy{copy, 1});
+}
+
+void copy_batch(std::uint64_t copies, std::uint64_t bytes) {
+  const std::uint64_t start_ns = clock_ns();
+  emit(BatchedCopy{{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                    .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_DTOD,
+                    .bytes = bytes,
+                    .start = start_ns,
+                    .end = start_ns + 1000},
+                   copies});
 }
 
 void launch(const std::string& name, unsigned blocks, int device, unsigned rounds) {
@@ -209,6 +225,9 @@ void launch(const std::string& name, unsigned blocks, int device, unsigned round
          std::this_thread::sleep_for(std::chrono::microseconds(blocks * rounds));
        });
 }
+
+// For Python's ctypes.
+extern "C" void standin_launch(const char* name, unsigned blocks) { launch(name, blocks, 0); }
 
 void call_profiler(bool start) {
   call(start ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, {},

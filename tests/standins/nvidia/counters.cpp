@@ -47,8 +47,19 @@ void decode(Image& image, std::size_t image_bytes) {
   if (const char* log = std::getenv("STANDIN_DECODE_LOG")) std::ofstream(log, std::ios::app) << '.';
 }
 
+// The counter of bytes behind a share of DRAM's peak, or nothing.
+std::string_view bytes_behind(std::string_view share) {
+  if (share == "dram__read_throughput.avg.pct_of_peak_sustained_elapsed")
+    return "dram__bytes_read.sum";
+  return share == "dram__write_throughput.avg.pct_of_peak_sustained_elapsed"
+             ? "dram__bytes_write.sum"
+             : "";
+}
+
 // A chip whose samples are replayed has only the counters of the recording.
 CUptiResult properties_of(std::string_view counter) {
+  if (setting("STANDIN_SHARES", 0) != 0 && counter.starts_with("dram__"))
+    return bytes_behind(counter).empty() ? CUPTI_ERROR_INVALID_METRIC_NAME : CUPTI_SUCCESS;
   const bool known =
       sample_rows().empty() || std::ranges::count(sample_rows().front(), counter) > 0;
   return known ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_METRIC_NAME;
@@ -60,6 +71,12 @@ double count_of(std::string_view counter, const Image& image, std::size_t index)
     return counter == "gpu__time_duration.sum" ? 1000.0 * image.counted_blocks : 0;
   }
   if (image.first_row + index == 0) return 0;
+  if (const auto bytes = bytes_behind(counter); !bytes.empty()) {
+    constexpr double peak_bytes_per_ns = 4814.304;
+    const Row& row = sample_rows().at(image.first_row + index);
+    const auto interval_ns = static_cast<double>(std::stoull(row[1]) - std::stoull(row[0]));
+    return 100 * count_of(bytes, image, index) / interval_ns / peak_bytes_per_ns;
+  }
   const Row& header = sample_rows().front();
   const auto column = std::ranges::find(header, counter) - header.begin();
   return std::stod(sample_rows().at(image.first_row + index).at(column));

@@ -18,7 +18,7 @@ CUresult cuInit(unsigned) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = 13000;
+  *version = 1000 * memroof::standin::setting("STANDIN_CUDA", 13);
   return CUDA_SUCCESS;
 }
 
@@ -72,6 +72,12 @@ CUresult cuFuncGetParamInfo(CUfunction, std::size_t index, std::size_t* offset,
   *offset = 0;
   *bytes = sizeof(unsigned);
   return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+// Launches end before they return, so there is no context to wait for.
+CUresult cuDevicePrimaryCtxGetState(CUdevice, unsigned*, int* active) {
+  *active = 0;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {

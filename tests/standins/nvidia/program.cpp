@@ -6,6 +6,7 @@
 //   repeat:NAME:BLOCKS:N      a launch whose argument has it work N times
 //   graph:N                   N launches of a graph, whose nodes are added in XLA's ranges
 //   paging:NAME:BYTES         a launch that waits for managed memory
+//   batch:COPIES:BYTES        copies that the driver makes as one
 //   cuda-profiler-start  cuda-profiler-stop
 //   push:NAME  pop  tidy      NVTX ranges; `tidy` is an empty one
 //   raise-in-driver:SIGNAL    while CUPTI's lock is held
@@ -96,6 +97,7 @@ steps::Verbs own_verbs() {
            [](const Row& w) { launch(w[1], std::stoi(w[2]), w.size() > 3 ? std::stoi(w[3]) : 0); }},
           {"repeat", [](const Row& w) { launch(w[1], std::stoi(w[2]), 0, std::stoi(w[3])); }},
           {"paging", [](const Row& w) { launch_paging(w[1], std::stoull(w[2])); }},
+          {"batch", [](const Row& w) { copy_batch(std::stoull(w[1]), std::stoull(w[2])); }},
           {"cuda-profiler-start", [](const Row&) { call_profiler(true); }},
           {"cuda-profiler-stop", [](const Row&) { call_profiler(false); }},
           {"push", [](const Row& w) { nvtxRangePushA(w[1].c_str()); }},

@@ -4,7 +4,9 @@
 //   STANDIN_RECORDING  a folder in the CSV exchange layout, whose samples and work it replays
 //   STANDIN_REFUSAL    a CUptiResult that every request for counters gets
 //   STANDIN_GPUS       how many GPUs there are (1)
+//   STANDIN_CUDA       the driver's major version of CUDA (13)
 //   STANDIN_VERSION    CUPTI's version (130001)
+//   STANDIN_SHARES     1 to sample shares of DRAM's peak and not its bytes, as before CUPTI 12.9
 //   STANDIN_WSL        1 for the clock that CUPTI has under WSL
 //   STANDIN_DROPPED    how many records CUPTI says, once, that it dropped
 //   STANDIN_DECODE_LOG a file that grows whenever samples are decoded
@@ -26,6 +28,8 @@ int setting(const char* variable, int otherwise);
 
 // Gives the tracer a row of activity.csv as CUPTI's records.
 void trace_row(const Row& row);
+
+void copy_batch(std::uint64_t copies, std::uint64_t bytes);
 
 // A launch through the driver: callbacks, and the records of the kernel and its call if enabled.
 // The kernel's one argument says how many times each block does its work.

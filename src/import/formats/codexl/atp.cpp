@@ -7,7 +7,7 @@
 // A thread, its number of entries, and the entries. The lines above the first section hold the
 // program's environment, and are not read.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/formats/codexl/arguments.hpp"
 #include "import/formats/codexl/session.hpp"

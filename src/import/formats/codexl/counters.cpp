@@ -2,7 +2,7 @@
 // Method, ExecutionOrder, GlobalWorkSize, WorkGroupSize, Time, VGPRs, FetchSize, WriteSize
 // scale__k1_Fiji1, 1, { 4096 4096 1}, { 16 16 1}, 0.40000, 4, 65536.00, 65536.00
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

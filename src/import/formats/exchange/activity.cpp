@@ -2,7 +2,7 @@
 // 1,kernel,1798219719698370855,1798219719698656294,7,,fill_1g
 // 1,copy,1798219719705036402,1798219719705535248,7,268435456,h2d pinned
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 // A declared table's fields from CSV cells.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // pid,span,start_ns,end_ns,thread,correlation,name,process
 // 884,api,1798219719698360001,1798219719698366420,884,17,cudaLaunchKernel,0
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #include "import/formats/exchange/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

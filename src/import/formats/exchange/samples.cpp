@@ -1,7 +1,7 @@
 // start_ns,end_ns,dram__bytes_read.sum,dram__bytes_write.sum
 // 1798219746711511011,1798219746711560995,1024,0
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

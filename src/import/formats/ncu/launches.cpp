@@ -1,6 +1,6 @@
 #include "import/formats/ncu/launches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "import/formats/ncu/log.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <optional>

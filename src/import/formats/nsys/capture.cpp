@@ -1,6 +1,6 @@
 #include "import/formats/nsys/capture.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "devices/properties.hpp"
 #include "import/builder_helpers.hpp"

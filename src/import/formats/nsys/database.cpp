@@ -1,6 +1,6 @@
 #include "import/formats/nsys/database.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,7 +1,7 @@
 // Start (ns),Duration (ns),CorrId,GrdX,...,Bytes (MB),SrcMemKd,DstMemKd,Device,Ctx,Strm,Name
 // 1000,50240,101,,...,8.389,Pageable,Device,NVIDIA A100 (0),1,7,[CUDA memcpy Host-to-Device]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "import/formats/nsys/stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 //
 // A row becomes that many launches or transfers, which share its totals evenly.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/builder_helpers.hpp"
 #include "import/formats/nsys/stats.hpp"

@@ -3,7 +3,7 @@
 
 #include "import/formats/rocpd/database.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 // Tables HIP and HSA hold calls, OPS and KERN kernels, and COPY copies. "Index" links them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "import/database_file.hpp"
 #include "import/formats/rocprof/trace.hpp"

@@ -2,7 +2,7 @@
 //   {"ph":"X","name":"hipMemcpy","pid":"2","tid":"1311","ts":"2578605988201","dur":"149695",
 //    "args":{"BeginNs":"2578605988201987","EndNs":"2578606137897847","args":"( dst(0x72b1..."}}
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

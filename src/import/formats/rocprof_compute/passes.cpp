@@ -1,6 +1,6 @@
 #include "import/formats/rocprof_compute/passes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -6,7 +6,7 @@
 //   SQ_*LEVEL*.csv                 passes with a running sum that pmc_perf.csv lacks
 //   timestamps.csv                 a run without counters
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

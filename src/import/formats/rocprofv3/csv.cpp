@@ -1,6 +1,6 @@
 #include "import/formats/rocprofv3/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

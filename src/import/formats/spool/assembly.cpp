@@ -1,6 +1,6 @@
 #include "import/formats/spool/assembly.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

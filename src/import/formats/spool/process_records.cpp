@@ -104,6 +104,12 @@ void ProcessRecords::add(const spool::Entry& entry) {
       add_transfer(entry.head<spool::Transfer>());
       sites_.place_in_graph(/*is_launch=*/false, entry.tail<spool::Transfer>());
       break;
+    case spool::Type::copy_batch:
+      if (profile_.transfers.size() == first_transfer_)
+        throw spool::FormatError("a batch has no copy");
+      profile_.copy_batches.push_back({static_cast<profile::Id>(profile_.transfers.size() - 1),
+                                       entry.head<spool::CopyBatch>().copies});
+      break;
     case spool::Type::site:
       sites_.add(entry.head<spool::Site>());
       break;

@@ -1,6 +1,6 @@
 // The folder of spool files that `record` writes while the program runs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "import/formats/torch/rocm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -45,7 +45,8 @@ Kind kind_of(const Event& event) {
   if (category == "user_annotation") return Kind::range;
   if (category == "cuda_profiler_range") return Kind::counted_launch;
   const bool is_on_a_gpu = (event.device && event.stream) || !event.counters.empty();
-  return is_on_a_gpu && category != "cuda_sync" ? Kind::unknown_work : Kind::other;
+  return is_on_a_gpu && category != "cuda_sync" && category != "cuda_event" ? Kind::unknown_work
+                                                                            : Kind::other;
 }
 
 // Most operator calls are of these, which only describe memory and so issue no work.

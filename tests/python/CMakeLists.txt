@@ -1,0 +1,3 @@
+if(NOT MEMROOF_SANITIZE)
+  memroof_python_tests(Python)
+endif()
