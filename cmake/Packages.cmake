@@ -19,7 +19,8 @@ fix could save. It also reads the files of NVIDIA's and AMD's profilers.]])
 # Code of others that is compiled in. The package that owns each file gives its licence.
 set(CPACK_MEMROOF_COMPILED_IN
     ${CLI11_CONFIG} ${Eigen3_CONFIG} ${fmt_CONFIG} ${nlohmann_json_CONFIG}
-    ${RapidJSON_INCLUDEDIR}/rapidjson/reader.h ${tomlplusplus_LINK_LIBRARIES} ${tomlplusplus_CONFIG} ${IBERTY_LIBRARY})
+    ${RapidJSON_INCLUDEDIR}/rapidjson/reader.h ${tomlplusplus_LINK_LIBRARIES} ${tomlplusplus_CONFIG}
+    ${IBERTY_LIBRARY} ${PROTOZERO_INCLUDE_DIR}/protozero/pbf_reader.hpp)
 if(OPENCL_HPP_DIR)
   list(APPEND CPACK_MEMROOF_COMPILED_IN ${OPENCL_HPP_DIR}/CL/opencl.hpp)
 endif()

@@ -4,6 +4,7 @@
 
 #include "analysis/findings/findings.hpp"
 #include "analysis/measure/rates.hpp"
+#include "analysis/memory_name.hpp"
 #include "analysis/needs/efficiency.hpp"
 #include "analysis/summary/summaries.hpp"
 #include "support/error.hpp"
@@ -56,6 +57,8 @@ std::pair<Summary, summary::Placement> summarise(const summary::Context& context
   std::vector<DeviceResult> devices = summary::summarise_devices(context);
   Summary whole{summary::messages_on(context, devices), context.profile.runs, context.filter,
                 context.profile.launches.size(), context.work.profiled_stretches};
+  for (const auto& batch : context.profile.launch_batches)
+    whole.launches += std::max<std::uint64_t>(batch.launches, 1) - 1;
   whole.processes = summary::summarise_processes(context);
   whole.imbalance = summary::imbalance_of(whole.processes);
   summary::Kernels kernels = summary::summarise_kernels(context);
@@ -71,6 +74,8 @@ std::pair<Summary, summary::Placement> summarise(const summary::Context& context
   append(whole.notes, steps.notes);
   summary::Sites sites = summary::summarise_sites(context, std::move(kernels.results));
   whole.kernels = std::move(sites.kernels);
+  for (DeviceResult& device : whole.devices)
+    device.verdict.stated_pct_of_peak = summary::stated_share(whole.kernels, device);
   whole.sites = std::move(sites.results);
   whole.by = context.analysis.options().by;
   whole.groups = std::move(sites.groups);
@@ -92,7 +97,7 @@ Result Analysis::report(const Filter& filter) const {
   std::vector<RankedFinding> about_the_run = summary::transfer_findings(context, whole);
   append(about_the_run, findings::host_findings(whole));
   append(about_the_run, summary::dataflow_findings(context, whole, placement));
-  return findings::with_advice(std::move(whole), std::move(about_the_run));
+  return with_memory_named(findings::with_advice(std::move(whole), std::move(about_the_run)));
 }
 
 const sites::SiteIndex& Analysis::sites() const {
@@ -113,7 +118,8 @@ const sites::SiteIndex& Analysis::sites() const {
 }
 
 LaunchTotals Analysis::totals(scope::WorkView work, std::optional<double> window_ns) const {
-  LaunchTotals totals{work.launches.size() + work.transfers.size(), meters().time_ns(work)};
+  LaunchTotals totals{meters().calls(work.launches) + work.transfers.size(),
+                      meters().time_ns(work)};
   totals.traffic.values.fill(Unknown("only HBM is measured for a mix of kernels"));
   totals.traffic[Level::hbm] = hbm_of(meters(), work, window_ns);
   return totals;

@@ -1,14 +1,15 @@
 #include "analysis/kernel_kind.hpp"
 
+#include "support/demangle.hpp"
 #include "support/pattern.hpp"
+#include "vocabulary/collective.hpp"
 
 namespace memroof::analysis {
 
 bool is_collective(std::string_view name) {
   // In the function's own name, not in its template or parameter types.
-  static const support::Pattern collective(
-      R"((?i)^(?:[^<(]|\(anonymous namespace\))*\b(nccl|rccl|msccl|cross_device_reduce))");
-  return collective.found_in(name);
+  static const support::Pattern own_name(R"(^(?:[^<(]|\(anonymous namespace\)|<unnamed>)*)");
+  return names_a_collective(own_name.groups_in(support::without_template_return_type(name)).at(0));
 }
 
 bool is_fusable_operator(std::string_view name) {

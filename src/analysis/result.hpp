@@ -31,6 +31,7 @@ struct Verdict {
   Known<double> time_ns;    // that the rate is over
   Known<Traffic> hbm;
   Pipes pipes;
+  std::optional<double> stated_pct_of_peak;  // while kernels ran, by an input that has no bytes
 };
 std::string_view name_of(Verdict::Basis basis);
 
@@ -40,6 +41,7 @@ struct DeviceResult {
   std::string arch;
   std::string peak_source;
   std::string peak_basis;
+  std::string_view memory = "HBM";  // or "DRAM"
   Known<double> hbm_peak_bytes_per_s;
   Known<double> hbm_ceiling_bytes_per_s;  // the best that was measured
   std::uint64_t launches = 0;

@@ -121,7 +121,8 @@ std::string explain_refusal(const Error& error) {
       return "another tool holds the counters" + detail +
              "Wait for the other memroof, ncu or nsys to end, or run 'dcgmi profile --pause'.";
     case CUPTI_ERROR_API_NOT_IMPLEMENTED:
-      return "CUPTI is too old" + detail + "Counters need the one from CUDA 12.6 or later.";
+      return "CUPTI is too old" + detail +
+             "Counters need the one from CUDA 12.6 or later, and on Turing that of 12.9.";
     case CUPTI_ERROR_NOT_SUPPORTED:
     case CUPTI_ERROR_INVALID_CHIP_NAME:
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED:

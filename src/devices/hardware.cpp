@@ -8,6 +8,7 @@
 #include "devices/datasheet.hpp"
 #include "devices/properties.hpp"
 #include "devices/recognise.hpp"
+#include "support/pattern.hpp"
 #include "support/units.hpp"
 
 namespace memroof::devices {
@@ -237,6 +238,12 @@ std::string_view to_string(PeakSource source) {
       break;
   }
   return "derived";
+}
+
+bool Hardware::has_hbm() const {
+  static const support::Pattern graphics_or_mobile(
+      R"(^(sm_(7[25]|8[679]|1[12]\d)|gfx1(01[02]|03|1|20).*)$)");
+  return !graphics_or_mobile.found_in(arch);
 }
 
 std::optional<double> Hardware::fact(std::string_view key) const {

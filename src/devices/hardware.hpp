@@ -52,6 +52,7 @@ struct Hardware {
   std::vector<Diagnostic> warnings;
 
   [[nodiscard]] const Vendor& traits() const { return vendor_of(vendor); }
+  [[nodiscard]] bool has_hbm() const;  // true if it is unknown
   [[nodiscard]] std::optional<double> fact(std::string_view key) const;
 };
 

@@ -17,6 +17,7 @@ class CounterGrid {
  public:
   std::size_t column(std::string_view counter);
   void set(profile::Id launch, std::size_t column, double value);
+  void copy_row(profile::Id from, profile::Id to) { rows_[to] = rows_[from]; }
   void set_duration(profile::Id launch, double duration_ns);
 
   // NaN if it was not set.

@@ -31,7 +31,7 @@ support::sqlite::Database open_database(const std::filesystem::path& path) {
   const std::string log = path.string() + "-wal";
   std::error_code no_log;
   const bool has_log = std::filesystem::file_size(log, no_log) > 0 && !no_log;
-  if (!has_log && !ByteStream(path).gzipped()) return Database::open_untrusted(path);
+  if (!has_log && !ByteStream(path).compressed()) return Database::open_untrusted(path);
 
   // The copy stays readable after its folder is removed, for as long as it is open.
   const support::ScratchFolder folder;

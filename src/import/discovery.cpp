@@ -9,6 +9,7 @@
 #include <set>
 
 #include "import/byte_stream.hpp"
+#include "import/foreign_formats.hpp"
 #include "import/text/spoilt.hpp"
 #include "support/error.hpp"
 
@@ -39,7 +40,8 @@ std::string readable_formats() {
 // One that a person would expect to be read, and so must not be passed over in silence.
 bool is_spoilt_text(const InputFile& file) {
   const auto ends_it = [&](const char* suffix) { return file.name.ends_with(suffix); };
-  return std::ranges::any_of(std::array{".csv", ".json", ".txt", ".log", ".atp"}, ends_it) &&
+  return std::ranges::any_of(std::array{".csv", ".json", ".txt", ".log", ".atp", "-rep", ".sqlite"},
+                             ends_it) &&
          !text::why_spoilt(file.head).empty();
 }
 
@@ -49,14 +51,7 @@ std::string why_unrecognised(const InputFile& file) {
     return "the file is empty. Check that the run that wrote it finished.";
   }
   if (const auto why = text::why_spoilt(head); !why.empty()) return std::string(why);
-  if (file.name.ends_with(".ncu-rep")) {
-    return "only Nsight Compute can open its reports. Convert it with "
-           "'ncu --import REPORT --csv --page raw > report.csv'.";
-  }
-  if (file.name.ends_with(".nsys-rep") || file.name.ends_with(".qdrep")) {
-    return "only Nsight Systems can open its reports. Convert it with "
-           "'nsys export --type sqlite REPORT'.";
-  }
+  if (const auto why = why_foreign(file); !why.empty()) return std::string(why);
   return "the file is in no format that memroof knows, or is cut off in its header. " +
          readable_formats();
 }
@@ -78,7 +73,9 @@ class Finder {
     if (error) throw support::UserError(input, fmt::format("cannot be read: {}.", error.message()));
     if (fs::is_directory(status)) {
       visited_folders_.clear();
+      foreign_.clear();
       if (add_folder(input, 0)) return;
+      if (!foreign_.empty()) throw support::UserError(foreign_);
       throw support::UserError(
           input, found.notes.empty()
                      ? "the folder holds no file that memroof knows. " + readable_formats()
@@ -117,6 +114,8 @@ class Finder {
         const bool known = add_file(file);
         if (!known && is_spoilt_text(file))
           pass_over(path.string() + ": " + why_unrecognised(file));
+        if (!known && foreign_.empty() && !why_foreign(file).empty())
+          foreign_ = fmt::format("{}: {}", path.string(), why_foreign(file));
         any |= known;
       } catch (const support::UserError& unreadable) {
         pass_over(unreadable.what());
@@ -153,6 +152,7 @@ class Finder {
   void pass_over(const std::string& reason) { found.notes.push_back(skipped_file_note(reason)); }
 
   std::set<fs::path> visited_folders_;  // links can form a loop
+  std::string foreign_;                 // why the first file of another profiler is not read
   std::set<fs::path> taken_files_;
   std::map<std::pair<fs::path, const Format*>, std::size_t> group_of_;
 };

@@ -11,7 +11,8 @@ namespace memroof::import {
 
 InputFile InputFile::open(const std::filesystem::path& path) {
   InputFile file{.path = path, .name = support::lower_case(path.filename().string())};
-  if (file.name.ends_with(".gz")) file.name.resize(file.name.size() - 3);
+  if (file.name.ends_with(".gz") || file.name.ends_with(".zst"))
+    file.name.resize(file.name.rfind('.'));
   file.head.resize(head_bytes);
   file.head.resize(ByteStream(path).read(file.head));
   file.head.shrink_to_fit();

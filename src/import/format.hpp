@@ -16,7 +16,7 @@ namespace memroof::import {
 
 struct InputFile {
   std::filesystem::path path;
-  std::string name;  // the file's own name in lower case, without ".gz"
+  std::string name;  // the file's own name in lower case, without ".gz" or ".zst"
   std::string head;  // its first head_bytes, decompressed
 
   static constexpr std::size_t head_bytes = std::size_t{256} * 1024;
@@ -67,6 +67,8 @@ struct Format {
   bool (*recognises)(const InputFile& file);
   // Returns no part if the files are only companions. Throws UserError on bad input.
   std::vector<Part> (*read)(const Request& request);
+  // Its files only sum up others, and are read if no other input holds any work.
+  bool repeats_others = false;
 };
 
 // Every format, as listed in formats.cpp.

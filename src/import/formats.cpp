@@ -11,6 +11,8 @@
   EACH(rocprof_compute)       \
   EACH(rocprof)               \
   EACH(rocprofv3)             \
+  EACH(rocprof_stats)         \
+  EACH(rpd)                   \
   EACH(exchange)              \
   EACH(torch)                 \
   EACH(nsys)                  \

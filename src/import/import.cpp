@@ -6,6 +6,7 @@
 
 #include "import/discovery.hpp"
 #include "import/join/footprints.hpp"
+#include "import/timeline/check_trace.hpp"
 #include "import/timeline/validate_times.hpp"
 #include "profile/store.hpp"
 #include "spool/command_line.hpp"
@@ -18,7 +19,11 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
   DiscoveredInputs found = discover_inputs(inputs);
   std::vector<Part> parts;
   std::string failed_run;
-  for (auto& [format, request] : found.groups) {
+  const auto summaries = std::ranges::stable_partition(
+      found.groups, [](const auto& group) { return !group.format->repeats_others; });
+  for (auto group = found.groups.begin(); group != found.groups.end(); ++group) {
+    if (group == summaries.begin() && !parts.empty()) break;
+    auto& [format, request] = *group;
     request.wants_counter =
         options.wants_counter ? options.wants_counter : [](std::string_view) { return true; };
     try {
@@ -42,7 +47,10 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
                              "describes a run but holds none of its kernels or copies. Give the "
                              "folder with the run's other files.");
   }
-  for (Part& part : parts) timeline::validate_times(part);
+  for (Part& part : parts) {
+    timeline::validate_times(part);
+    timeline::check_trace(part.profile);
+  }
   auto footprint_runs = take_footprint_runs(parts);
   auto profile =
       with_footprints(join(std::move(parts), options.combine), std::move(footprint_runs));

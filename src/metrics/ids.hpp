@@ -58,6 +58,7 @@ inline constexpr std::string_view hbm_busy_pct = "hbm_busy_pct";
 inline constexpr std::string_view l2_busy_pct = "l2_busy_pct";
 inline constexpr std::string_view l1_busy_pct = "l1_busy_pct";
 inline constexpr std::string_view compute_busy_pct = "compute_busy_pct";
+inline constexpr std::string_view memory_busy_pct = "memory_busy_pct";
 
 // What tells the causes of an inverted order apart.
 inline constexpr std::string_view scalar_l2_bytes = "scalar_l2_bytes";  // with instruction fetches

@@ -19,6 +19,7 @@
   TABLE(Shape, shapes)                  \
   TABLE(Name, names)                    \
   TABLE(Launch, launches)               \
+  TABLE(LaunchBatch, launch_batches)    \
   TABLE(Transfer, transfers)            \
   TABLE(CopyBatch, copy_batches)        \
   TABLE(Range, ranges)                  \

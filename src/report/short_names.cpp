@@ -9,6 +9,7 @@
 #include <set>
 
 #include "report/terminal/layout.hpp"
+#include "support/demangle.hpp"
 #include "support/text.hpp"
 
 namespace memroof::report {
@@ -69,6 +70,7 @@ std::size_t end_of_arguments(std::string_view text) {
 }
 
 ParsedName parse(std::string_view name) {
+  name = support::without_template_return_type(name);
   const std::string plain = without_namespaces(name);
   const std::size_t end = plain.find_first_of("<(");
   std::string_view function = std::string_view(plain).substr(0, end);

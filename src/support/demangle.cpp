@@ -21,6 +21,22 @@ void append_to_name(const char* part, std::size_t size, void* context) {
 
 }  // namespace
 
+std::string_view without_template_return_type(std::string_view name) {
+  const std::size_t open = name.find_first_of("<(");
+  if (open == name.npos || name[open] == '(' || name.substr(open).starts_with("<unnamed>"))
+    return name;
+  int depth = 0;
+  for (std::size_t at = open; at + 1 < name.size(); ++at) {
+    if (name[at] == '<' || (name[at] == '(' && depth > 0)) ++depth;
+    if (name[at] == '>' || name[at] == ')') --depth;
+    if (depth > 0) continue;
+    if (name[at] == '(') break;
+    // Only a template's signature has a return type.
+    if (name[at] == ' ') return name.find('<', at) != name.npos ? name.substr(at + 1) : name;
+  }
+  return name;
+}
+
 std::string demangled(std::string_view symbol) {
   std::string text(symbol);
   if (!symbol.starts_with("_Z")) return text;  // a kernel called "f" is not the type float

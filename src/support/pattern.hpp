@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace re2 {
 class RE2;
@@ -15,6 +16,8 @@ class Pattern {
   explicit Pattern(std::string_view expression);  // throws UserError
 
   [[nodiscard]] bool found_in(std::string_view text) const;
+  // The first match, and then its groups. Empty if there is none.
+  [[nodiscard]] std::vector<std::string_view> groups_in(std::string_view text) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

@@ -9,6 +9,7 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/utf16.hpp"
 
 namespace memroof::support {
 
@@ -26,6 +27,7 @@ std::string read_text_file(const std::filesystem::path& file, std::string_view k
     throw UserError(file, fmt::format("it is over {} MiB, the limit for {}. Check that it is one.",
                                       largest_text_file_bytes >> 20, kind));
   }
+  if (has_utf16_mark(text)) text = Utf16Decoder(file).decode(text);
   if (const auto why = why_not_plain_text(text); !why.empty()) throw UserError(file, why);
   return text;
 }
@@ -55,8 +57,8 @@ std::string head_of(const std::filesystem::path& file) {
 }
 
 std::string_view why_not_plain_text(std::string_view head) {
-  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
-    return "the text is UTF-16, which memroof does not read. Save it as UTF-8.";
+  if (head.starts_with("version https://git-lfs")) {
+    return "the file is only a pointer of Git LFS. Fetch its content with 'git lfs pull'.";
   }
   if (head.starts_with("PK\x03\x04") || head.starts_with("\xd0\xcf\x11\xe0")) {
     return "the file is a workbook or a zip archive. Save the sheet as CSV, or unpack the archive.";

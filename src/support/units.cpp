@@ -9,6 +9,7 @@
 #include <span>
 
 #include "support/error.hpp"
+#include "support/spaces.hpp"
 #include "support/text.hpp"
 
 namespace memroof::support {
@@ -43,7 +44,8 @@ std::string in_fitting_unit(double value, std::span<const Unit> units) {
 // A number that is not negative, followed by one of `units`, or by nothing if `bare_size` is given.
 std::optional<double> quantity(std::string_view text, std::span<const Unit> units,
                                std::optional<double> bare_size) {
-  text = trimmed(text);
+  std::string storage;
+  text = trimmed(with_plain_spaces(text, storage));
   double number = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc{} || !std::isfinite(number) || number < 0) return std::nullopt;

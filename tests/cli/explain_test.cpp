@@ -59,7 +59,8 @@ TEST(Explain, SuggestsNearNames) {
 }
 
 TEST(Explain, ListsTheDevicesForAnUnknownOne) {
-  harness::expect_refusal(run_memroof({"explain", "flops", "--device", "rtx9090"}), "h100, h200");
+  harness::expect_refusal(run_memroof({"explain", "flops", "--device", "rtx9090"}),
+                          "h100, h100-nvl");
 }
 
 TEST(Explain, ReadsTheUsersMetricsFromTheConfigurationFolderAndTheFlag) {

@@ -135,7 +135,8 @@ TEST_F(Traces, BadFilesGiveOneMessage) {
   refused(changed("codexl.atp", " 0 0x1 0 0x5 Fiji 0x3 smooth {4096} {64}", ""),
           "codexl.atp:15: the entry stops short");
   refused(changed("codexl.csv", "25000.00", "lots"), "codexl.csv:5:");
-  refused(changed("nsys-stats.csv", "1000,3,", "1000,3000000000,"), "the limit of 20,000,000");
+  refused(changed("nsys-stats.csv", "1000,3,", "1000,3000000000000,"),
+          "too large or small to be true");
   refused(changed("nsys-stats.csv", "8.500,2", "8.500,3"), "different captures");
   refused(folder.write("run.nsys-rep", "NVIDIA Tegra Profiler Report"),
           "nsys export --type sqlite");

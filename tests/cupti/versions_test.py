@@ -56,7 +56,8 @@ class Versions(unittest.TestCase):
     def check_plan(self, version, chip, goal, passes, wanted, *counters):
         share = "%" if version == "12.6" and goal != "exact" else ""
         self.assertLessEqual({name + share for name in BYTES}, set(counters), goal)
-        if goal != "exact":
+        # The sampler refuses that one case, and names the version that it needs.
+        if goal != "exact" and (version, chip) != ("12.6", "TU104"):
             self.assertEqual(passes, "1", goal)
         if chip == "GH100" and version != "12.6":
             self.assertEqual(len(counters), int(wanted), goal)

@@ -36,24 +36,36 @@ TEST(Datasheets, EachIsWholeAndDocumented) {
 }
 
 TEST(Datasheets, MatchTheNamesThatDriversGiveAndNoOtherPart) {
-  const std::map<std::string, std::string> ids = {{"NVIDIA H100 80GB HBM3", "h100"},
-                                                  {"NVIDIA H100 PCIe", ""},
-                                                  {"NVIDIA H100 NVL", ""},
-                                                  {"NVIDIA H200", "h200"},
-                                                  {"NVIDIA H200 NVL", ""},
-                                                  {"NVIDIA GH200", ""},
-                                                  {"NVIDIA H100 80GB HBM3 MIG 1g.10gb", "h100"},
-                                                  {"NVIDIA GB200", ""},
-                                                  {"NVIDIA B200", "b200"},
-                                                  {"NVIDIA A100-SXM4-80GB", "a100-80gb"},
-                                                  {"NVIDIA A100 80GB PCIe", ""},
-                                                  {"NVIDIA A100-SXM4-40GB", "a100-40gb"},
-                                                  {"Tesla V100-SXM2-16GB", "v100"},
-                                                  {"MI300X_A1", "mi300x"},
-                                                  {"AMD Instinct MI250X", "mi250x"},
-                                                  {"AMD Instinct MI250", "mi250"},
-                                                  {"AMD Instinct MI250X/MI250", ""},
-                                                  {"RDNA35_HALO", "strix-halo"}};
+  const std::map<std::string, std::string> ids = {
+      {"NVIDIA H100 80GB HBM3", "h100"},
+      {"NVIDIA H100 PCIe", "h100-pcie"},
+      {"NVIDIA H100 NVL", "h100-nvl"},
+      {"NVIDIA H200", "h200"},
+      {"NVIDIA H200 NVL", "h200-nvl"},
+      {"NVIDIA GH200", "gh200"},
+      {"NVIDIA H100 80GB HBM3 MIG 1g.10gb", "h100"},
+      {"NVIDIA GB200", "gb200"},
+      {"NVIDIA B200", "b200"},
+      {"NVIDIA A100-SXM4-80GB", "a100-80gb"},
+      {"NVIDIA A100 80GB PCIe", "a100-80gb-pcie"},
+      {"NVIDIA A100-SXM4-40GB", "a100-40gb"},
+      {"Tesla V100-SXM2-16GB", "v100"},
+      {"NVIDIA A100-PCIE-40GB", "a100-40gb"},
+      {"NVIDIA GH200 144G HBM3e", "gh200-144gb"},
+      {"NVIDIA GH200 480GB", "gh200"},
+      {"NVIDIA H20", "h20"},
+      {"NVIDIA A10G", ""},
+      {"NVIDIA L40S", "l40s"},
+      {"Tesla V100S-PCIE-32GB", "v100s"},
+      {"NVIDIA GeForce RTX 4070 Ti", "rtx-4070-ti"},
+      {"NVIDIA GeForce RTX 4090 Laptop GPU", ""},
+      {"NVIDIA RTX PRO 6000 Blackwell Server Edition", ""},
+      {"Radeon RX 7900 XTX", "rx-7900-xtx"},
+      {"MI300X_A1", "mi300x"},
+      {"AMD Instinct MI250X", "mi250x"},
+      {"AMD Instinct MI250", "mi250"},
+      {"AMD Instinct MI250X/MI250", ""},
+      {"RDNA35_HALO", "strix-halo"}};
   for (const auto& [name, id] : ids) EXPECT_EQ(resolve({.name = name}).datasheet, id) << name;
 }
 
@@ -80,7 +92,7 @@ TEST(Hardware, TheDriversBusAndClockGiveThePeak) {
 
 TEST(Hardware, AnUnlistedPartHasNoPeakButARemedy) {
   const Hardware hardware =
-      resolve({"nvidia", "NVIDIA H100 NVL", "sm_90", {{"compute_units", 132}}});
+      resolve({"nvidia", "NVIDIA H100 CNX", "sm_90", {{"compute_units", 132}}});
   EXPECT_FALSE(hardware.hbm_peak);
   EXPECT_THAT(hardware.hbm_peak_unknown, HasSubstr("--peak-bandwidth"));
 }

@@ -209,8 +209,12 @@ Seeds amd_table_seeds() {
 }
 
 Seeds json_trace_seeds() {
-  return {fixture("traces/torch.json"), fixture("rocprofv3/70_results.json"),
-          fixture("formats/rocprof-trace.json")};
+  return {fixture("traces/torch.json"),
+          fixture("rocprofv3/70_results.json"),
+          fixture("formats/rocprof-trace.json"),
+          fixture("users-files/one-bad-name.json"),
+          fixture("users-files/merged-ranks.json"),
+          fixture("users-files/graph-kernels-missing.json")};
 }
 
 Seeds codexl_seeds() {
@@ -220,7 +224,21 @@ Seeds codexl_seeds() {
 
 Seeds database_seeds() {
   return {bundle({"traces/nsys.sql"}), bundle({"rocprofv3/70_results.sql"}),
-          bundle({"formats/rocprof-trace.sql"})};
+          bundle({"formats/rocprof-trace.sql"}), bundle({"formats/rpd.sql"}),
+          bundle({"formats/nsys-metrics.sql"})};
+}
+
+Seeds ncu_report_seeds() {
+  return {fixture("formats/two-launches.ncu-rep"), fixture("formats/two-launches.ncu-repz")};
+}
+
+Seeds log_seeds() {
+  Seeds seeds;
+  for (const char* name :
+       {"ncu-console.txt", "ncu-srun-label.out", "ncu-summary.csv", "ncu-then-time.out",
+        "ncu-utf16.csv", "nsys-stats.txt", "rocprof.stats.csv"})
+    seeds.push_back(fixture(fmt::format("users-files/{}", name)));
+  return seeds;
 }
 
 Seeds needs_and_ceilings_seeds() {
@@ -234,6 +252,8 @@ Seeds spool_seeds() { return {spool_seed()}; }
 constexpr auto all_targets = std::to_array<Target>({
     {"exchange", run_files, exchange_seeds},
     {"nsight_tables", run_files, nsight_seeds},
+    {"ncu_reports", run_files, ncu_report_seeds},
+    {"logs", run_files, log_seeds},
     {"amd_tables", run_files, amd_table_seeds},
     {"json_traces", run_files, json_trace_seeds},
     {"codexl", run_files, codexl_seeds},

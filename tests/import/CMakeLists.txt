@@ -1,1 +1,2 @@
 memroof_tests(LAYERS import LIBRARIES ZLIB::ZLIB RUNS memroof)
+memroof_python_tests(Import)

@@ -45,9 +45,9 @@ TEST_F(Inputs, GoesByContentAtAnyDepthAndPassesOverTheRest) {
 
 TEST_F(Inputs, WarnsOfWhatTheUserMayExpectToBeRead) {
   const auto file = folder.write("activity.csv", one_kernel);
-  folder.write("rank1/activity.csv", "\xff\xfep");
+  folder.write("rank1/activity.csv", "PK\x03\x04");
   EXPECT_THAT(read(folder.path()).notes.at(0).text,
-              HasSubstr("rank1/activity.csv: the text is UTF-16"));
+              HasSubstr("rank1/activity.csv: the file is a workbook"));
   std::filesystem::create_directory(file.string() + ".spool");
   EXPECT_THAT(harness::note_ids(read(file)), testing::ElementsAre("newer-recording"));
   EXPECT_THAT(error_for(folder.write("book.xlsx", "PK\x03\x04")),
@@ -77,9 +77,9 @@ TEST_F(Inputs, SaysWhyAnInputIsOfNoUse) {
   EXPECT_THAT(error_for(folder.write("empty.csv", "")), HasSubstr("empty.csv: the file is empty"));
   EXPECT_THAT(error_for(folder.write("other.csv", "a,b\n1,2\n")),
               HasSubstr("in no format that memroof knows"));
-  EXPECT_THAT(error_for(folder.write("wide.csv", std::string("\xff\xfeI\0D\0", 6))),
+  EXPECT_THAT(error_for(folder.write("wide.csv", std::string("\xff\xfe\0\xdcI\0", 6))),
               HasSubstr("UTF-16"));
-  EXPECT_THAT(error_for(folder.write("r.ncu-rep", "NVR")), HasSubstr("ncu --import"));
+  EXPECT_THAT(error_for(folder.write("r.ncu-rep", "NVR")), HasSubstr("does not begin as a report"));
 }
 
 TEST_F(Inputs, ACutOffOrDamagedGzipFileIsAnError) {

@@ -200,8 +200,12 @@ TEST_F(Limits, DeepFoldersAndLoopsOfLinks) {
 
 TEST_F(Limits, RunningOutOfMemoryNamesTheFile) {
   if (sanitized) GTEST_SKIP() << "AddressSanitizer ends the process where an allocation would fail";
-  const auto file =
-      folder.write("sum.csv", "Time (%),Total Time (ns),Instances,Name\n100,20000000,20000000,k\n");
+  // Each of its launches gets a row of 2,000 counters.
+  std::string table =
+      "Process ID,Kernel Name,Invocations,Section Name,Metric Name,Metric Unit,Average\n";
+  for (int metric = 0; metric < 2000; ++metric)
+    table += "1,k,200000,,sm__n" + std::to_string(metric) + ".sum,,1\n";
+  const auto file = folder.write("sum.csv", table);
   expect_refusal({"analyze", file}, "sum.csv: there is not enough memory");
 }
 

@@ -20,7 +20,7 @@ std::string without_descriptor_suffix(std::string_view name) {
   for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  return support::demangled(name);
+  return std::string(support::without_template_return_type(support::demangled(name)));
 }
 
 std::string_view one_spelling(std::string_view word) {

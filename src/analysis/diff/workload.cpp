@@ -88,9 +88,11 @@ std::vector<Work> kernels_of(const Context& context, const scope::Selection& cho
     const auto& launch = profile.launches[row];
     const Id kernel = index.of(launch);
     LikeCalls& like = strata[kernel][{launch.shape, {}}];
-    ++like.calls;
+    const std::uint64_t calls = context.meters.calls({&row, 1});
+    like.calls += calls;
     Work& work = kernels[kernel];
-    const auto time_ns = context.meters.time_ns(std::span<const Id>(&row, 1));
+    const auto time_ns =
+        context.meters.time_ns(std::span<const Id>(&row, 1)) / static_cast<double>(calls);
     if (!time_ns) continue;
     (launch.replayed ? like.replayed_ns : like.times_ns).push_back(static_cast<float>(*time_ns));
     work.times_ns.push_back(static_cast<float>(*time_ns));

@@ -181,15 +181,15 @@ Finding bound_finding(const RuleInput& input, bool saturated) {
   return bound == Bound::hbm ? unused_bandwidth(input) : near_another_roof(input, bound, saturated);
 }
 
+double product_of(const auto& size) {
+  return static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]);
+}
+
 // Too few waves in all to fill the GPU, by the launch's shape alone.
 std::string small_grid(const RuleInput& input, const profile::Shape& shape) {
   constexpr double least_share_of_slots = 0.25;
   const auto units = input.hardware.fact(devices::property::compute_units);
-  const auto product = [](const auto& size) {
-    return static_cast<double>(size[0]) * static_cast<double>(size[1]) *
-           static_cast<double>(size[2]);
-  };
-  const double blocks = product(shape.grid);
+  const double blocks = product_of(shape.grid);
   if (!units || blocks == 0) return {};
 
   if (blocks <= *units / 2) {
@@ -201,7 +201,7 @@ std::string small_grid(const RuleInput& input, const profile::Shape& shape) {
   const auto wave_size = input.hardware.fact(devices::property::wave_size);
   const auto slots = input.hardware.fact(devices::property::waves_per_unit);
   if (input.kernel.bound != Bound::latency || !wave_size || !slots) return {};
-  const double waves = blocks * std::ceil(product(shape.block) / *wave_size);
+  const double waves = blocks * std::ceil(product_of(shape.block) / *wave_size);
   if (waves == 0 || waves >= least_share_of_slots * *slots * *units) return {};
   return fmt::format("{:.0f} {}s for {:.0f} slots on {:.0f} {}s", waves, input.vendor().wave,
                      *slots * *units, *units, input.vendor().unit);
@@ -237,7 +237,11 @@ std::optional<Finding> too_few_waves(const RuleInput& input) {
   const ShapeResult& longest = kernel.shapes.front();
   const std::string evidence = small_grid(input, longest.shape);
   if (evidence.empty()) return low_occupancy(input, longest.shape);
-  const auto saving_ns = longest.time_ns * roofline::slack_of(kernel);
+  // More blocks can at best put the idle units to work.
+  const double blocks = product_of(longest.shape.grid);
+  const double idle_share = 1 - blocks / *input.hardware.fact(devices::property::compute_units);
+  const auto saving_ns =
+      longest.time_ns * std::min(roofline::slack_of(kernel), idle_share >= 0.5 ? idle_share : 1);
   return Finding{"too-few-waves"_id,
                  "The launch is too small to fill the GPU. Split the work into more blocks, batch "
                  "several problems, or run other kernels beside it.",

@@ -67,11 +67,13 @@ std::optional<double> LaunchTimes::total_ns(std::span<const profile::Id> launche
   scope::for_each_prefetched(*profile_, launches, [&](profile::Id row) {
     const auto stand_in = stand_ins_ns_.find(row);
     const auto time_ns = stand_in == stand_ins_ns_.end() ? free_running_ns(row) : stand_in->second;
-    if (!time_ns) return;
-    sum_ns += *time_ns;
+    // A trace in whole microseconds gives a shorter kernel no length.
+    const auto& launch = profile_->launches[row];
+    if (!time_ns && (launch.replayed || !launch.timed())) return;
+    sum_ns += time_ns.value_or(0);
     ++known;
   });
-  if (known == 0) return std::nullopt;
+  if (sum_ns == 0) return std::nullopt;
   return sum_ns * (static_cast<double>(launches.size()) / static_cast<double>(known));
 }
 

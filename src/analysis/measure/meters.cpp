@@ -77,7 +77,17 @@ Meters::Meters(const profile::Profile& profile, const Options& options,
                const metrics::Catalog& catalog)
     : profile_(&profile),
       devices_(meters_for(profile, options, catalog)),
-      times_(profile, devices_) {}
+      times_(profile, devices_) {
+  for (const auto& batch : profile.launch_batches)
+    batches_[batch.launch] = std::max<std::uint64_t>(batch.launches, 1);
+}
+
+std::uint64_t Meters::calls(std::span<const profile::Id> launches) const {
+  if (batches_.empty()) return launches.size();
+  std::uint64_t count = 0;
+  for (const profile::Id row : launches) count += batches_.contains(row) ? batches_.at(row) : 1;
+  return count;
+}
 
 Known<double> Meters::time_ns(scope::WorkView work) const {
   auto total_ns = times_.total_ns(work.launches);

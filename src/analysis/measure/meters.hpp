@@ -27,6 +27,8 @@ class Meters {
   [[nodiscard]] Known<double> time_ns(std::span<const profile::Id> launches) const {
     return {times_.total_ns(launches), no_times};
   }
+  // A row of a summary counts as all its launches.
+  [[nodiscard]] std::uint64_t calls(std::span<const profile::Id> launches) const;
   // The durations added up, whether or not they overlap.
   [[nodiscard]] Known<double> time_ns(scope::WorkView work) const;
 
@@ -42,6 +44,7 @@ class Meters {
   const profile::Profile* profile_;
   std::vector<DeviceMeter> devices_;
   LaunchTimes times_;
+  std::map<profile::Id, std::uint64_t> batches_;
 };
 
 }  // namespace memroof::analysis::measure

@@ -1,5 +1,6 @@
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/roofline/roofline.hpp"
 
@@ -63,6 +64,16 @@ void add_pipe_roofs(const measure::Evidence& evidence, std::vector<Roof>& roofs)
   if (busiest && std::ranges::none_of(roofs, says_the_same)) roofs.push_back(*busiest);
 }
 
+// NVIDIA counts the pipe of loads and stores as compute and as memory. Where it is the busiest of
+// both, the two shares are equal, and L1 is the limit.
+bool busiest_pipe_loads_and_stores(const measure::Evidence& evidence) {
+  const auto compute = evidence.value(metrics::id::compute_busy_pct);
+  const auto memory = evidence.value(metrics::id::memory_busy_pct);
+  return compute && memory && std::abs(*compute - *memory) < 0.015 &&
+         *compute >= limiting_nearness * attainable_pct_of_peak &&
+         evidence.value(metrics::id::l1_busy_pct) > *compute - 1;
+}
+
 // The vendor's busy shares also see limits that bytes and FLOPs do not: tag lookups, integer work.
 // But they run high beside any real limit (NVIDIA's L2 is 93% busy in a plain copy), so each must
 // stand well clear of the roofs that are already known.
@@ -80,7 +91,7 @@ void add_busy_shares(const measure::Evidence& evidence, const MeasuredKernel& ke
   constexpr double least_lead_pct = 20;
   for (const auto& [metric, bound, label] : shares) {
     const auto pct = evidence.value(metric);
-    if (!pct) continue;
+    if (!pct || (bound == Bound::compute && busiest_pipe_loads_and_stores(evidence))) continue;
     const auto outweighs = [&](const Roof& roof) {
       const bool same_part = roof.bound == bound;
       if (bound == Bound::hbm) return same_part;

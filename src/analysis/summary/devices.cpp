@@ -19,6 +19,7 @@ void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
   const devices::Hardware& hardware = meter.hardware();
   device.name = hardware.name;
   device.arch = hardware.arch;
+  device.memory = hardware.has_hbm() ? "HBM" : "DRAM";
   if (hardware.hbm_peak) {
     device.hbm_peak_bytes_per_s = hardware.hbm_peak->value;
     device.peak_source = to_string(hardware.hbm_peak->source);
@@ -119,7 +120,7 @@ std::optional<scope::Extent> sampled_extent(const Context& context, profile::Id 
 DeviceResult summarise_device(const Context& context, profile::Id id, scope::WorkView work) {
   const DeviceMeter& meter = context.meters.device(id);
   DeviceResult device{.id = id,
-                      .launches = work.launches.size(),
+                      .launches = context.meters.calls(work.launches),
                       .transfers = work.transfers.size(),
                       .steady = Unknown("it takes an unbroken stretch of 1,000 sampled launches")};
   describe_hardware(meter, device);

@@ -43,8 +43,8 @@ std::pair<LaunchTotals, measure::Measurement> measure_launches(const Context& co
   const auto& meter = context.meters.device(context.profile.launches[launches.front()].device);
   const auto time_ns = context.meters.time_ns(launches);
   measure::Measurement measurement = meter.measure(launches, time_ns);
-  return {{launches.size(), time_ns, traffic_of(meter, measurement, launches.size(), time_ns)},
-          measurement};
+  const std::uint64_t calls = context.meters.calls(launches);
+  return {{calls, time_ns, traffic_of(meter, measurement, calls, time_ns)}, measurement};
 }
 
 // A size needs only the times of its shapes, to tell which is the longest.
@@ -63,7 +63,7 @@ std::vector<ShapeResult> shapes_of(const Context& context, Launches launches,
     } else if (with_traffic) {
       static_cast<LaunchTotals&>(shape) = measure_launches(context, rows).first;
     } else {
-      shape.calls = rows.size();
+      shape.calls = context.meters.calls(rows);
       shape.time_ns = context.meters.time_ns(rows);
     }
     shapes.push_back(std::move(shape));

@@ -10,7 +10,7 @@ ProcessResult summarise_process(const Context& context, profile::Id id, scope::W
                         .host = context.profile.runs.at(row.run).host,
                         .rank = row.rank,
                         .command = row.command,
-                        .launches = work.launches.size(),
+                        .launches = context.meters.calls(work.launches),
                         .transfers = work.transfers.size()};
   set_window(context, work, scope::extent_of(context.profile, work), process);
   process.hbm = context.analysis.totals(work, process.window_ns).traffic[Level::hbm];

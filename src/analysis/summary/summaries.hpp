@@ -84,6 +84,8 @@ Steps summarise_steps(const Context& context);
 StepsAndLoops with_loops(Steps steps, const Context& context, const std::vector<BudgetPart>& parts);
 std::vector<DeviceResult> with_verdicts(std::vector<DeviceResult> devices, const Context& context,
                                         const StepsAndLoops& steps);
+std::optional<double> stated_share(const std::vector<KernelResult>& kernels,
+                                   const DeviceResult& device);
 std::vector<RankedFinding> transfer_findings(const Context& context, const Summary& summary);
 // Adds the sites that only made buffers.
 std::vector<BufferResult> summarise_buffers(const Context& context, const Placement& placement,

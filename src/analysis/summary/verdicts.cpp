@@ -63,6 +63,22 @@ std::string_view why_no_main_loop(const Context& context, const DeviceResult& de
 
 }  // namespace
 
+std::optional<double> stated_share(const std::vector<KernelResult>& kernels,
+                                   const DeviceResult& device) {
+  if (device.verdict.step || (device.verdict.hbm && device.verdict.hbm->pct_of_peak))
+    return std::nullopt;
+  double time_ns = 0;
+  double weighted = 0;
+  for (const KernelResult& kernel : kernels) {
+    if (kernel.device != device.id) continue;
+    const Roof* roof = kernel.roofline.roof(Bound::hbm);
+    if (roof == nullptr || roof->limit || !kernel.time_ns) return std::nullopt;
+    time_ns += *kernel.time_ns;
+    weighted += *kernel.time_ns * roof->pct;
+  }
+  return time_ns > 0 ? std::optional(weighted / time_ns) : std::nullopt;
+}
+
 std::vector<DeviceResult> with_verdicts(std::vector<DeviceResult> devices, const Context& context,
                                         const StepsAndLoops& steps) {
   const scope::WorkSet all =

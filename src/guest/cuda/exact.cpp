@@ -13,14 +13,10 @@
 #include "guest/cuda/other_tools.hpp"
 #include "guest/cuda/range_profiler.hpp"
 #include "spool/folder.hpp"
+#include "vocabulary/collective.hpp"
 
 namespace memroof::guest {
 namespace {
-
-// A replayed kernel that waits for another GPU or process would wait for ever.
-bool talks_to_peers(std::string_view name) {
-  return name.find("nccl") != name.npos || name.find("nvshmem") != name.npos;
-}
 
 class LaunchCounter {
  public:
@@ -50,7 +46,8 @@ class LaunchCounter {
 
 void LaunchCounter::before_launch(Session& session, const LaunchCall& call) {
   std::unique_lock turn(turn_mutex_);
-  if (talks_to_peers(call.identity().mangled_name) || call.is_captured() ||
+  // A replayed kernel that waits for another GPU or process would wait for ever.
+  if (names_a_collective(call.identity().mangled_name) || call.is_captured() ||
       !picker_.pick(call.identity(), [&] { return signatures_.of(call.arguments()); })) {
     return;
   }

@@ -74,6 +74,10 @@ model::Simulation read_rows(const InputFile& file, const Constants& constants) {
         .write_bytes = figure(written, 1),
         .time_ns = figure(time.column, time.unit_ns),
         .latency_ns = figure(latency.column, latency.unit_ns)};
+    // Such as a row of units.
+    if (!row.read_bytes && !row.write_bytes && !row.time_ns && !row.latency_ns &&
+        !table.number(time.column))
+      continue;
     if (row.time_ns == 0)
       table.fail("the time is zero, so there is no bandwidth. Leave it empty if it is unknown.");
     row.derive_rates();

@@ -16,6 +16,6 @@ bool same_column_name(std::string_view a, std::string_view b);
 // The separator under which `line` holds all the names, if any. `fields` then has the line's
 // fields.
 std::optional<char> header_separator(std::string_view line, std::span<const std::string_view> names,
-                                     Fields& fields);
+                                     Fields& fields, bool may_be_aligned = false);
 
 }  // namespace memroof::import::text

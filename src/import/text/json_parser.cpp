@@ -54,6 +54,31 @@ class JsonInput {
   [[nodiscard]] bool ended() const { return block_.empty(); }
   void took_token() { bytes_since_token_ = 0; }
 
+  // Passes over the text up to an object that begins with `key`, and puts `opening` in its place.
+  // Returns how many objects had that key elsewhere.
+  std::size_t resume_at(std::string_view key, std::string_view opening) {
+    const std::string wanted = fmt::format("{{\"{}\"", key);
+    std::size_t passed = 0;
+    for (std::string last(wanted.size(), ' '); !ended();) {
+      took_token();
+      const char next = Take();
+      if (static_cast<unsigned char>(next) <= ' ') continue;
+      last.erase(0, 1) += next;
+      if (last == wanted) {
+        const auto taken = ended() ? 0 : static_cast<std::size_t>(next_ - block_.data());
+        count_lines(block_.substr(0, taken));
+        // In one piece with the rest of the block, which may be a part of the last such piece.
+        std::string text = fmt::format("{}{}{}", opening, wanted, block_.substr(taken));
+        block_offset_ += block_.size() - text.size();
+        resumed_ = std::move(text);
+        use_block(resumed_);
+        break;
+      }
+      if (last.ends_with(std::string_view(wanted).substr(1))) ++passed;
+    }
+    return passed;
+  }
+
   // The message quotes nothing, since the text could be part of the program's environment.
   [[noreturn]] void fail_at(std::size_t offset, std::string_view cause_and_remedy) {
     count_lines(block_.substr(0, offset - std::min(offset, block_offset_)));
@@ -100,6 +125,7 @@ class JsonInput {
   const std::filesystem::path* origin_;
   ByteStream* bytes_ = nullptr;
   std::vector<char> buffer_;
+  std::string resumed_;
   std::string_view block_;
   std::size_t block_offset_ = 0;
   std::size_t line_ = 1;  // at the start of the block
@@ -128,11 +154,13 @@ class JsonTokens : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonTo
     return Default();
   }
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
-    handler_->string(checked({text, size}));
+    if (!is_whole({text, size})) return false;
+    handler_->string({text, size});
     return Default();
   }
   bool Key(const char* name, rapidjson::SizeType size, bool /*copy*/) {
-    handler_->key(checked({name, size}));
+    if (!is_whole({name, size})) return false;
+    handler_->key({name, size});
     return Default();
   }
   bool StartObject() {
@@ -168,14 +196,11 @@ class JsonTokens : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonTo
 
   // RapidJSON 1.1 lets the second half of a surrogate pair stand alone, as in "\udce9", which is
   // how Python writes a byte that was not UTF-8.
-  [[nodiscard]] std::string_view checked(std::string_view text) const {
+  static bool is_whole(std::string_view text) {
     for (std::size_t at = 0; (at = text.find('\xed', at)) != std::string_view::npos;) {
-      if (static_cast<unsigned char>(text[++at]) < 0xa0) continue;
-      input_->fail_at(input_->Tell() - 1,
-                      "the text that ends there has half of a surrogate pair. Mend or delete its "
-                      "\\u escape.");
+      if (static_cast<unsigned char>(text[++at]) >= 0xa0) return false;
     }
-    return text;
+    return true;
   }
 
   JsonInput* input_;
@@ -188,9 +213,20 @@ class JsonTokens : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonTo
 void parse_json_input(JsonInput& input, JsonHandler& handler) {
   constexpr unsigned flags =
       unsigned{rapidjson::kParseValidateEncodingFlag} | rapidjson::kParseNumbersAsStringsFlag;
-  JsonTokens tokens(input, handler);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(input, tokens);
-  if (!result.IsError()) return;
+  rapidjson::ParseResult result;
+  for (;;) {
+    JsonTokens tokens(input, handler);
+    result = rapidjson::Reader().Parse<flags>(input, tokens);
+    if (!result.IsError()) return;
+    const auto resumption = input.ended() ? std::nullopt : handler.resumption();
+    if (!resumption) break;
+    handler.lose_records(1 + input.resume_at(resumption->first_key, resumption->opening));
+    if (input.ended()) return;
+  }
+  if (result.Code() == rapidjson::kParseErrorTermination)
+    input.fail_at(
+        input.Tell() - 1,
+        "the text that ends there has half of a surrogate pair. Mend or delete its \\u escape.");
   if (result.Code() == rapidjson::kParseErrorStringInvalidEncoding)
     input.fail_at(result.Offset(), not_utf8);
   if (input.ended()) {

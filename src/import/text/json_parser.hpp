@@ -34,6 +34,15 @@ class JsonHandler {
   virtual void string(std::string_view text) = 0;
   virtual void number(JsonNumber number) = 0;
   virtual void null() = 0;
+
+  // To outlive a fault, a handler names the key with which each of its records begins, and the text
+  // that opens its list of them. Reading then goes on at the next record, as if a new document
+  // began.
+  struct Resumption {
+    std::string_view first_key, opening;
+  };
+  virtual std::optional<Resumption> resumption() { return std::nullopt; }
+  virtual void lose_records(std::size_t /*count*/) {}
 };
 
 // Each throws UserError, which names the file, on anything but well-formed JSON in UTF-8.

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "import/text/spaces.hpp"
 #include "support/error.hpp"
+#include "support/spaces.hpp"
 #include "support/text.hpp"
 #include "support/text_file.hpp"
 
@@ -40,7 +40,15 @@ bool Fields::split(std::string_view line, char separator) {
   parsed_.clear();
   parsed_ends_.clear();
   plain_count_ = 0;
-  line = with_plain_spaces(line, respaced_line_);
+  line = support::with_plain_spaces(line, respaced_line_);
+  if (separator == ' ') {
+    std::vector<std::string_view> cells;
+    for (line = support::trimmed(line); !line.empty();
+         line = support::trimmed(line.substr(cells.back().size())))
+      cells.push_back(line.substr(0, line.find("  ")));
+    assign(cells);
+    return true;
+  }
 
   const auto* quote = static_cast<const char*>(memrchr(line.data(), '"', line.size()));
   if (quote == nullptr) {
@@ -58,8 +66,18 @@ bool Fields::split(std::string_view line, char separator) {
   return true;
 }
 
+void Fields::assign(std::span<const std::string_view> cells) {
+  parsed_.clear();
+  parsed_ends_.clear();
+  plain_count_ = 0;
+  for (const std::string_view cell : cells) {
+    parsed_ += cell;
+    parsed_ends_.push_back(static_cast<std::uint32_t>(parsed_.size()));
+  }
+}
+
 bool Fields::continue_with(std::string_view line) {
-  parse(with_plain_spaces(line, respaced_line_));
+  parse(support::with_plain_spaces(line, respaced_line_));
   row_ended_ = false;
   parse("\n");
   return row_ended_;

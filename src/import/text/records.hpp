@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ class Fields {
   Fields& operator=(const Fields&) = delete;
   ~Fields();
 
+  // Fields that are parted already.
+  void assign(std::span<const std::string_view> cells);
+  // A space as the separator stands for two or more.
   // Each returns false if the line ends inside quotes, so that the row goes on in the next.
   bool split(std::string_view line, char separator);
   bool continue_with(std::string_view line);
@@ -54,6 +58,7 @@ class Records {
 
   bool next_line();
   [[nodiscard]] std::string_view line() const { return line_; }
+  void drop_label(std::string_view rest_of_line) { line_ = rest_of_line; }
   [[nodiscard]] bool line_is_unterminated() const { return unterminated_; }
   [[nodiscard]] std::size_t row_line_number() const { return row_line_number_; }
 

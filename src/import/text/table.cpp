@@ -6,8 +6,11 @@
 #include <set>
 
 #include "import/text/header.hpp"
+#include "import/text/log_lines.hpp"
 #include "import/text/records.hpp"
 #include "import/text/spoilt.hpp"
+#include "support/spaces.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace memroof::import::text {
@@ -35,20 +38,39 @@ DecimalMark mark_that_groups(std::string_view text) {
 Table::Table(std::filesystem::path path, TableOptions options)
     : path_(std::move(path)),
       options_(std::move(options)),
-      records_(std::make_unique<Records>(path_)) {
+      records_(std::make_unique<Records>(path_)),
+      rank_(options_.rank) {
   read_header();
 }
 
 Table::~Table() = default;
 
+bool Table::next_own_line() {
+  while (records_->next_line()) {
+    if (!rank_) return true;
+    const auto [rank, rest] = without_label(records_->line());
+    records_->drop_label(rest);
+    if (rank == *rank_) return true;
+    if (!options_.rank &&
+        header_separator(rest, options_.required, records_->fields, options_.may_be_aligned))
+      fail("another rank's table begins here. Give each rank's lines their own file.");
+  }
+  return false;
+}
+
 void Table::read_header() {
   Fields& fields = records_->fields;
-  while (records_->next_line()) {
-    if (options_.is_remark && options_.is_remark(records_->line())) continue;
-    const auto separator = header_separator(records_->line(), options_.required, fields);
+  while (next_own_line()) {
+    const LogLine plain =
+        rank_ ? LogLine{*rank_, records_->line()} : without_label(records_->line());
+    if (options_.is_remark && options_.is_remark(plain.text)) continue;
+    const auto separator =
+        header_separator(plain.text, options_.required, fields, options_.may_be_aligned);
     if (!separator) continue;
+    if (plain.text.size() < records_->line().size()) rank_ = plain.rank;
     records_->separator = *separator;
     take_columns();
+    if (separator == ' ') read_ruler();
     return;
   }
   if (const auto why = why_spoilt(InputFile::open(path_).head); !why.empty())
@@ -57,6 +79,53 @@ void Table::read_header() {
                  fmt::format("no line names the columns {}. The file is empty, cut off or of "
                              "another kind.",
                              fmt::join(options_.required, ", ")));
+}
+
+void Table::read_ruler() {
+  while (next_own_line() && support::trimmed(records_->line()).empty()) {
+  }
+  std::string storage;
+  column_starts_ = columns_of_ruler(support::with_plain_spaces(records_->line(), storage));
+  if (column_starts_.size() == columns_.size()) return;
+  fail("the header needs a run of dashes under each column. Use the tool's own output.");
+}
+
+bool Table::split_aligned_row() {
+  std::string storage;
+  const std::string_view text = support::with_plain_spaces(records_->line(), storage);
+  if (header_separator(text, options_.required, records_->fields, true)) {
+    if (row_repeats_header()) read_ruler();
+    return true;
+  }
+  if (!columns_of_ruler(text).empty()) column_starts_.clear();
+  const std::string_view words = support::trimmed(text);
+  const auto blanks = std::ranges::count_if(words, [](char c) { return c == ' ' || c == '\t'; });
+  const bool starts_as_a_row =
+      parse_number_with_either_mark(words.substr(0, words.find_first_of(" \t"))).has_value();
+  if (column_starts_.empty() || !starts_as_a_row || blanks < std::ssize(columns_) / 2) return false;
+  const auto cells = cells_at(text, column_starts_);
+  if (!cells || cells->back().empty())
+    fail("the row is cut off, or does not line up with the header. Use the tool's own output.");
+  records_->fields.assign(*cells);
+  return true;
+}
+
+// A job's log goes on after the table, and its other streams may write between the rows.
+bool Table::split_separated_row() {
+  const std::string_view text = records_->line();
+  const auto starts_plainly = [&] {
+    return text.starts_with('"') || text.starts_with(records_->separator) ||
+           parse_number_with_either_mark(
+               support::trimmed(text.substr(0, text.find(records_->separator))));
+  };
+  if (first_row_.line == 0) {
+    rows_start_plainly_ = starts_plainly();
+  } else if (rows_start_plainly_ && !starts_plainly() &&
+             2 * (std::ranges::count(text, records_->separator) + 1) <= std::ssize(columns_)) {
+    return false;
+  }
+  records_->split_row();
+  return true;
 }
 
 void Table::take_columns() {
@@ -107,9 +176,9 @@ Column Table::column(std::string_view name) const {
 }
 
 bool Table::next_row() {
-  while (records_->next_line()) {
+  while (next_own_line()) {
     if (options_.is_remark && options_.is_remark(records_->line())) continue;
-    records_->split_row();
+    if (!(records_->separator == ' ' ? split_aligned_row() : split_separated_row())) continue;
     const Fields& fields = records_->fields;
     if (fields.empty_from(fields[0] == "```" ? 1 : 0)) continue;  // blank, or the end of a paste
     if (row_repeats_header()) {
@@ -239,11 +308,12 @@ DecimalMark Table::mark_of_ambiguous(Column column, std::string_view field, bool
 // The column's own numbers decide. Other columns may hold text such as the version 5.7, so they
 // count only if they all agree.
 std::optional<DecimalMark> Table::mark_shown_anywhere(Column column) const {
-  Table again(path_,
-              {.required = options_.required, .rows_may_end_after = options_.rows_may_end_after});
+  TableOptions options = options_;
+  options.is_remark = nullptr;
+  Table again(path_, std::move(options));
   Records& records = *again.records_;
   std::set<DecimalMark> shown;
-  while (records.next_line()) {
+  while (again.next_own_line()) {
     records.fields.split(records.line(), records.separator);
     for (Column i = 0; i < records.fields.size(); ++i) {
       if (!has_point_or_comma(records.fields[i])) continue;
@@ -277,6 +347,26 @@ void Table::fail_on(Column column, std::string_view problem) const {
                    row_is_unterminated()
                        ? "The file may be cut off: copy it again, or delete that row."
                        : "Mend or delete the row."));
+}
+
+std::vector<std::string> ranks_with_table(const std::filesystem::path& path,
+                                          std::span<const std::string_view> names) {
+  constexpr std::size_t most_ranks = 1024;  // each costs a pass over the file
+  std::vector<std::string> ranks;
+  for (Records records(path); records.next_line();) {
+    const auto [rank, text] = without_label(records.line());
+    if (!header_separator(text, names, records.fields)) continue;
+    if (rank.empty() && ranks.empty()) break;
+    if (std::ranges::count(ranks, rank) == 0) ranks.emplace_back(rank);
+    if (ranks.size() > most_ranks) {
+      throw support::UserError(
+          path,
+          fmt::format(
+              "it holds the tables of more than the limit of {} ranks. Give each its own file.",
+              most_ranks));
+    }
+  }
+  return ranks;
 }
 
 bool names_a_total(std::string_view name) {

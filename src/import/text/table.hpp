@@ -7,8 +7,9 @@
 //   while (table.next_row()) use(table.integer(start));
 //
 // It takes a byte-order mark, any line ending, commas, semicolons or tabs, blank rows, a repeated
-// header, and any text above the header. Column names match in any letter case, with '_', '-' and
-// ' ' alike. Every fault is a UserError that names the file and the line.
+// header, text above the header and among the rows, and a rank or time before each line. Column
+// names match in any letter case, with '_', '-' and ' ' alike. Every fault is a UserError that
+// names the file and the line.
 
 #include <cstdint>
 #include <filesystem>
@@ -16,6 +17,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +35,12 @@ inline constexpr std::string_view rounding_remedy =
     "Use the original file, or have the spreadsheet take the time columns as text.";
 
 // For Format::recognises: whether a line near the file's start holds all these column names.
-bool has_columns(const InputFile& file, std::initializer_list<std::string_view> names);
+bool has_columns(const InputFile& file, std::initializer_list<std::string_view> names,
+                 bool may_be_aligned = false);
+
+// The labels of the ranks whose lines hold such a table, as in a job's log. Empty if it has none.
+std::vector<std::string> ranks_with_table(const std::filesystem::path& path,
+                                          std::span<const std::string_view> names);
 
 struct TableOptions {
   // The header is the first line that holds all of these.
@@ -45,6 +52,11 @@ struct TableOptions {
   // For writers that never print three decimals: 1,234 and 1.234 are then both whole numbers,
   // unless they stand unquoted between commas.
   bool three_digits_are_grouped = false;
+  // For writers that can also line the columns up under a row of dashes. The first must hold
+  // numbers.
+  bool may_be_aligned = false;
+  // Reads only this rank's lines. Without it, tables of several ranks are refused.
+  std::optional<std::string> rank;
 };
 
 // What opening a table throws when no line has the required columns.
@@ -100,7 +112,12 @@ class Table {
     std::size_t fields = 0;  // with the empty ones at its end
   };
 
+  bool next_own_line();
   void read_header();
+  void read_ruler();
+  // Each returns false for a line of other text.
+  bool split_aligned_row();
+  bool split_separated_row();
   void take_columns();
   [[nodiscard]] bool row_repeats_header() const;
   [[nodiscard]] bool row_is_another_header() const;
@@ -115,6 +132,10 @@ class Table {
   std::filesystem::path path_;
   TableOptions options_;
   std::unique_ptr<Records> records_;
+  std::optional<std::string> rank_;  // set if the lines have labels
+  std::vector<std::size_t>
+      column_starts_;                // of an aligned table; empty below another table's ruler
+  bool rows_start_plainly_ = false;  // with a quote or a number
   std::vector<std::string> columns_;
   RowLength header_, first_row_;
   std::size_t fewest_fields_ = 0;

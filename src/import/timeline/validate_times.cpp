@@ -55,6 +55,16 @@ void validate_times(Part& part) {
   profile::Profile& all = part.profile;
   std::uint64_t of_work = 0;
   std::uint64_t of_calls = 0;
+  // CUPTI gives both times as 0 where it could not collect them.
+  const auto drop_zeros = [&](profile::Work& work) {
+    if (work.start_ns != 0 || work.end_ns != 0 ||
+        !all.runs[all.processes[work.process].run].has_timeline)
+      return;
+    work.start_ns = work.end_ns = profile::no_time;
+    ++of_work;
+  };
+  std::ranges::for_each(all.launches, drop_zeros);
+  std::ranges::for_each(all.transfers, drop_zeros);
   profile::for_each_table(all, [&]<typename Row>(std::vector<Row>& rows) {
     if constexpr (profile::table_of<Row>.times != profile::Times::none) {
       (profile::table_of<Row>.core ? of_work : of_calls) += drop_impossible_times(rows);

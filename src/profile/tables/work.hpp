@@ -156,15 +156,31 @@ struct Transfer : Work {
   }
 };
 
+struct LaunchBatch {
+  IdOf<Launch> launch;
+  std::uint64_t launches = 0;
+
+  static constexpr Table table{
+      .name = "launch_batches",
+      .row_name = "batch of launches",
+      .meaning = "A launch that stands for a summary's row, and has the time of all its launches.",
+      .large = true};
+  static void columns(auto& row, auto&& visit) {
+    visit({"launch", "", Role::position}, row.launch);
+    visit({"launches"}, row.launches);
+  }
+};
+
 struct CopyBatch {
   IdOf<Transfer> transfer;
   std::uint64_t copies = 0;
 
-  static constexpr Table table{
-      .name = "copy_batches",
-      .row_name = "batch of copies",
-      .meaning = "A transfer that stands for several copies, which the driver made as one.",
-      .large = true};
+  static constexpr Table table{.name = "copy_batches",
+                               .row_name = "batch of copies",
+                               .meaning =
+                                   "A transfer that stands for several: those that the driver made "
+                                   "as one, or a summary's row.",
+                               .large = true};
   static void columns(auto& row, auto&& visit) {
     visit({"transfer", "", Role::position}, row.transfer);
     visit({"copies"}, row.copies);

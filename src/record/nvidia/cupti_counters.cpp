@@ -55,6 +55,9 @@ class PmSampling final : public CounterSource {
       evaluators_.emplace_back(CUPTI_PROFILER_TYPE_PM_SAMPLING, cupti::chip_name(gpu_.id),
                                plan.counters, availability);
     }
+    if (evaluators_.front().passes() > 1)
+      throw cupti::Error(CUPTI_ERROR_API_NOT_IMPLEMENTED,
+                         "it cannot sample these counters together");
     for (std::size_t counter = 0; counter < evaluators_.front().names().size(); ++counter)
       shares_.push_back(evaluators_.front().is_share(counter));
     configure();

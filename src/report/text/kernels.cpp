@@ -156,7 +156,7 @@ std::string saving_basis(Kernels kernels) {
       "Saving: the most to gain by removing waste, or by running the nearest roof at {}.", target);
 }
 
-std::string method_sentence(Kernels kernels) {
+std::string method_sentence(const Page& page, Kernels kernels) {
   std::set<analysis::Method> methods;
   double least_coverage_pct = 100;
   for (const auto* kernel : kernels) {
@@ -166,7 +166,8 @@ std::string method_sentence(Kernels kernels) {
     least_coverage_pct = std::min(least_coverage_pct, hbm->coverage_pct);
   }
   if (methods.empty()) return {};
-  std::string text = "Bytes are the HBM traffic of one call: ";
+  std::string text = fmt::format("Bytes are the {} traffic of one call: ",
+                                 page.result.devices[kernels.front()->device].memory);
   for (const auto method : methods) {
     text += fmt::format("{}{}", method == *methods.begin() ? "" : " or ", name_of(method));
   }
@@ -180,7 +181,7 @@ std::string method_sentence(Kernels kernels) {
 
 Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
   Footnotes notes;
-  const std::string method = method_sentence(kernels);
+  const std::string method = method_sentence(page, kernels);
   notes.add(method);
   if (columns.saving) notes.add(saving_basis(kernels));
   if (columns.pipes)

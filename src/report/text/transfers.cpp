@@ -45,19 +45,23 @@ std::vector<std::string> transfer_row(const Page& page, const TransferResult& tr
   return figures;
 }
 
-void add_rate_notes(const TransferResult& transfer, Footnotes& notes) {
+void add_rate_notes(const Page& page, const TransferResult& transfer, Footnotes& notes) {
   if (transfer.kind == TransferKind::fault) return;
   if (transfer.moves_nothing) {
     notes.add("A map or unmap that only hands over a pointer has no rate.");
     return;
   }
+  const std::string_view memory = page.result.devices[transfer.device].memory;
   if (transfer.direction == Direction::h2d || transfer.direction == Direction::d2h) {
-    notes.add(
-        "A transfer to or from the host crosses the host link: its rate is not HBM bandwidth.");
+    notes.add(fmt::format(
+        "A transfer to or from the host crosses the host link: its rate is not {} bandwidth.",
+        memory));
   }
   if (transfer.direction == Direction::d2d && transfer.kind == TransferKind::copy &&
       transfer.bytes_per_s) {
-    notes.add("A copy within the device reads and writes each byte, so HBM moves twice its rate.");
+    notes.add(fmt::format(
+        "A copy within the device reads and writes each byte, so {} moves twice its rate.",
+        memory));
   }
   if (transfer.bytes_per_s && !transfer.link_bytes_per_s && transfer.direction != Direction::h2h &&
       transfer.direction != Direction::unknown) {
@@ -87,7 +91,7 @@ std::string rates_table(const Page& page, std::span<const TransferResult> transf
          held_to_a_limit ? gigabytes_per_s_cell(transfer.link_bytes_per_s) : "",
          held_to_a_limit ? transfer.link_source : "",
          held_to_a_limit ? share_cell(page.style, transfer.pct_of_link) : ""}));
-    add_rate_notes(transfer, notes);
+    add_rate_notes(page, transfer, notes);
   }
   return table.draw(page.style) +
          page.cut_notice(page.result.transfers.size() - transfers.size(), "kinds of transfer") +

@@ -147,12 +147,22 @@ Verdict verdict_on(const analysis::Result& result, const DeviceResult& device, b
   if (device.verdict.step && !has_rate(device.verdict.hbm)) verdict.views.clear();
   const bool known = !verdict.views.empty();
   verdict.answer =
-      "HBM bandwidth: " + (known ? known_answer(device, verdict.views) : unknown_answer(device));
+      fmt::format("{} bandwidth: {}", device.memory,
+                  known ? known_answer(device, verdict.views) : unknown_answer(device));
+  if (const auto pct = device.verdict.stated_pct_of_peak) {
+    const std::string rate =
+        known ? " (" + support::format_rate(*verdict.views.front().hbm.bytes_per_s) + ")" : "";
+    verdict.answer = fmt::format("{} bandwidth: {}{} while kernels ran, as the input states",
+                                 device.memory, format_pct(pct), rate);
+  }
   verdict.loop = loop_lines(result, device);
-  if (!known) verdict.why_unknown = sentence(why_no_rate(device));
+  if (!known) {
+    verdict.why_unknown = sentence(
+        (device.verdict.stated_pct_of_peak ? "The bytes are unknown: " : "") + why_no_rate(device));
+  }
   if (!known && device.verdict.step) return verdict;
   if (device.hbm) verdict.notes.push_back(totals_sentence(device, unicode));
-  if (known) verdict.notes.push_back(peak_sentence(device));
+  if (known && !device.verdict.stated_pct_of_peak) verdict.notes.push_back(peak_sentence(device));
   if (device.hbm && !device.hbm->note.empty()) verdict.notes.push_back(device.hbm->note);
   return verdict;
 }

@@ -128,7 +128,7 @@ inline std::vector<Change> changes_to_any_text() {
       {"no last line ending",
        [](auto& text) { return text.substr(0, text.size() - 1); },
        {"no line ending"}},
-      {"UTF-16", in_utf16, {"UTF-16"}, true},
+      {"UTF-16", in_utf16},
   };
 }
 

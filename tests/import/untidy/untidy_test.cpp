@@ -104,7 +104,7 @@ const std::vector<Sample> samples{
     {"formats/exchange/metadata.csv", table, read_recording, "NVIDIA H200", true},
     {"formats/ncu-long.csv", table, read_recording, "write.sum[0]=2048500"},
     {"formats/ncu-wide.csv", table, read_recording, "12750 ns; 2250 ns;"},
-    {"formats/nsys-kernels.csv", table, read_recording, "400000 ns; 4000 ns;"},
+    {"formats/nsys-kernels.csv", table, read_recording, "1200000 ns; 4800000 ns;"},
     {"traces/nsys-trace.csv", table, read_recording, "300 ns; 300 ns; 400 ns;"},
     {"formats/rocprof/results.csv", table, read_recording, "FETCH_SIZE[1]=8192.25", true},
     {"formats/rocprof/results.sysinfo.txt", lines, read_recording, "Instinct MI210", true},
@@ -229,7 +229,7 @@ TEST(Spreadsheet, ATotalRowIsNotAKernel) {
     const auto text = harness::read_file(harness::source_path("tests/fixtures") / fixture);
     return read(folder.write("table.csv", text + row)).launches.size();
   };
-  EXPECT_EQ(launches("formats/nsys-kernels.csv", "100,6000000,1203,,Total\n"), 1203);
+  EXPECT_EQ(launches("formats/nsys-kernels.csv", "100,6000000,1203,,Total\n"), 2);
   EXPECT_EQ(launches("traces/codexl.csv", "Total,,,,0.625,,100000,25000,\n"), 1);
 }
 

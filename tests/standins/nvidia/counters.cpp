@@ -29,6 +29,7 @@ const std::vector<Row>& sample_rows() {
 std::size_t next_row = 0;
 Image* counting_into = nullptr;
 bool counting = false;
+bool sampling = false;
 
 const Image& image_at(const std::uint8_t* bytes) { return *reinterpret_cast<const Image*>(bytes); }
 
@@ -99,12 +100,12 @@ void count_launch(unsigned blocks) {
 // clang-format off
 STANDIN_CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params, {})
 STANDIN_CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, p->pChipName = "GH100")
-STANDIN_CALL(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params, {})
+STANDIN_CALL(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params, sampling = p->profilerType == CUPTI_PROFILER_TYPE_PM_SAMPLING)
 STANDIN_CALL(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params, return properties_of(p->pMetricName))
 STANDIN_CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params, {})
 STANDIN_CALL(cuptiProfilerHostGetConfigImageSize, CUpti_Profiler_Host_GetConfigImageSize_Params, {})
 STANDIN_CALL(cuptiProfilerHostGetConfigImage, CUpti_Profiler_Host_GetConfigImage_Params, {})
-STANDIN_CALL(cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params, p->numOfPasses = 2)
+STANDIN_CALL(cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params, p->numOfPasses = sampling ? 1 : 2)
 STANDIN_CALL(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
   for (std::size_t i = 0; i < p->numMetrics; ++i) {
     p->pMetricValues[i] = count_of(p->ppMetricNames[i], image_at(p->pCounterDataImage), p->rangeIndex);

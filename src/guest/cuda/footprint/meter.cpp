@@ -6,15 +6,10 @@
 
 #include "guest/cuda/nvtx.hpp"
 #include "spool/folder.hpp"
+#include "vocabulary/collective.hpp"
 
 namespace memroof::guest::footprint {
 namespace {
-
-// Such a kernel waits for other processes, or for launches that are yet to come.
-bool is_collective(std::string_view name) {
-  return name.find("nccl") != name.npos || name.find("nvshmem") != name.npos ||
-         name.find("cross_device_reduce") != name.npos;
-}
 
 // Whether each grid that left marks is one of these nodes, and ran that node's code.
 bool all_have_a_node(const DeviceMap::Contents& contents, std::span<const Measured> work) {
@@ -136,7 +131,7 @@ void Meter::arm(const Sanitizer_LaunchData& launch, Measured& measured) {
   spool::Gap& gap = measured.record.gap;
   const auto code = module.code.kernels.find(measured.name);
   gap = code == module.code.kernels.end() ? spool::Gap::no_code : code->second.gap;
-  if (gap == spool::Gap::none && is_collective(measured.name)) gap = spool::Gap::other_access;
+  if (gap == spool::Gap::none && names_a_collective(measured.name)) gap = spool::Gap::other_access;
   if (gap == spool::Gap::none && !module.patched) gap = spool::Gap::failed;
   if (gap == spool::Gap::none && (map_ == nullptr || launch.context != context_))
     gap = spool::Gap::no_room;
@@ -156,7 +151,8 @@ void Meter::begin_launch(const Sanitizer_LaunchData& launch, std::uint32_t site)
   const std::shared_ptr<Module> module = measured.module;
   const void* data = nullptr;
   if (!in_loop && !picked) interrupt();
-  if (is_collective(measured.name)) {
+  // Such a kernel waits for other processes, or for launches that are yet to come.
+  if (names_a_collective(measured.name)) {
     measured.record.gap = spool::Gap::other_access;
     if (in_loop || picked) log_->write(*session_, std::span(&measured, 1), {});
   } else if (in_loop || picked) {

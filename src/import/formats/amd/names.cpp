@@ -4,8 +4,8 @@
 #include <cctype>
 #include <charconv>
 
-#include "import/text/spaces.hpp"
 #include "support/demangle.hpp"
+#include "support/spaces.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import::amd {
@@ -43,7 +43,10 @@ std::string_view as_rocprof_spells(std::string_view name) {
 
 profile::Kernel unified_kernel(std::string_view recorded) {
   std::string storage;
-  std::string_view bare = support::trimmed(text::with_plain_spaces(recorded, storage));
+  std::string_view bare = support::trimmed(support::with_plain_spaces(recorded, storage));
+  // rocprof v1 leaves the quotation marks of its CSV in its database.
+  if (bare.size() > 2 && bare.starts_with('"') && bare.ends_with('"'))
+    bare = bare.substr(1, bare.size() - 2);
   for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
     remove_name_suffix(bare, suffix);
   }

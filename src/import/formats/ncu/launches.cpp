@@ -7,13 +7,14 @@
 
 #include "devices/properties.hpp"
 #include "import/builder_helpers.hpp"
+#include "import/text/numbers.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import::ncu {
 namespace {
 
 struct Attribute {
-  const char* metric;
+  std::string_view metric;
   const char* property;
   double factor;
 };
@@ -47,81 +48,77 @@ std::optional<std::uint32_t> as_count(double value) {
 
 }  // namespace
 
-Launches::Launches(text::Table& table)
-    : table_(&table),
-      id_(table.column("ID")),
-      pid_(table.column("Process ID")),
-      kernel_(table.column("Kernel Name")),
-      command_(table.find("Process Name")),
-      stream_(table.find("Stream")),
-      block_(table.find("Block Size")),
-      grid_(table.find("Grid Size")),
-      device_(table.find_any({"Device", "Device Id"})),
-      capability_(table.find("CC")) {
+Sizes sizes_in(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  const auto parts = support::split(text, ',');
+  Sizes sizes{};
+  for (std::size_t axis = 0; axis < sizes.size() && parts.size() == sizes.size(); ++axis) {
+    sizes[axis] = std::max<std::int64_t>(text::parse_integer(parts[axis]).value_or(0), 0);
+  }
+  return sizes;
+}
+
+Launches::Launches(std::filesystem::path file) : file_(std::move(file)) {
   builder_.profile.runs.push_back({.source = "ncu", .has_timeline = false});
 }
 
-profile::Id Launches::of_row() {
-  text::note_if_unterminated(*table_, builder_.profile);
-  const std::int64_t id = table_->required_integer(id_);
-  const auto pid = table_->integer(pid_);
-  const auto symbol = table_->text(kernel_);
-  const profile::Id kernel = kernel_of_symbol(builder_, symbol);
-  const auto [place, is_new] = launches_.try_emplace({id, pid});
-  if (is_new) {
-    place->second = add_launch(id, pid);
-    builder_.profile.launches.back().kernel = kernel;
-  } else if (builder_.profile.launches[place->second].kernel != kernel) {
-    table_->fail(
-        fmt::format("launch {} has another kernel name than in its earlier rows. If outputs "
-                    "were pasted together, keep the header of each.",
-                    id));
-  }
-  return place->second;
-}
-
-profile::Id Launches::add_launch(std::int64_t id, std::optional<std::int64_t> pid) {
+profile::Id Launches::add(const Heading& heading) {
+  constexpr std::int64_t most_invocations = 200'000;
   profile::Launch launch;
-  launch.device = device_of_row();
-  launch.process = process_of_row(pid);
-  launch.stream = static_cast<std::uint32_t>(table_->integer(stream_).value_or(0));
-  launch.dispatch = static_cast<std::uint32_t>(id);
-  auto& shape = shapes_.emplace_back(profile::Shape{.grid = sizes_in(grid_)});
-  std::ranges::copy(sizes_in(block_), shape.block.begin());
-  return profile::append(builder_.profile.launches, launch);
+  launch.kernel = heading.mangled_name.empty() || heading.mangled_name == heading.kernel
+                      ? kernel_of_symbol(builder_, heading.kernel)
+                      : builder_.kernel(heading.kernel, heading.mangled_name);
+  launch.device = device_of(heading);
+  launch.process = process_of(heading);
+  launch.stream = static_cast<std::uint32_t>(heading.stream);
+  launch.dispatch = static_cast<std::uint32_t>(heading.id);
+  auto& shape = shapes_.emplace_back(profile::Shape{.grid = heading.grid});
+  std::ranges::copy(heading.block, shape.block.begin());
+  const profile::Id id = profile::append(builder_.profile.launches, launch);
+  if (!heading.invocations) return id;
+  if (*heading.invocations < 1 || *heading.invocations > most_invocations - all_invocations_) {
+    throw support::UserError(
+        file_,
+        "a summary must count from 1 to the limit of 200,000 invocations. Profile fewer launches.");
+  }
+  all_invocations_ += invocations_[id] = *heading.invocations;
+  return id;
 }
 
-profile::Id Launches::device_of_row() {
-  const auto label = table_->text(device_);
+profile::Id Launches::device_of(const Heading& heading) {
+  const auto label = heading.device;
   if (const auto known = devices_.find(label); known != devices_.end()) return known->second;
   const auto ordinal = text::parse_integer(label);
   const profile::Device device{.vendor = "nvidia",
                                .name = std::string(ordinal ? "" : label),
-                               .arch = arch_of(table_->text(capability_)),
+                               .arch = arch_of(heading.capability),
                                .ordinal = ordinal.value_or(std::ssize(devices_))};
   return devices_[std::string(label)] = profile::append(builder_.profile.devices, device);
 }
 
-profile::Id Launches::process_of_row(std::optional<std::int64_t> pid) {
-  const auto [place, is_new] = processes_.try_emplace(pid);
+profile::Id Launches::process_of(const Heading& heading) {
+  const auto [place, is_new] = processes_.try_emplace(heading.pid);
   if (is_new) {
-    const std::string command(table_->text(command_));
-    place->second = profile::append(builder_.profile.processes, {.pid = pid, .command = command});
+    const std::string command(heading.command);
+    place->second =
+        profile::append(builder_.profile.processes, {.pid = heading.pid, .command = command});
     if (place->second == 0) builder_.profile.runs.front().command = command;
   }
   return place->second;
 }
 
-// "(256, 1, 1)"
-std::array<std::uint64_t, 3> Launches::sizes_in(Optional column) {
-  const auto field = table_->text(column);
-  if (!field.starts_with('(') || !field.ends_with(')')) return {};
-  const auto parts = support::split(field.substr(1, field.size() - 2), ',');
-  std::array<std::uint64_t, 3> sizes{};
-  for (std::size_t axis = 0; axis < sizes.size() && parts.size() == sizes.size(); ++axis) {
-    sizes[axis] = std::max<std::int64_t>(text::parse_integer(parts[axis]).value_or(0), 0);
-  }
-  return sizes;
+bool Launches::needs(std::string_view metric) {
+  constexpr std::array beginnings{"launch__grid_size",
+                                  "launch__block_size",
+                                  "launch__registers_per_thread",
+                                  "launch__shared_mem_per_block_",
+                                  "device__attribute_compute_capability_",
+                                  "gpu__time_duration."};
+  return std::ranges::any_of(beginnings,
+                             [&](const char* start) { return metric.starts_with(start); }) ||
+         std::ranges::count(device_attributes, metric, &Attribute::metric) > 0 ||
+         metric.ends_with("__cycles_elapsed.avg") || metric.ends_with("__cycles_elapsed.max") ||
+         metric.ends_with("__cycles_elapsed.avg.per_second");
 }
 
 void Launches::name_device(profile::Id launch, std::string_view name) {
@@ -173,7 +170,25 @@ double Launches::duration_ns(profile::Id launch) const {
   return NAN;
 }
 
+void Launches::repeat_summarised() {
+  if (invocations_.empty()) return;
+  auto& launches = builder_.profile.launches;
+  for (const auto& [id, count] : invocations_) {
+    for (std::int64_t copy = 1; copy < count; ++copy) {
+      profile::Launch launch = launches[id];
+      launch.dispatch = static_cast<std::uint32_t>(launches.size());
+      counters.copy_row(id, profile::append(launches, launch));
+      shapes_.push_back(shapes_[id]);
+    }
+  }
+  builder_.profile.notes.push_back({"summary-only"_id,
+                                    "A summary gives each kernel's means, so every launch is taken "
+                                    "as its mean, and their order is unknown.",
+                                    false});
+}
+
 profile::Profile Launches::finish() {
+  repeat_summarised();
   auto& profile = builder_.profile;
   std::int64_t clock_ns = 0;  // only durations are known, so the launches are laid end to end
   for (profile::Id id = 0; id < profile.launches.size(); ++id) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "import/text/log_lines.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import::ncu {
@@ -39,6 +40,8 @@ bool mentions(std::string_view text, std::string_view words) {
 bool holds_a_log(std::string_view head) {
   if (head.find('\0') != std::string_view::npos) return false;
   return std::ranges::any_of(support::split(head, '\n'), [](std::string_view line) {
+    if (!mentions(line, "==")) return false;
+    line = text::without_label(line).text;
     return message_after(line, "==PROF== ") || message_after(line, "==ERROR== ") ||
            message_after(line, "==WARNING== ");
   });
@@ -81,12 +84,12 @@ void Log::add_to(profile::Profile& profile) const {
 std::string Log::why_there_is_no_table() const {
   const auto& messages = errors_.empty() ? warnings_ : errors_;
   if (messages.empty()) {
-    return "this Nsight Compute output has no table of kernels. Run ncu with --csv, and let it "
-           "finish.";
+    return "this Nsight Compute output has no table of kernels. Let ncu finish, or give the report "
+           "that it wrote.";
   }
   return fmt::format(
       "this Nsight Compute output has no table of kernels. ncu said: {} Mend that, and "
-      "run it again with --csv.",
+      "run it again.",
       fmt::join(messages, " "));
 }
 

@@ -14,7 +14,70 @@
 namespace memroof::import::ncu {
 namespace {
 
-constexpr std::string_view device_name_metric = "device__attribute_display_name";
+// The leading columns, which both layouts share.
+class Headings {
+ public:
+  Headings(text::Table& table, Launches& launches)
+      : table_(&table),
+        launches_(&launches),
+        invocations_(table.find("Invocations")),
+        id_(invocations_ ? std::nullopt : std::optional(table.column("ID"))),
+        pid_(table.column("Process ID")),
+        kernel_(table.column("Kernel Name")),
+        command_(table.find("Process Name")),
+        stream_(table.find("Stream")),
+        block_(table.find("Block Size")),
+        grid_(table.find("Grid Size")),
+        device_(table.find_any({"Device", "Device Id"})),
+        capability_(table.find("CC")) {}
+
+  // The launch that the table's current row is about.
+  profile::Id launch_of_row() {
+    text::Table& table = *table_;
+    text::note_if_unterminated(table, launches_->profile());
+    const std::int64_t id = id_ ? table.required_integer(*id_) : 0;
+    const auto pid = table.integer(pid_);
+    const auto kernel = table.text(kernel_);
+    // A summary's rows have no id.
+    const std::string job = id_ ? ""
+                                : fmt::format("{}|{}|{}|{}", kernel, table.text(grid_),
+                                              table.text(block_), table.text(device_));
+    const auto [place, is_new] = known_.try_emplace({id, pid, job});
+    if (is_new) {
+      const Heading heading{
+          .id = id_ ? id : std::ssize(known_) - 1,
+          .pid = pid,
+          .kernel = kernel,
+          .command = table.text(command_),
+          .stream = table.integer(stream_).value_or(0),
+          .grid = sizes_in(table.text(grid_)),
+          .block = sizes_in(table.text(block_)),
+          .device = table.text(device_),
+          .capability = table.text(capability_),
+          .invocations = id_ ? std::nullopt : std::optional(table.required_integer(*invocations_))};
+      place->second = {launches_->add(heading), std::hash<std::string_view>()(kernel)};
+    } else if (place->second.second != std::hash<std::string_view>()(kernel)) {
+      table.fail(
+          fmt::format("launch {} has another kernel name than in its earlier rows. If outputs were "
+                      "pasted together, keep the header of each.",
+                      id));
+    }
+    return place->second.first;
+  }
+
+ private:
+  using Optional = std::optional<text::Column>;
+
+  text::Table* table_;
+  Launches* launches_;
+  Optional invocations_, id_;
+  text::Column pid_, kernel_;
+  Optional command_, stream_, block_, grid_, device_, capability_;
+  // Each launch, with the hash of its kernel's name.
+  std::map<std::tuple<std::int64_t, std::optional<std::int64_t>, std::string>,
+           std::pair<profile::Id, std::size_t>>
+      known_;
+};
 
 struct Metric {
   std::size_t counter;
@@ -45,10 +108,7 @@ std::optional<double> read_value(text::Table& table, text::Column column, const 
   }
   const auto value = table.number_within(column, field);
   if (!value) return std::nullopt;
-  // 2.33 Mbyte is 2,330,000 bytes, not the neighbouring double that the product may be.
-  const double scaled = *value * metric.factor;
-  const double whole = std::round(scaled);
-  return std::abs(scaled - whole) <= 1e-15 * std::abs(whole) ? whole : scaled;
+  return scaled(*value, metric.factor);
 }
 
 // These rows may stop short, so their length does not show a 1,024 that has lost its quotes.
@@ -67,14 +127,12 @@ void check_value_is_whole(const text::Table& table, text::Column value) {
 bool read_details_page(text::Table& table, Launches& launches) {
   const auto label = table.column("Metric Name");
   const auto unit = table.column("Metric Unit");
-  if (!table.find("Metric Value") && table.find("Average")) {
-    table.fail("this is a summary over launches. Run ncu without --print-summary.");
-  }
-  const auto value = table.column("Metric Value");
+  const auto value = table.column(table.find("Invocations") ? "Average" : "Metric Value");
+  Headings headings(table, launches);
   const std::size_t section = table.repeated_headers();
   while (table.repeated_headers() == section) {
     check_value_is_whole(table, value);
-    const profile::Id launch = launches.of_row();
+    const profile::Id launch = headings.launch_of_row();
     const std::string name = metric_name(table.text(label), table.text(unit));
     if (name == device_name_metric) {
       launches.name_device(launch, table.text(value));
@@ -95,6 +153,7 @@ bool read_raw_page(text::Table& table, Launches& launches) {
         "the row of units under the header is missing, so the values have no scale. Restore "
         "it, or write the file again.");
   }
+  Headings headings(table, launches);
   const auto device_name = table.find(device_name_metric);
   std::vector<std::pair<text::Column, Metric>> metrics;
   for (text::Column column = 0; column < table.columns().size(); ++column) {
@@ -106,7 +165,7 @@ bool read_raw_page(text::Table& table, Launches& launches) {
   const std::size_t section = table.repeated_headers();
   while (table.next_row()) {
     if (table.repeated_headers() != section) return true;
-    const profile::Id launch = launches.of_row();
+    const profile::Id launch = headings.launch_of_row();
     if (device_name) launches.name_device(launch, table.text(device_name));
     for (const auto& [column, metric] : metrics) {
       const auto number = read_value(table, column, metric);

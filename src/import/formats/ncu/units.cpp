@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 
 #include "support/text.hpp"
@@ -54,6 +55,11 @@ std::optional<double> size_of(std::string_view unit) {
 }
 
 }  // namespace
+
+double scaled(double value, double factor) {
+  const double whole = std::round(value * factor);
+  return std::abs(value * factor - whole) <= 1e-15 * std::abs(whole) ? whole : value * factor;
+}
 
 std::optional<double> factor_to_base_units(std::string_view unit) {
   const std::string lower = support::lower_case(unit);

@@ -10,4 +10,7 @@ namespace memroof::import::ncu {
 // is a scaled one that is not known.
 std::optional<double> factor_to_base_units(std::string_view unit);
 
+// 2.33 Mbyte is 2,330,000 bytes, not the neighbouring double that the product may be.
+double scaled(double value, double factor);
+
 }  // namespace memroof::import::ncu

@@ -94,6 +94,7 @@ std::optional<std::pair<std::int64_t, std::int64_t>> Capture::span(
     const support::sqlite::Statement& row) const {
   if (row.is_null(0) || row.is_null(1) || !timeline::is_usable_span(row.integer(0), row.integer(1)))
     return std::nullopt;
+  if (row.integer(0) == 0 && row.integer(1) == 0) return std::nullopt;  // CUPTI could not time it
   return std::pair(session_start_ns_ + row.integer(0), session_start_ns_ + row.integer(1));
 }
 

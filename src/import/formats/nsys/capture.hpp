@@ -35,6 +35,11 @@ class Capture {
   profile::Id process(std::int64_t global_id);
   profile::Id device(std::int64_t global_id, std::int64_t cuda_device);
 
+  [[nodiscard]] const std::map<std::int64_t, profile::Id>& devices_by_gpu() const {
+    return devices_;
+  }
+  [[nodiscard]] std::int64_t session_start_ns() const { return session_start_ns_; }
+
   // On the wall clock, so that ranks' captures line up. Empty if the times cannot be.
   [[nodiscard]] std::optional<std::pair<std::int64_t, std::int64_t>> span(
       const support::sqlite::Statement& row) const;

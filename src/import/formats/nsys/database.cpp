@@ -6,6 +6,7 @@
 
 #include "import/database_file.hpp"
 #include "import/formats/nsys/capture.hpp"
+#include "import/formats/nsys/gpu_metrics.hpp"
 #include "import/formats/nsys/names.hpp"
 #include "import/timeline/copy_words.hpp"
 #include "import/timeline/limits.hpp"
@@ -184,6 +185,7 @@ profile::Profile read_export(const std::filesystem::path& path) {
   read_kernels(capture);
   read_whole_graphs(capture);
   read_transfers(capture);
+  read_gpu_metrics(capture);
   read_calls(capture);
   auto operators = read_ranges(capture);
   profile::Profile& profile = capture.builder.profile;

@@ -1,4 +1,4 @@
-// What `nsys export --type sqlite` and `nsys stats --format csv` write.
+// Nsight Systems' report, and what `nsys export --type sqlite` and `nsys stats` make of it.
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,7 @@
 
 #include "import/format.hpp"
 #include "import/formats/nsys/database.hpp"
+#include "import/formats/nsys/report.hpp"
 #include "import/formats/nsys/stats.hpp"
 
 namespace memroof::import::nsys {
@@ -19,9 +20,18 @@ struct Totals {
   std::size_t count = 0;
   double time_ns = 0;
 
-  template <typename Row>
-  explicit Totals(const std::vector<Row>& rows) : count(rows.size()) {
-    for (const Row& row : rows) time_ns += row.timed() ? static_cast<double>(row.duration_ns()) : 0;
+  Totals(const profile::Profile& profile, bool of_launches) {
+    const auto add = [&](const profile::Work& work) {
+      ++count;
+      time_ns += work.timed() ? static_cast<double>(work.duration_ns()) : 0;
+    };
+    if (of_launches) {
+      std::ranges::for_each(profile.launches, add);
+      for (const auto& batch : profile.launch_batches) count += batch.launches - 1;
+    } else {
+      std::ranges::for_each(profile.transfers, add);
+      for (const auto& batch : profile.copy_batches) count += batch.copies - 1;
+    }
   }
 };
 
@@ -34,10 +44,9 @@ class Captures {
     const auto& ours = part.profile;
     if (ours.launches.empty() && ours.transfers.empty()) return;
     const bool by_launches = !ours.launches.empty();
-    const Totals totals = by_launches ? Totals(ours.launches) : Totals(ours.transfers);
+    const Totals totals(ours, by_launches);
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      const auto& theirs = parts[i].profile;
-      const Totals known = by_launches ? Totals(theirs.launches) : Totals(theirs.transfers);
+      const Totals known(parts[i].profile, by_launches);
       // Tables in coarser units than nanoseconds are rounded.
       const double tolerance = details_[i] == detail ? 0 : 1e-3;
       if (known.count == totals.count &&
@@ -75,27 +84,44 @@ std::vector<Reports> report_sets(const Request& request) {
   return found;
 }
 
-bool recognises(const InputFile& file) { return is_export(file) || !reports_in(file).empty(); }
+bool recognises(const InputFile& file) {
+  return is_export(file) || is_report(file) || !reports_in(file).empty();
+}
 
 std::vector<Part> read(const Request& request) {
   Captures captures;
   for (const InputFile& file : request.files) {
     if (file.is_database()) captures.add({file.path, read_export(file.path)}, Detail::database);
   }
+  std::vector<std::string> failures;
+  for (const InputFile& file : request.files) {
+    const auto is_its_export = [&](const InputFile& other) {
+      return other.is_database() && other.path.stem() == file.path.stem();
+    };
+    if (!is_report(file) || std::ranges::any_of(request.files, is_its_export)) continue;
+    try {
+      captures.add({file.path, read_report(file.path)}, Detail::database);
+    } catch (const NothingMeasured& failure) {
+      failures.emplace_back(failure.what());
+    }
+  }
   const auto sets = report_sets(request);
   for (const Reports& reports : sets) captures.add(read_gpu_trace(reports), Detail::trace);
   for (const Reports& reports : sets) captures.add(read_summaries(reports), Detail::summary);
+  if (captures.parts.empty() && !failures.empty()) throw NothingMeasured(failures.front());
   if (captures.parts.empty()) {
     throw NothingMeasured(
         request.files.front().path,
         "the capture holds no CUDA kernel or copy. Record it with 'nsys profile "
         "--trace=cuda,nvtx', and give its SQLite export or its cuda_gpu_trace table.");
   }
+  for (const auto& failure : failures)
+    captures.parts.front().profile.notes.push_back(skipped_file_note(failure));
   return std::move(captures.parts);
 }
 
 }  // namespace
 
-extern const Format format{"Nsight Systems SQLite and stats CSV", recognises, read};
+extern const Format format{"Nsight Systems reports, SQLite and stats", recognises, read};
 
 }  // namespace memroof::import::nsys

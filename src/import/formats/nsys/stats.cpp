@@ -50,7 +50,8 @@ constexpr auto report_layouts = std::to_array<Layout>({
 });
 
 bool has_layout(const InputFile& file, const Layout& layout) {
-  return text::has_columns(file, {layout.columns[0], layout.columns[1], layout.columns[2]});
+  return text::has_columns(file, {layout.columns[0], layout.columns[1], layout.columns[2]},
+                           /*may_be_aligned=*/true);
 }
 
 std::vector<std::string_view> columns_of(const InputFile& file, Report report) {
@@ -73,7 +74,8 @@ std::vector<Report> reports_in(const InputFile& file) {
 StatsTable::StatsTable(const InputFile& file, Report report)
     : table_(file.path,
              {.required = columns_of(file, report),
-              .is_remark = [this](std::string_view line) { return is_outside_the_table(line); }}) {
+              .is_remark = [this](std::string_view line) { return is_outside_the_table(line); },
+              .may_be_aligned = true}) {
   has_header_ = true;
 }
 
@@ -83,8 +85,8 @@ bool StatsTable::is_outside_the_table(std::string_view line) {
     header_ = line;
     return false;
   }
-  constexpr std::array announcements = {"** ",         "Processing ", "Running ",
-                                        "Generating ", "NOTICE",      "SKIPPED"};
+  constexpr std::array announcements = {"** ",    "Processing ", "Running ",  "Generating ",
+                                        "NOTICE", "SKIPPED",     "Generated:"};
   // A spreadsheet may have quoted it.
   const auto text = line.substr(std::min(line.find_first_not_of(" \t\",;"), line.size()));
   const auto begins_it = [&](const char* words) { return text.starts_with(words); };

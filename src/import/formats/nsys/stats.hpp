@@ -1,6 +1,6 @@
 #pragma once
 
-// The tables of `nsys stats --format csv`, in a file each or one after another in its output.
+// The tables of `nsys stats`, as CSV or text, in a file each or one after another in its output.
 
 #include <cstdint>
 #include <filesystem>

@@ -8,6 +8,7 @@
 #include "import/text/json_parser.hpp"
 #include "import/text/numbers.hpp"
 #include "import/timeline/limits.hpp"
+#include "support/pattern.hpp"
 
 namespace memroof::import::torch {
 namespace {
@@ -128,6 +129,8 @@ class EventReader final : public text::JsonHandler {
     count_value();
     if (std::string* place = text_place()) {
       *place = value;
+    } else if (scope() == Scope::event && key_ == "pid"sv && take_labelled_pid(value)) {
+      return;
     } else if (!value.empty() && value.front() >= '0' && value.front() <= '9' &&
                scope() != Scope::ignored) {
       // ROCm's API calls quote their numbers.
@@ -147,7 +150,26 @@ class EventReader final : public text::JsonHandler {
 
   void null() override { string({}); }
 
+  // PyTorch escapes too little in names, such as the backslashes of a path.
+  std::optional<Resumption> resumption() override {
+    if (scopes_.size() < 3 || scopes_[2] != Scope::events) return std::nullopt;
+    scopes_.resize(1);
+    event_ = {};
+    record_values_ = 0;
+    return Resumption{"ph", R"({"traceEvents":[)"};
+  }
+  void lose_records(std::size_t count) override { header.damaged_events += count; }
+
  private:
+  bool take_labelled_pid(std::string_view pid) {
+    static const support::Pattern labelled(R"(^(\D+\d.*?)[ _:-]+(\d+)$)");
+    const auto parts = labelled.groups_in(pid);
+    if (parts.empty()) return false;
+    event_.merged_rank = parts[1];
+    event_.pid = text::parse_integer(parts[2]);
+    return true;
+  }
+
   [[nodiscard]] Scope scope() const { return scopes_.back(); }
   // How many arrays deep in the list of an operator's dims or strides.
   [[nodiscard]] std::size_t list_depth() const {

@@ -21,6 +21,8 @@ using Number = std::optional<std::int64_t>;
 //  "ts": 1419247333776.832, "dur": 2.24, "args": {"device": 0, "correlation": 8331, "bytes": 1}}
 struct Event {
   std::string phase, category, name;
+  std::string
+      merged_rank;  // "[TP01]" of the pid "[TP01] 0", in a trace that was merged from several
   Number pid, thread, start_ns, duration_ns;
 
   // From "args".
@@ -42,9 +44,10 @@ struct Header {
   std::vector<DeviceProperties> devices;
   std::string host;
   Number rank, ranks, base_ns;
+  std::uint64_t damaged_events = 0;
 };
 
-// Throws UserError on anything but well-formed JSON.
+// Throws UserError if the JSON is cut off, or damaged outside its events.
 Header read_events(const std::filesystem::path& path, const std::function<void(Event&)>& take);
 
 }  // namespace memroof::import::torch

@@ -1,5 +1,6 @@
 // What torch.profiler exports, on CUDA and on ROCm.
 
+#include "import/foreign_formats.hpp"
 #include "import/format.hpp"
 #include "import/formats/torch/trace.hpp"
 
@@ -13,6 +14,7 @@ bool recognises(const InputFile& file) {
   const std::size_t start = file.head.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (start == std::string::npos || file.head[start] != '{') return false;
   if (holds(R"("generator":"memroof")")) return false;  // our own timeline, left beside its source
+  if (!why_foreign(file).empty()) return false;
   if (holds("\"deviceProperties\"") && holds("\"computeMajor\"")) return true;
   // The facts may follow the events.
   return holds("\"traceEvents\"") &&

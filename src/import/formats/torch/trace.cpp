@@ -1,5 +1,7 @@
 #include "import/formats/torch/trace.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
@@ -303,17 +305,37 @@ class TraceReader {
 }  // namespace
 
 std::vector<Part> read_trace(const InputFile& file, const CounterFilter& wants_counter) {
-  TraceReader reader;
-  const Header header = read_events(file.path, [&](Event& event) { reader.add(event); });
+  constexpr std::size_t most_ranks = 8192;
+  std::map<std::string, TraceReader> ranks;
+  Header header = read_events(file.path, [&](Event& event) {
+    ranks[event.merged_rank].add(event);
+    if (ranks.size() > most_ranks)
+      throw support::UserError(file.path, "the trace merges more than the limit of 8,192 ranks.");
+  });
   std::vector<Part> parts;
-  for (auto& profile : reader.finish(header, wants_counter)) {
-    parts.push_back({file.path, std::move(profile)});
+  std::uint64_t skipped_events = header.damaged_events;
+  for (std::int64_t rank = 0; auto& [label, reader] : ranks) {
+    if (!label.empty()) header.rank = rank++;
+    skipped_events += reader.skipped_events();
+    for (auto& profile : reader.finish(header, wants_counter)) {
+      // Each of them may have seen only its own GPU, as number 0.
+      for (auto& device : profile.devices)
+        device.uuid = label.empty() ? "" : fmt::format("{} GPU {}", label, device.ordinal);
+      parts.push_back({file.path, std::move(profile)});
+    }
+  }
+  if (!parts.empty() && header.damaged_events > 0) {
+    parts.front().profile.losses.push_back({"events-skipped"_id,
+                                            "Events were left out, as their JSON is damaged, most "
+                                            "often by a name that is not escaped.",
+                                            header.damaged_events});
   }
   if (!parts.empty()) return parts;
-  if (reader.skipped_events() > 0) {
-    throw NothingMeasured(file.path,
-                          "the trace holds no GPU work that can be read: some events have an "
-                          "unknown category or \"ph\". Use the profiler's own file.");
+  if (skipped_events > 0) {
+    throw NothingMeasured(
+        file.path,
+        "the trace holds no GPU work that can be read: some events are damaged, or have an "
+        "unknown category or \"ph\". Use the profiler's own file.");
   }
   throw NothingMeasured(file.path,
                         "the trace holds no GPU work. Add ProfilerActivity.CUDA to the profiler's "

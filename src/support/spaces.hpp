@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-namespace memroof::import::text {
+namespace memroof::support {
 
 // With a space for each no-break or typographic one, and without characters of no width. The result
 // is `text` itself or lies in `storage`.
 std::string_view with_plain_spaces(std::string_view text, std::string& storage);
 
-}  // namespace memroof::import::text
+}  // namespace memroof::support

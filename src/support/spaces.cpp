@@ -1,11 +1,11 @@
-#include "import/text/spaces.hpp"
+#include "support/spaces.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
 
-namespace memroof::import::text {
+namespace memroof::support {
 namespace {
 
 constexpr auto odd_spaces = std::to_array<std::string_view>(
@@ -54,4 +54,4 @@ std::string_view with_plain_spaces(std::string_view text, std::string& storage) 
   return storage;
 }
 
-}  // namespace memroof::import::text
+}  // namespace memroof::support
