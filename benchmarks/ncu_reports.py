@@ -73,7 +73,7 @@ def main() -> int:
                 differing += not same
                 print(report.name, form, "same" if same else f"DIFFERS: {theirs}", ours)
 
-        whole = min(options.reports, key=lambda each: each.stat().st_size).read_bytes()
+        whole = min((each.read_bytes() for each in options.reports), key=len)
         blocks = blocks_without_names(whole)
         with export.open("wb") as large:
             large.write(whole)
