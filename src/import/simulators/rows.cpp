@@ -35,6 +35,15 @@ Timed timed_column(const text::Table& table, std::initializer_list<std::string_v
   return {};
 }
 
+// A total below the rows, or a row with no figures, such as one of units.
+bool is_no_run(const text::Table& table, std::optional<text::Column> name, bool follows_rows) {
+  if (follows_rows && text::names_a_total(table.text(name))) return true;
+  for (text::Column column = 0; column < table.columns().size(); ++column) {
+    if (column != name && !text::is_absent(table.text(column))) return false;
+  }
+  return table.text(name).empty();
+}
+
 }  // namespace
 
 std::optional<std::string_view> read_bytes_column(const InputFile& file) {
@@ -67,17 +76,13 @@ model::Simulation read_rows(const InputFile& file, const Constants& constants) {
   };
   model::Simulation simulation{.format = "CSV", .parts_are_runs = true};
   while (table.next_row()) {
-    if (text::names_a_total(table.text(name)) && !simulation.parts.empty()) continue;
+    if (is_no_run(table, name, !simulation.parts.empty())) continue;
     model::Activity row{
         .name = name ? std::string(table.text(name)) : fmt::format("line {}", table.line()),
         .read_bytes = figure(read, 1),
         .write_bytes = figure(written, 1),
         .time_ns = figure(time.column, time.unit_ns),
         .latency_ns = figure(latency.column, latency.unit_ns)};
-    // Such as a row of units.
-    if (!row.read_bytes && !row.write_bytes && !row.time_ns && !row.latency_ns &&
-        !table.number(time.column))
-      continue;
     if (row.time_ns == 0)
       table.fail("the time is zero, so there is no bandwidth. Leave it empty if it is unknown.");
     row.derive_rates();

@@ -44,6 +44,7 @@ std::vector<const profile::ApiCall*> calls_in_order(const profile::Profile& prof
 
 std::vector<Issuer> issuers_of_work(const profile::Profile& profile) {
   std::vector<Issuer> issuers;
+  issuers.reserve(profile.launches.size() + profile.transfers.size());
   for (const auto& launch : profile.launches)
     issuers.emplace_back(launch.process, launch.correlation);
   for (const auto& transfer : profile.transfers)

@@ -37,7 +37,8 @@ profile::SampleSeries series_of(std::vector<Share> rows, double peak_bytes_per_s
   std::ranges::nth_element(periods_ns, middle);
   for (std::size_t at = 0; at < shares.size(); ++at) {
     const auto& [start_ns, pct] = shares[at];
-    if (!(pct[0] >= 0 && pct[1] >= 0 && pct[0] + pct[1] < 200)) continue;
+    const bool is_possible = pct[0] >= 0 && pct[1] >= 0 && pct[0] + pct[1] < 200;
+    if (!is_possible) continue;
     // After a longer wait, samples were lost.
     const bool is_followed =
         at + 1 < shares.size() && shares[at + 1].time_ns - start_ns < *middle * 3 / 2;
