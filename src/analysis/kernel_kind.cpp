@@ -26,7 +26,7 @@ Author author_of(std::string_view name) {
   static const support::Pattern library(
       // The vendors' libraries, whose kernels begin with a family's name or lie in its namespace.
       R"(^(void )?(nvjet_|sm\d+_xmma_|(maxwell|volta|turing|ampere|hopper)_\w*(gemm|cudnn)|Cijk_)"
-      R"(|(MIOpen|miopen|igemm_|rocblas_|cudnn|cublas|cusparse|cutlass|fmha_)\w*)"
+      R"(|(MIOpen|miopen|igemm_|__amd_rocclr_|rocblas_|cudnn|cublas|cusparse|cutlass|fmha_)\w*)"
       R"(|(gemv2[NT]|gemvNSP|gemmSN_[NT]+|gemmk1|splitKreduce|dot|nrm2|reduce_1Block)_kernel\w*<)"
       R"(|(at|at_cuda_detail|cub|thrust|rocprim|ck|flash|flashinfer|pytorch_flash|cask\w*)::)"
       // What torch.compile and XLA generate.

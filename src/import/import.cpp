@@ -5,6 +5,7 @@
 #include <new>
 
 #include "import/discovery.hpp"
+#include "import/formats/amd/blits.hpp"
 #include "import/join/footprints.hpp"
 #include "import/timeline/check_trace.hpp"
 #include "import/timeline/validate_times.hpp"
@@ -54,6 +55,7 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
   auto footprint_runs = take_footprint_runs(parts);
   auto profile =
       with_footprints(join(std::move(parts), options.combine), std::move(footprint_runs));
+  if (!options.is_one_pass) amd::turn_blits_into_transfers(profile);
   if (!options.keep_arguments) {
     for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
     for (auto& process : profile.processes)

@@ -16,6 +16,7 @@ struct Options {
   Combine combine = Combine::automatic;
   CounterFilter wants_counter;  // empty keeps every counter
   bool keep_arguments = false;  // of commands, which may hold tokens
+  bool is_one_pass = false;  // others will be joined to it, so its launches must stay as they are
 };
 
 // Reads files and folders of any supported format into one profile. Throws UserError.

@@ -103,6 +103,7 @@ struct Chip {
   std::string units_label;      // "CUs"
   std::string collect_command;  // the vendor's, with {} for the counters
   std::string collect_separator;
+  Replacements collected_elsewhere;  // a pattern, and the command for such counters
 
   std::string counter_pattern;   // what a counter's name looks like
   std::string averaged_pattern;  // counters that are averaged over time, not added

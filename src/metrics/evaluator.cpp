@@ -4,6 +4,7 @@
 #include "metrics/evaluation/calculation.hpp"
 #include "metrics/evaluation/counter_rows.hpp"
 #include "metrics/plan.hpp"
+#include "support/text.hpp"
 
 namespace memroof::metrics {
 namespace {
@@ -21,8 +22,16 @@ std::vector<std::optional<Goal>> least_plans(const Chip& chip) {
 }
 
 std::shared_ptr<const Machine> machine_with(const std::shared_ptr<const Chip>& chip,
-                                            const devices::Hardware& hardware) {
-  return std::make_shared<Machine>(Machine{chip, hardware, least_plans(*chip)});
+                                            const devices::Hardware& hardware,
+                                            std::span<const profile::Run> runs = {}) {
+  auto machine = std::make_shared<Machine>(Machine{chip, hardware, least_plans(*chip)});
+  for (const profile::Run& run : runs) {
+    const auto refused = run.settings.find("refused_counters");
+    if (refused == run.settings.end()) continue;
+    for (const std::string_view name : support::split(refused->second, ' '))
+      machine->refused_counters.emplace_back(name);
+  }
+  return machine;
 }
 
 }  // namespace
@@ -45,7 +54,7 @@ Evaluator::Evaluator(const Catalog& catalog, const devices::Hardware& hardware)
 
 Evaluator::Evaluator(const Catalog& catalog, const devices::Hardware& hardware,
                      const profile::Profile& profile, const Evaluator* other)
-    : machine_(machine_with(chip_of(catalog, hardware, profile), hardware)),
+    : machine_(machine_with(chip_of(catalog, hardware, profile), hardware, profile.runs)),
       rows_(other != nullptr && other->machine_->chip == machine_->chip
                 ? other->rows_
                 : std::make_shared<const CounterRows>(*machine_->chip, profile)) {}

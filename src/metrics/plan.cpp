@@ -61,6 +61,19 @@ Plan plan_counters(const Chip& chip, Goal goal) {
   return plan;
 }
 
+Plan plan_counters(const Chip& chip, std::span<const std::string> counters) {
+  const auto is_derived = [](const std::string& name) { return name.ends_with("_SIZE"); };
+  Plan plan;
+  for (const std::string& counter : counters) {
+    const auto takes_it = [&](std::vector<std::string>& pass) {
+      return !is_derived(counter) && !is_derived(pass.front()) &&
+             join_pass(chip, {.counters = {counter}}, pass);
+    };
+    if (std::ranges::none_of(plan.passes, takes_it)) plan.passes.push_back({counter});
+  }
+  return plan;
+}
+
 Plan plan_counters(const Catalog& catalog, std::string_view vendor, std::string_view arch,
                    Goal goal) {
   Plan plan = plan_counters(*catalog.chip_for(vendor, arch), goal);

@@ -3,6 +3,7 @@
 // The counters that `record` asks the hardware for.
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,10 @@ struct Plan {
   // lists for the other goals fit the one pass that sampling allows.
   std::vector<std::vector<std::string>> passes;
 };
+
+// The fewest passes that the slots allow. FETCH_SIZE and WRITE_SIZE take several slots, and get a
+// pass each.
+Plan plan_counters(const Chip& chip, std::span<const std::string> counters);
 
 // No passes if the chip has no plan for that goal.
 Plan plan_counters(const Chip& chip, Goal goal);

@@ -3,13 +3,13 @@
 #include "record/amd/machine.hpp"
 #include "record/amd/recorder.hpp"
 #include "record/nvidia/recorder.hpp"
+#include "support/messages.hpp"
 
 namespace memroof::record {
 
 bool records_on_amd() {
   if (!amd::chosen_arch().empty()) return true;
-  const bool has_amd = !amd::find_gpus().empty() || amd::find_rocprofv3();
-  return has_amd && nvidia::query_driver().gpus.empty();
+  return amd::find_rocprofv3() && nvidia::query_driver().gpus.empty();
 }
 
 std::string why_no_footprints() {
@@ -20,7 +20,13 @@ std::string why_no_footprints() {
 }
 
 std::unique_ptr<Recorder> make_recorder(const Options& options) {
-  return records_on_amd() ? amd::make_recorder(options) : nvidia::make_recorder(options);
+  if (records_on_amd()) return amd::make_recorder(options);
+  if (!amd::find_gpus().empty() && nvidia::query_driver().gpus.empty()) {
+    support::tell(
+        "rocprofv3 was not found, so only OpenCL is recorded, and only its times. For HIP and for "
+        "counters, install ROCm's rocprofiler-sdk package, or set ROCM_PATH.");
+  }
+  return nvidia::make_recorder(options);
 }
 
 }  // namespace memroof::record

@@ -56,12 +56,53 @@ class RecordOnAmd : public testing::Test {
       {"REPLAY_LOG", folder / "log"}};
 };
 
-TEST_F(RecordOnAmd, TakesThreePassesSaysSoFirstAndCountsEachLaunchOnce) {
-  const auto outcome = record({}, "echo ran; echo program-speaks >&2");
+TEST_F(RecordOnAmd, ByDefaultTheProgramRunsOnceOnEveryChip) {
+  for (const char* arch :
+       {"gfx908", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201", "gfx942"}) {
+    environment["MEMROOF_AMD_ARCH"] = environment["REPLAY_ARCH"] = arch;
+    EXPECT_EQ(record({"-f"}).out, "ran\n") << arch;
+    EXPECT_THAT(runs().back(), HasSubstr("--pmc")) << arch;
+  }
+  EXPECT_THAT(runs().back(), HasSubstr("SQ_VALU_MFMA_BUSY_CYCLES"));
+  const auto copy = analyze_json({output})["kernels"][0];
+  EXPECT_EQ(copy["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
+  EXPECT_EQ(copy["traffic"]["l2"]["bytes"], 4 * buffer_bytes);
+}
+
+TEST_F(RecordOnAmd, CountersThatRocprofv3DropsAreNamedAndNotAdvisedAgain) {
+  record({});
+  const auto analysis = analyze_json({output});
+  EXPECT_THAT(analysis["warnings"].dump(), HasSubstr("SQ_VALU_MFMA_BUSY_CYCLES"));
+  EXPECT_THAT(analysis["kernels"][0]["pipes"].dump(),
+              HasSubstr("does not offer SQ_VALU_MFMA_BUSY_CYCLES"));
+}
+
+TEST_F(RecordOnAmd, RanksInAnyOrderAndGridsOfAnySizeCountOnce) {
+  environment["REPLAY_RANKS"] = "3";
+  environment["REPLAY_TABLE"] = folder.write(
+      "table.csv",
+      "Dispatch_ID,Kernel_Name,Grid_Size,Grid_Y,Workgroup_Size,Start_Timestamp,End_Timestamp,"
+      "TCC_EA0_RDREQ_sum,TCC_BUBBLE_sum,TCC_EA0_WRREQ_sum,TCC_EA0_WRREQ_64B_sum,TCP_TOTAL_CACHE_"
+      "ACCESSES_sum\n"
+      "1,huge,1048576,4097,256,1000,3000,10,10,0,0,50\n"
+      "2,ragged,300,7,256,4000,6000,10,10,0,0,50\n"
+      "3,wrapped,1048576,4096,256,7000,9000,10,10,0,0,50\n");
+  ASSERT_EQ(record({"--levels", "all"}).status, 0);
+  const auto kernels = analyze_json({output})["kernels"];
+  EXPECT_EQ(kernels.size(), 9);
+  for (const auto& kernel : kernels) {
+    EXPECT_EQ(kernel["calls"], 1);
+    EXPECT_EQ(kernel["traffic"]["hbm"]["bytes"], 10 * 128);
+    EXPECT_EQ(kernel["traffic"]["l1"]["bytes"], 50 * 128);
+  }
+}
+
+TEST_F(RecordOnAmd, ExactModeSaysFirstHowManyPassesItTakesAndCountsEachLaunchOnce) {
+  const auto outcome = record({"--mode", "exact"}, "echo ran; echo program-speaks >&2");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(outcome.out, "ran\nran\nran\n");
+  EXPECT_EQ(outcome.out, "ran\nran\nran\nran\n");
   EXPECT_THAT(outcome.err, testing::ContainsRegex("runs once a pass.*program-speaks"));
-  EXPECT_THAT(runs(), AllOf(testing::SizeIs(3), Each(HasSubstr("--pmc"))));
+  EXPECT_THAT(runs(), AllOf(testing::SizeIs(4), Each(HasSubstr("--pmc"))));
   EXPECT_EQ(kept_folder(), "");
 
   const auto analysis = analyze_json({output});
@@ -105,15 +146,15 @@ TEST_F(RecordOnAmd, AChoiceThatRocprofv3AbortsOnIsRefusedBeforeAnyRun) {
 
 TEST_F(RecordOnAmd, ReturnsTheProgramsStatusWithAProfile) {
   EXPECT_EQ(record({}, "exit 3").status, 3);
-  EXPECT_EQ(runs().size(), 3);
+  EXPECT_EQ(runs().size(), 1);
   EXPECT_EQ(analyze_json({output})["kernels"].size(), 2);
 }
 
 TEST_F(RecordOnAmd, AKilledProgramIsNotRunAgain) {
-  const auto outcome = record({}, "kill -TERM $$");
+  const auto outcome = record({"--mode", "exact"}, "kill -TERM $$");
   EXPECT_EQ(outcome.status, 128 + 15);
   EXPECT_EQ(runs().size(), 1);
-  EXPECT_THAT(analyze_json({output})["warnings"].dump(), HasSubstr("Only 1 of 3 passes"));
+  EXPECT_THAT(analyze_json({output})["warnings"].dump(), HasSubstr("Only 1 of 4 passes"));
 }
 
 TEST_F(RecordOnAmd, Rocprofv3KeepsToItsFolderAndLeavesSignalsToTheProgram) {
@@ -149,7 +190,7 @@ TEST_F(RecordOnAmd, WithoutAnyOutputThereIsNoProfile) {
 
 TEST_F(RecordOnAmd, FilesThatCannotBeImportedAreKept) {
   environment["REPLAY_FAULT"] = "pass_1:cut";
-  const auto outcome = record({});
+  const auto outcome = record({"--levels", "all"});
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("_results.json"), HasSubstr("is kept in")));
   EXPECT_EQ(analyze_json({kept_folder() / "pass_2"})["kernels"].size(), 2);
 }
@@ -166,8 +207,10 @@ TEST_F(RecordOnAmd, AFirstRunShowsAChipThatIsNotEvident) {
     GTEST_SKIP() << "this machine's own GPU would be found";
   }
   environment["MEMROOF_AMD_ARCH"] = "";
-  ASSERT_EQ(record({}).status, 0);
-  EXPECT_THAT(runs(), ElementsAre(Not(HasSubstr("--pmc")), HasSubstr("--pmc"), HasSubstr("--pmc"),
+  EXPECT_THAT(record({}).err, HasSubstr("Set MEMROOF_AMD_ARCH"));
+  EXPECT_EQ(runs().size(), 1);
+  ASSERT_EQ(record({"-f", "--levels", "all"}).status, 0);
+  EXPECT_THAT(runs(), ElementsAre(testing::_, Not(HasSubstr("--pmc")), HasSubstr("--pmc"),
                                   HasSubstr("--pmc")));
   EXPECT_EQ(analyze_json({output})["kernels"][0]["traffic"]["hbm"]["bytes"], 4 * buffer_bytes);
 }
@@ -182,7 +225,7 @@ TEST_F(RecordOnAmd, ARealRecordingGivesItsOwnFiguresAgain) {
   REQUIRE_CORPUS();
   const auto workload = harness::corpus_path("amd/mi300x-vcopy");
   environment["REPLAY_TABLE"] = workload / "pmc_perf.csv";
-  ASSERT_EQ(record({}).status, 0);
+  ASSERT_EQ(record({"--mode", "exact"}).status, 0);
   const auto ours = analyze_json({output})["kernels"][0];
   const auto original = analyze_json({workload})["kernels"][0];
   EXPECT_EQ(ours["traffic"]["hbm"]["read_bytes"], 25210560);  // from its expected.csv

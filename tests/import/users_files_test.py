@@ -365,6 +365,72 @@ class Reports(Files):
             self.assertIn(words, self.refusal(self.write("a.ncu-rep", content)))
 
 
+class Amd(Files):
+    def counted(self, arch, counters, name="k"):
+        rows = "".join(f"1,1,256,{name},256,{key},{n},1000,201000\n" for key, n in counters.items())
+        self.write("run/r_agent_info.csv", f"Node_Id,Agent_Type,Cu_Count,Name\n1,GPU,64,{arch}\n")
+        self.write(
+            "run/r_counter_collection.csv",
+            "Dispatch_Id,Agent_Id,Grid_Size,Kernel_Name,Workgroup_Size,Counter_Name,Counter_Value,"
+            f"Start_Timestamp,End_Timestamp\n{rows}",
+        )
+        return self.report(self.folder / "run")["kernels"][0]
+
+    def test_dead_counters_give_unknown_bytes(self):
+        for case in ("amd/dead-counters-rdna4", "amd/dead-counters-mi300x"):
+            report = self.report(case)
+            self.assertIsNone(report["kernels"][0]["traffic"]["hbm"], case)
+            self.assertIn("counter-stuck-at-zero", [each["id"] for each in report["warnings"]])
+
+    def test_fetch_size_on_gfx1151_may_be_half(self):
+        text = " ".join(self.text("amd/gfx1151-half-bytes").split())
+        self.assertIn("may be half the bytes read", text)
+        self.assertNotIn("upper bound", text)
+
+    def test_a_grid_and_a_block_the_wrong_way_round(self):
+        (shape,) = self.report("amd/rocm-grid-swapped.json")["kernels"][0]["shapes"]
+        self.assertEqual((shape["grid"], shape["block"]), ([256, 1, 1], [256, 1, 1]))
+
+    def test_an_extra_launch_does_not_hide_the_others_reads(self):
+        hbm = self.report("amd/extra-launch-hides-reads")["devices"][0]["hbm"]
+        self.assertEqual((hbm["read_bytes"], hbm["coverage_pct"]), (6000 * 1024, 75))
+
+    def test_an_agent_by_the_drivers_number(self):
+        hbm = self.report("amd/absolute-agent-id")["verdict"]["hbm"]
+        self.assertAlmostEqual(hbm["pct_of_peak"], 100 * 2**30 / 1e-3 / 5324.8e9, delta=0.1)
+
+    def test_a_last_number_may_be_cut(self):
+        warnings = self.report("amd/cut-in-last-number.csv", "--device", "mi250x")["warnings"]
+        self.assertIn("file-unterminated", [each["id"] for each in warnings])
+
+    def test_bytes_on_rdna_from_one_pass(self):
+        writes = {"GL2C_MC_WRREQ_sum": 30, "GL2C_EA_WRREQ_sum": 20, "GL2C_EA_WRREQ_64B_sum": 20}
+        reads = {"GL2C_EA_RDREQ_sum": 100, "GL2C_EA_RDREQ_128B_sum": 10, "GL2C_EA_RDREQ_64B_sum": 0}
+        for arch, read, written in (("gfx1100", 1280, 1600), ("gfx1201", 90 * 256 + 1280, 1280)):
+            hbm = self.counted(arch, {**reads, **writes})["traffic"]["hbm"]
+            self.assertEqual((hbm["read_bytes"], hbm["write_bytes"]), (read, written), arch)
+
+    def test_matrix_work_that_no_counter_sees_is_not_no_work(self):
+        types = ("F64", "F32", "F16", "BF16", "F8")
+        idle = {f"SQ_INSTS_VALU_MFMA_MOPS_{each}": 0 for each in types}
+        for more, flops in (({}, None), ({"SQ_INSTS_MFMA": 9}, None), ({"SQ_INSTS_MFMA": 0}, 0)):
+            self.assertEqual(self.counted("gfx942", {**idle, **more})["flops"]["matrix"], flops)
+        tf32 = {**idle, "SQ_INSTS_VALU_MFMA_MOPS_XF32": 2}
+        self.assertEqual(self.counted("gfx950", tf32)["flops"]["matrix"], 1024)
+
+    def test_advised_commands_fit_the_slots(self):
+        why = self.counted("gfx803", {"SQ_WAVES": 4})["unknown"]["traffic.hbm"]
+        self.assertIn("--pmc FETCH_SIZE -- PROGRAM; rocprofv3 --pmc WRITE_SIZE -- PROGRAM", why)
+
+    def test_hips_own_copies_and_fills_are_transfers(self):
+        names = ["k", "__amd_rocclr_copyBuffer.kd", "__amd_rocclr_fillBufferAligned"]
+        events = [event("kernel", name, 9 * n, 5, n) for n, name in enumerate(names)]
+        report = self.report(self.trace(events))
+        self.assertEqual(totals(report), (1, 5000))
+        self.assertEqual([each["device_ns"] for each in report["transfers"]], [5000])
+        self.assertEqual([each["device_ns"] for each in report["fills"]], [5000])
+
+
 class Refusals(Files):
     def test_a_known_format_is_refused_by_name(self):
         self.assertIn("nvprof's output", self.refusal("nvprof.txt"))

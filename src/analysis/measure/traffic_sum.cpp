@@ -4,6 +4,13 @@ namespace memroof::analysis::measure {
 
 void TrafficSum::add(MixedTraffic part, std::size_t launches, double time_ns) {
   launches_ += static_cast<double>(launches);
+  // Parts of which only one direction was counted would take the other from the sum of whole ones.
+  if (part.hbm && sum_ && part.hbm->bytes.has_value() != sum_->bytes.has_value()) {
+    partial_ = true;
+    if (!part.hbm->bytes) return;
+    sum_ = Unknown(sum_->bytes.why());
+    covered_launches_ = included_ns_ = 0;
+  }
   partial_ = partial_ || !part.hbm || part.partial_ns;
   if (!part.hbm) {
     if (!sum_) sum_ = part.hbm;

@@ -6,8 +6,7 @@
 #include <iterator>
 
 #include "analysis/analysis.hpp"
-#include "import/import.hpp"
-#include "record/nvidia/recorder.hpp"
+#include "record/recorder.hpp"
 #include "support/error.hpp"
 #include "support/install_paths.hpp"
 #include "support/scratch_folder.hpp"
@@ -30,11 +29,12 @@ SelfRecording record_self(const std::vector<std::string>& arguments, record::Mod
     options.command.insert(options.command.begin(),
                            {"timeout", "--foreground", "-s", "KILL", "60"});
 
-  const int status = record::nvidia::make_recorder(options)->run(spool_folder).status;
+  const auto recorder = record::make_recorder(options);
+  const int status = recorder->run(spool_folder).status;
   std::ifstream output(options.program_output);
   return {status,
           {std::istreambuf_iterator<char>(output), {}},
-          analysis::Analysis(import::read(spool_folder)).report()};
+          analysis::Analysis(recorder->read_profile(spool_folder)).report()};
 }
 
 CountedKernels counted_kernels(const analysis::Result& result, std::string_view name) {

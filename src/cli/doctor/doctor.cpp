@@ -93,7 +93,8 @@ class Doctor {
            fmt::format("{}. Join the 'render' group, or give the container this device.",
                        support::error_text(errno))});
     } else if (record::records_on_amd()) {
-      verdict_ = "'memroof record -- PROGRAM' runs the program under rocprofv3 here, once a pass.";
+      verdict_ = "'memroof record -- PROGRAM' runs the program under rocprofv3 here.";
+      run_self_check();
     }
   }
 

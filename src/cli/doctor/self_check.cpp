@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "cli/common/self_recording.hpp"
+#include "record/recorder.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -30,7 +31,7 @@ double error_against(const KnownTraffic& known, const analysis::Result& result) 
   if (error <= tolerance) return error;
   throw support::UserError(fmt::format(
       "{} should read {} and write {}, but the counters saw {} and {}. Another program may be "
-      "using this GPU",
+      "using this GPU, or its profiler may count wrongly",
       known.kernel, support::format_bytes(known.read_bytes),
       support::format_bytes(known.write_bytes), support::format_bytes(counted.read_bytes),
       support::format_bytes(counted.write_bytes)));
@@ -63,8 +64,9 @@ double footprint_error_against(const KnownTraffic& known, const analysis::Result
 report::Check run_known_traffic(const char* subject, record::Mode mode,
                                 double (*error_of)(const KnownTraffic&, const analysis::Result&)) {
   try {
-    const SelfRecording recording =
-        record_self({"bench", "known-traffic", "--backend", "cuda"}, mode);
+    const SelfRecording recording = record_self(
+        {"bench", "known-traffic", "--backend", record::records_on_amd() ? "opencl" : "cuda"},
+        mode);
     std::istringstream lines(recording.standard_output);
     int kernels = 0;
     double worst_error = 0;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -55,16 +56,44 @@ std::vector<Id> pair_devices(const Profile& base, const Profile& other) {
                     same_ordinal});
 }
 
-std::vector<Id> pair_processes(const Profile& base, const Profile& other) {
+// What tells a job's processes apart, which start in any order and get new pids in each pass.
+struct Habits {
+  std::set<Id> devices;  // as the base numbers them
+  std::set<std::string> kernels;
+};
+
+std::vector<Habits> habits_in(const Profile& profile, std::span<const Id> base_devices) {
+  std::set<std::tuple<Id, Id, Id>> seen;
+  for (const auto& launch : profile.launches)
+    seen.emplace(launch.process, launch.device, launch.kernel);
+  std::vector<Habits> habits(profile.processes.size());
+  for (const auto& [process, device, kernel] : seen) {
+    habits[process].devices.insert(base_devices.empty() ? device : base_devices[device]);
+    habits[process].kernels.insert(profile.kernels[kernel].name);
+  }
+  return habits;
+}
+
+std::vector<Id> pair_processes(const Profile& base, const Profile& other,
+                               std::span<const Id> devices) {
   const auto& ours = base.processes;
   const auto& theirs = other.processes;
-  const auto we_use = rows_that_launch(base, ours.size(), &profile::Work::process);
-  const auto they_use = rows_that_launch(other, theirs.size(), &profile::Work::process);
-  return pair_rows(ours.size(), theirs.size(),
-                   {[&](Id a, Id b) { return ours[a].rank && ours[a].rank == theirs[b].rank; },
-                    [&](Id a, Id b) { return ours[a].pid && ours[a].pid == theirs[b].pid; },
-                    [&](Id a, Id b) { return we_use[a] && they_use[b]; },
-                    [](Id /*base*/, Id /*other*/) { return true; }});
+  const auto we = habits_in(base, {});
+  const auto they = habits_in(other, devices);
+  const auto same_pid = [&](Id a, Id b) { return ours[a].pid && ours[a].pid == theirs[b].pid; };
+  const auto same_gpus = [&](Id a, Id b) {
+    return !we[a].devices.empty() && we[a].devices == they[b].devices;
+  };
+  const auto same_work = [&](Id a, Id b) {
+    return same_gpus(a, b) && we[a].kernels == they[b].kernels;
+  };
+  return pair_rows(
+      ours.size(), theirs.size(),
+      {[&](Id a, Id b) { return ours[a].rank && ours[a].rank == theirs[b].rank; },
+       [&](Id a, Id b) { return same_work(a, b) && same_pid(a, b); }, same_work,
+       [&](Id a, Id b) { return same_gpus(a, b) && same_pid(a, b); }, same_gpus, same_pid,
+       [&](Id a, Id b) { return !we[a].devices.empty() && !they[b].devices.empty(); },
+       [](Id /*base*/, Id /*other*/) { return true; }});
 }
 
 bool knows_shapes(const Profile& profile) {
@@ -86,6 +115,21 @@ std::uint64_t volume(const Sizes& sizes) {
   return std::accumulate(
       sizes.begin(), sizes.end(), std::uint64_t{1},
       [](std::uint64_t all, std::uint64_t size) { return all * std::max<std::uint64_t>(size, 1); });
+}
+
+// rocprofv3's CSV gives a grid as one 32-bit count of work-items. That wraps, and hides partial
+// workgroups.
+bool could_be_flattened(const profile::Shape& whole, const profile::Shape& flat) {
+  const std::uint64_t threads = volume(whole.block);
+  if (threads != volume(flat.block) && volume(flat.block) > 1) return false;
+  if (volume(whole.grid) == volume(flat.grid) ||
+      volume(whole.grid) >= (std::uint64_t{1} << 32) / threads)
+    return true;
+  std::uint64_t least_items = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    least_items *= (std::max<std::uint64_t>(whole.grid[axis], 1) - 1) * whole.block[axis] + 1;
+  return flat.grid[0] == volume(flat.grid) && flat.grid[0] < volume(whole.grid) &&
+         flat.grid[0] * threads >= least_items;
 }
 
 struct Candidate {
@@ -178,14 +222,30 @@ Matches best_matches(std::vector<Candidate> base, std::vector<Candidate> other, 
 
 Pairing pair_launches(const Profile& base, const Profile& other) {
   Pairing pairing{.devices = pair_devices(base, other),
-                  .processes = pair_processes(base, other),
                   .launches = std::vector<Id>(other.launches.size(), no_id)};
-  Identities identities(knows_shapes(base) && knows_shapes(other));
+  pairing.processes = pair_processes(base, other, pairing.devices);
   const auto all_timed = [](const Profile& p) {
     return std::ranges::all_of(p.launches, &Launch::timed);
   };
-  const auto matches = best_matches(identities.of(base, nullptr), identities.of(other, &pairing),
-                                    all_timed(base) && all_timed(other));
+  const auto match = [&](bool by_shape) {
+    Identities identities(by_shape);
+    auto ours = identities.of(base, nullptr);
+    return best_matches(std::move(ours), identities.of(other, &pairing),
+                        all_timed(base) && all_timed(other));
+  };
+  const bool by_shape = knows_shapes(base) && knows_shapes(other);
+  Matches matches = match(by_shape);
+  if (by_shape && matches.launches.size() < std::min(base.launches.size(), other.launches.size())) {
+    Matches by_name = match(false);
+    const auto could_be_one = [&](const auto& pair) {
+      const auto& ours = base.shapes[base.launches[pair.first].shape];
+      const auto& theirs = other.shapes[other.launches[pair.second].shape];
+      return could_be_flattened(ours, theirs) || could_be_flattened(theirs, ours);
+    };
+    if (by_name.launches.size() > matches.launches.size() &&
+        std::ranges::all_of(by_name.launches, could_be_one))
+      matches = std::move(by_name);
+  }
   for (const auto& [ours, theirs] : matches.launches) pairing.launches[theirs] = ours;
   pairing.paired_launches = matches.launches.size();
   return pairing;

@@ -375,12 +375,16 @@ bool names_a_total(std::string_view name) {
          same_column_name(name, "grand total");
 }
 
+std::optional<profile::Note> unterminated_note(const Table& table) {
+  if (!table.row_is_unterminated()) return std::nullopt;
+  return profile::Note{"file-unterminated"_id,
+                       fmt::format("{} has no line ending after its last row. If the file was "
+                                   "cut off, that row may be wrong and later ones are missing.",
+                                   table.path().filename().string())};
+}
+
 void note_if_unterminated(const Table& table, profile::Profile& profile) {
-  if (!table.row_is_unterminated()) return;
-  profile.notes.push_back({"file-unterminated"_id,
-                           fmt::format("{} has no line ending after its last row. If the file was "
-                                       "cut off, that row may be wrong and later ones are missing.",
-                                       table.path().filename().string())});
+  if (const auto note = unterminated_note(table)) profile.notes.push_back(*note);
 }
 
 }  // namespace memroof::import::text

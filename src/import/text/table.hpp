@@ -146,6 +146,8 @@ class Table {
 // Whether a row of this name is a sum that the user added below the table.
 bool names_a_total(std::string_view name);
 
+// Set if the current row may be cut short.
+std::optional<profile::Note> unterminated_note(const Table& table);
 // For formats whose writers end every row: warns if the current row may be cut short.
 void note_if_unterminated(const Table& table, profile::Profile& profile);
 

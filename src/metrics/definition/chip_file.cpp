@@ -140,11 +140,14 @@ Replacements read_replacements(const toml::node& node) {
 }
 
 void read_counter_rules(Chip& chip, const toml::table& own) {
-  fields::allow_only(own, {"pattern", "averaged", "same", "rename", "command", "separator"});
+  fields::allow_only(
+      own, {"pattern", "averaged", "same", "rename", "command", "separator", "elsewhere"});
   if (const toml::node* node = own.get("pattern")) chip.counter_pattern = checked_pattern(*node);
   if (const toml::node* node = own.get("averaged")) chip.averaged_pattern = checked_pattern(*node);
   if (const toml::node* node = own.get("same")) chip.same_counter = read_replacements(*node);
   if (const toml::node* node = own.get("rename")) chip.rename = read_replacements(*node);
+  if (const toml::node* node = own.get("elsewhere"))
+    chip.collected_elsewhere = read_replacements(*node);
   fields::read(own, "command", chip.collect_command);
   fields::read(own, "separator", chip.collect_separator);
 }

@@ -22,6 +22,7 @@ struct Machine {
   devices::Hardware hardware;
   // For each of the chip's counters, the least plan that collects it, if any does.
   std::vector<std::optional<Goal>> collected_by;
+  std::vector<std::string> refused_counters;  // `record` asked for them, and got none
 };
 
 // The number that a formula or a name gave, without any words.

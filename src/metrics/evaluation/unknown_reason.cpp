@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <span>
 
+#include "metrics/plan.hpp"
+#include "support/pattern.hpp"
+
 namespace memroof::metrics {
 namespace {
 
@@ -41,6 +44,12 @@ class Obstacles {
     const std::span<const std::string> all(reading.missing_counters);
     const std::size_t named = all.size() > most_named ? most_named - 1 : all.size();
     const bool one = all.size() == 1;
+    const auto& refused = calculation_.machine().refused_counters;
+    if (const auto name = std::ranges::find_first_of(all, refused); name != all.end()) {
+      reading.unknown = fmt::format(
+          "the installed profiler does not offer {} on this GPU; a later release may", *name);
+      return;
+    }
     reading.unknown =
         fmt::format("{}{} {} not collected; `{}` collects {}", fmt::join(all.first(named), ", "),
                     named < all.size() ? fmt::format(" and {} more", all.size() - named) : "",
@@ -116,10 +125,18 @@ class Obstacles {
           return "memroof record --mode exact -- PROGRAM";
       }
     }
-    std::string text = machine.chip->collect_command;
-    const std::string list = fmt::format("{}", fmt::join(names, machine.chip->collect_separator));
-    const std::size_t gap = text.find("{}");
-    return gap == std::string::npos ? text : text.replace(gap, 2, list);
+    for (const auto& [pattern, other_command] : machine.chip->collected_elsewhere) {
+      const support::Pattern theirs(pattern);
+      if (std::ranges::any_of(names, [&](const auto& name) { return theirs.found_in(name); }))
+        return other_command;
+    }
+    std::vector<std::string> commands;
+    for (const auto& pass : plan_counters(*machine.chip, names).passes) {
+      std::string& text = commands.emplace_back(machine.chip->collect_command);
+      if (const std::size_t gap = text.find("{}"); gap != std::string::npos)
+        text.replace(gap, 2, fmt::format("{}", fmt::join(pass, machine.chip->collect_separator)));
+    }
+    return fmt::format("{}", fmt::join(commands, "; "));
   }
 
   Calculation& calculation_;

@@ -1,13 +1,16 @@
 #include "record/amd/recorder.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 
+#include "import/formats/amd/blits.hpp"
+#include "import/formats/amd/names.hpp"
 #include "import/import.hpp"
 #include "record/amd/machine.hpp"
 #include "record/amd/passes.hpp"
@@ -23,9 +26,14 @@ namespace {
 std::string evident_arch() {
   if (std::string chosen = chosen_arch(); !chosen.empty()) return chosen;
   const auto gpus = find_gpus();
-  const bool alike =
-      !gpus.empty() && std::ranges::count(gpus, gpus.front().arch, &Gpu::arch) == std::ssize(gpus);
-  return alike ? gpus.front().arch : "";
+  if (gpus.empty()) return "";
+  // A processor's own small GPU is seldom the one in use.
+  constexpr std::uint64_t times_larger = 4;
+  const Gpu largest = std::ranges::max(gpus, {}, &Gpu::compute_units);
+  const auto is_no_rival = [&](const Gpu& gpu) {
+    return gpu.arch == largest.arch || times_larger * gpu.compute_units <= largest.compute_units;
+  };
+  return std::ranges::all_of(gpus, is_no_rival) ? largest.arch : "";
 }
 
 std::string busiest_arch(const profile::Profile& trace) {
@@ -57,6 +65,23 @@ void prefer_opencl_timeline(std::vector<import::Part>& passes) {
     if (&pass == &*opencl) continue;
     for (auto& run : pass.profile.runs) run.has_timeline = false;
   }
+}
+
+// rocprofv3 only warns of a counter that it does not know, and goes on.
+std::string refused_counters(const std::vector<std::vector<std::string>>& planned,
+                             const profile::Profile& profile) {
+  if (profile.counter_tables.empty()) return {};  // a filter may have chosen no launch
+  std::set<std::string> refused;
+  for (const auto& pass : planned) {
+    std::ranges::copy_if(pass, std::inserter(refused, refused.end()), [&](const std::string& name) {
+      return std::ranges::none_of(
+          profile.counter_tables,
+          [counter = import::amd::unified_counter(name).name](const auto& table) {
+            return std::ranges::count(table.counters, counter) > 0;
+          });
+    });
+  }
+  return fmt::format("{}", fmt::join(refused, " "));
 }
 
 class RocprofRecorder final : public Recorder {
@@ -113,6 +138,14 @@ class RocprofRecorder final : public Recorder {
       run_passes(passes);
       return;
     }
+    if (options_.goal() <= metrics::Goal::bounds) {
+      // A second run would repeat the program's side effects unasked.
+      warn("counters-unavailable"_id,
+           "Only times were recorded, as the driver shows no AMD GPU, or several kinds. Set "
+           "MEMROOF_AMD_ARCH (such as gfx942) to the one that the program uses.");
+      runner_->run({.traces = true});
+      return;
+    }
     support::tell(
         "The program runs once to show which AMD GPU it uses, and then once for each pass "
         "of counters. Set MEMROOF_AMD_ARCH (such as gfx942) to save that first run.");
@@ -126,10 +159,11 @@ class RocprofRecorder final : public Recorder {
 
   // No passes, if there is no plan for the chip: a trace is still worth having.
   std::vector<Pass> plan(const std::function<std::string()>& find_arch) {
-    const auto goal = options_.levels ? options_.goal() : metrics::Goal::exact;
+    const auto goal = options_.goal();
     std::vector<Pass> passes;
     try {
       for (auto& counters : metrics::plan_counters(catalog_, "amd", find_arch(), goal).passes) {
+        planned_.push_back(counters);
         passes.push_back({.counters = std::move(counters)});
       }
     } catch (const support::UserError& error) {
@@ -139,7 +173,7 @@ class RocprofRecorder final : public Recorder {
   }
 
   static void announce(std::size_t passes, std::string_view arch, std::string_view more) {
-    if (passes == 0) return;
+    if (passes == 0 || (passes == 1 && more.empty())) return;
     support::tell(fmt::format(
         "The counters of {} take {} {}. The program runs once a pass, so {}{} {}, under "
         "rocprofv3.",
@@ -154,6 +188,7 @@ class RocprofRecorder final : public Recorder {
       if (!runner_->run(passes[pass])) break;
     }
     const std::size_t done = runner_->outputs().size() - earlier;
+    planned_.resize(std::min(done, planned_.size()));
     counted_ = done > 0 && !passes.front().counters.empty();
     if (done == passes.size() || runner_->outputs().empty()) return;
     warn("passes-missing"_id,
@@ -173,6 +208,7 @@ class RocprofRecorder final : public Recorder {
   Ending ending_;
   std::vector<std::filesystem::path> outputs_;  // a folder for each pass, and one of OpenCL spools
   std::vector<profile::Note> notes_;
+  std::vector<std::vector<std::string>> planned_;  // the counters of each pass that ran
   bool counted_ = false;
 };
 
@@ -194,13 +230,23 @@ profile::Profile RocprofRecorder::read_profile(const std::filesystem::path& /*fo
   for (const auto& folder : outputs_) {
     passes.push_back(
         {folder.filename(), import::read(folder, {.combine = import::Combine::ranks,
-                                                  .keep_arguments = options_.keep_arguments})});
+                                                  .keep_arguments = options_.keep_arguments,
+                                                  .is_one_pass = true})});
   }
   prefer_opencl_timeline(passes);
   profile::Profile profile = import::join(std::move(passes), import::Combine::passes);
+  import::amd::turn_blits_into_transfers(profile);
   std::erase_if(profile.notes, [](const auto& note) { return note.id.starts_with("joined-"); });
   profile.notes.insert(profile.notes.end(), notes_.begin(), notes_.end());
+  const std::string refused = refused_counters(planned_, profile);
+  if (!refused.empty()) {
+    profile.notes.push_back({"counters-unavailable"_id,
+                             "This rocprofv3 gave no values for these counters, as it does for "
+                             "those that it does not know: " +
+                                 refused + "."});
+  }
   for (profile::Run& run : profile.runs) {
+    if (!refused.empty()) run.settings["refused_counters"] = refused;
     run.exit_status = ending_.status;
     run.settings["mode"] = counted_ ? "exact" : "trace";
   }

@@ -65,10 +65,16 @@ Event EventColumns::read(text::Table& table) const {
 
 std::int64_t read_agent(text::Table& table, std::optional<text::Column> column,
                         const Agents& agents) {
+  const auto own_number = [&](std::int64_t number) {
+    const auto node = agents.numbers_of_nodes.find(number);
+    return agents.by_number.contains(number) || node == agents.numbers_of_nodes.end()
+               ? number
+               : node->second;
+  };
   const std::string_view label = table.text(column);
   const std::size_t space = label.find(' ');
   if (space == std::string_view::npos || label.front() < 'A') {
-    return table.integer(column).value_or(0);
+    return own_number(table.integer(column).value_or(0));
   }
   const auto number = text::parse_integer(support::trimmed(label.substr(space)));
   if (!number || *number < 0) {
@@ -79,7 +85,7 @@ std::int64_t read_agent(text::Table& table, std::optional<text::Column> column,
   if (support::equal_ignoring_case(kind, "GPU") && *number < std::ssize(agents.by_number)) {
     return std::next(agents.by_number.begin(), *number)->first;
   }
-  return *number;
+  return own_number(*number);
 }
 
 DispatchTable::DispatchTable(const InputFile& file, Agents agents)

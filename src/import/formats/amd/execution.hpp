@@ -56,7 +56,8 @@ struct Copy : Event {
 // The GPUs that a source describes, by the numbers that its records give them.
 struct Agents {
   std::map<std::int64_t, profile::Device> by_number;
-  std::optional<profile::Device> any;  // stands for every other number
+  std::map<std::int64_t, std::int64_t> numbers_of_nodes;  // for records that give the driver's node
+  std::optional<profile::Device> any;                     // stands for every other number
 };
 
 class Execution {

@@ -45,6 +45,7 @@ void LongCounters::read_rows(const InputFile& file, const Agents& agents) {
   bool any_in_millions = false;
   bool any_other = false;
   while (table.next_row()) {
+    unterminated_ = text::unterminated_note(table);
     Dispatch row = dispatches.dispatch();
     const Key key(key_of(row), NameHash{}(table.text(guid)));
     if (current == known.end() || current->first != key) {
@@ -132,6 +133,7 @@ void LongCounters::give_to(Execution& execution, std::size_t pass,
     owners.push_back({reading, known ? *known : execution.add_launch(dispatch)});
   }
   counters_.give_to(execution, owners);
+  if (unterminated_ && pass == 0) execution.note(*unterminated_);
   // Passes whose timestamps were rounded cannot be told apart, so they share counters by right.
   if (pass == 0 && repeated_rows_ > 0 && !first_dispatch(0).times.rounded) {
     execution.lose({"rows-repeated"_id,

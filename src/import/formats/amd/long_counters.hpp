@@ -48,6 +48,7 @@ class LongCounters {
   CounterRows counters_;  // a row per reading
   std::vector<std::vector<std::size_t>> passes_;
   std::uint64_t repeated_rows_ = 0;
+  std::optional<profile::Note> unterminated_;
 };
 
 }  // namespace memroof::import::amd

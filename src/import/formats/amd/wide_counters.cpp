@@ -97,6 +97,7 @@ Part read_wide_counters(const InputFile& file, std::string_view source, const Ag
   const WidePlan plan = plan_wide_columns(file, table, wants_counter);
   profile::CounterTable counted{.counters = plan.counters};
   do {
+    if (const auto note = text::unterminated_note(table)) execution.note(*note);
     counted.launches.push_back(execution.add_launch(dispatches.dispatch()));
     for (const auto& columns : plan.sources) {
       double total = 0;

@@ -33,7 +33,10 @@ amd::Agents read_agent_info(const InputFile& file) {
     const auto device =
         amd::agent_device(table.text(table.find("Name")), table.text(table.find("Product_Name")),
                           [&](std::string_view field) { return table.number(table.find(field)); });
-    if (device) agents.by_number[table.required_integer(*number)] = *device;
+    if (!device) continue;
+    agents.by_number[table.required_integer(*number)] = *device;
+    agents.numbers_of_nodes[table.required_integer(table.column("Node_Id"))] =
+        table.required_integer(*number);
   }
   return agents;
 }

@@ -150,7 +150,10 @@ class JsonProcess {
     return {.times = {record.integer(within + "start_timestamp").value_or(profile::no_time),
                       record.integer(within + "end_timestamp").value_or(profile::no_time)},
             .thread = record.integer("thread_id").value_or(0),
-            .stream = record.integer("stream_id.handle").value_or(0),
+            // ROCm 6 names only the queue, which several streams may share.
+            .stream =
+                record.integer("stream_id.handle")
+                    .value_or(record.integer(within + "dispatch_info.queue_id.handle").value_or(0)),
             .correlation = record.integer(within + "correlation_id.internal").value_or(0)};
   }
 

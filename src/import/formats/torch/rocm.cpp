@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/units.hpp"
 
@@ -31,6 +32,12 @@ void HipCalls::count_grids_in_blocks(profile::Builder& builder) const {
   for (auto& launch : builder.profile.launches) {
     if (!std::ranges::binary_search(grids_in_threads_, launch.correlation)) continue;
     profile::Shape shape = builder.profile.shapes[launch.shape];
+    // Some releases give the two the wrong way round. No block has over 1,024 threads.
+    if (std::uint64_t{shape.block[0]} * shape.block[1] * shape.block[2] > 1024) {
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        shape.block[axis] =
+            static_cast<std::uint32_t>(std::exchange(shape.grid[axis], shape.block[axis]));
+    }
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::uint64_t block = shape.block[axis];
       if (block > 0) shape.grid[axis] = (shape.grid[axis] + block - 1) / block;
