@@ -73,7 +73,7 @@ TEST_F(RecordOnAmd, CountersThatRocprofv3DropsAreNamedAndNotAdvisedAgain) {
   record({});
   const auto analysis = analyze_json({output});
   EXPECT_THAT(analysis["warnings"].dump(), HasSubstr("SQ_VALU_MFMA_BUSY_CYCLES"));
-  EXPECT_THAT(analysis["kernels"][0]["pipes"].dump(),
+  EXPECT_THAT(analysis["kernels"][0]["unknown"].dump(),
               HasSubstr("does not offer SQ_VALU_MFMA_BUSY_CYCLES"));
 }
 
@@ -233,7 +233,7 @@ TEST_F(RecordOnAmd, ARealRecordingGivesItsOwnFiguresAgain) {
     EXPECT_EQ(ours["traffic"][level]["bytes"], original["traffic"][level]["bytes"]) << level;
   }
   EXPECT_EQ(ours["flops"]["fp64"], 0);
-  EXPECT_TRUE(ours["flops"]["matrix"].is_null());  // the recording predates the FP8 counter
+  EXPECT_EQ(ours["flops"]["matrix"], 0);  // a copy has no matrix instruction of any type
 }
 
 }  // namespace

@@ -69,6 +69,11 @@ TEST_P(EachChip, PlansCollectWhatTheyPromise) {
   };
   const bool samples = chip_.id != "sm_70";
   if (samples) expect_known(Goal::hbm);
+  if (chip_.id == "rdna" || chip_.id == "gfx120x") {  // they count nothing nearer than L2
+    promised.insert(promised.end(), {"l2_hit_pct", id::memory_wait_pct});
+    expect_known(Goal::exact);
+    return;
+  }
   promised.insert(promised.end(), {id::l2_bytes, id::l1_bytes});
   if (samples) expect_known(Goal::levels);
   promised.insert(promised.end(), {id::lds_bytes, id::l2_read_bytes, id::l2_write_bytes,
@@ -83,7 +88,7 @@ TEST_P(EachChip, PlansCollectWhatTheyPromise) {
 INSTANTIATE_TEST_SUITE_P(Data, EachChip, testing::ValuesIn(catalog().chip_ids()),
                          [](const auto& each) { return each.param; });
 
-TEST(Catalog, AmdPlansFitThreePassesOfSlots) {
+TEST(Catalog, AmdPlansFitFourPassesOfSlots) {
   const std::map<std::string, int> slots = {{"SQ", 8},   {"TCP", 4},  {"TCC", 4}, {"TA", 2},
                                             {"GRBM", 2}, {"GL1C", 4}, {"GL2C", 4}};
   int plans = 0;
@@ -92,7 +97,8 @@ TEST(Catalog, AmdPlansFitThreePassesOfSlots) {
     if (chip.vendor != "amd" || chip.archs.empty()) continue;
     SCOPED_TRACE(id);
     const Plan plan = plan_counters(chip, Goal::exact);
-    EXPECT_LE(plan.passes.size(), 3);
+    EXPECT_LE(plan.passes.size(), 4);
+    EXPECT_EQ(plan_counters(chip, Goal::bounds).passes.size(), 1);
     for (const auto& pass : plan.passes) {
       std::map<std::string, int> used;
       for (const std::string& name : pass)
@@ -121,7 +127,7 @@ TEST(Catalog, FallsBackOnTheVendorAndSkipsUnusedCounters) {
   EXPECT_EQ(catalog().chip_for("nvidia", "sm_999")->id, "nvidia");
   EXPECT_EQ(catalog().chip_for("", "")->id, "common");
   EXPECT_FALSE(catalog().uses_counter("TCC_PROBE_ALL_sum"));
-  EXPECT_THROW(plan_counters(catalog(), "amd", "gfx1030", Goal::hbm), support::UserError);
+  EXPECT_THROW(plan_counters(catalog(), "amd", "gfx803", Goal::hbm), support::UserError);
 }
 
 TEST(UserFiles, OneFileAddsAChip) {

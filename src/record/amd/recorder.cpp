@@ -67,6 +67,14 @@ void prefer_opencl_timeline(std::vector<import::Part>& passes) {
   }
 }
 
+// Such is a pass whose counters were all dropped, or whose filter chose no launch.
+bool names_only_gpus(const std::filesystem::path& folder) {
+  return std::ranges::all_of(
+      std::filesystem::recursive_directory_iterator(folder), [](const auto& entry) {
+        return entry.is_directory() || entry.path().string().ends_with("_agent_info.csv");
+      });
+}
+
 // rocprofv3 only warns of a counter that it does not know, and goes on.
 std::string refused_counters(const std::vector<std::vector<std::string>>& planned,
                              const profile::Profile& profile) {
@@ -228,6 +236,7 @@ profile::Profile RocprofRecorder::read_profile(const std::filesystem::path& /*fo
   std::vector<import::Part> passes;
   passes.reserve(outputs_.size());
   for (const auto& folder : outputs_) {
+    if (!passes.empty() && names_only_gpus(folder)) continue;
     passes.push_back(
         {folder.filename(), import::read(folder, {.combine = import::Combine::ranks,
                                                   .keep_arguments = options_.keep_arguments,

@@ -84,7 +84,8 @@ std::optional<double> imported_figure(const Profile& profile, const std::string&
   return counter_figure(profile, metric, dispatch);
 }
 
-// Returns how many rows it compared.
+// Returns how many rows it compared. They count HIP's own copies as dispatches, as a lone pass
+// does.
 int check_independent_rows(const fs::path& folder) {
   static const std::set<std::string> derived = {"Fabric read bytes", "Fabric write bytes",
                                                 "VALU FLOP", "MFMA FLOP"};
@@ -96,7 +97,7 @@ int check_independent_rows(const fs::path& folder) {
     if (table.text(table.column("section")) != "Independent" || derived.contains(metric)) continue;
     const std::string_view note = table.text(table.column("note"));
     const fs::path input = note.ends_with(".csv") ? folder / note : folder;
-    if (!inputs.contains(input)) inputs[input] = read(input);
+    if (!inputs.contains(input)) inputs[input] = read(input, {.is_one_pass = true});
     const auto dispatch = text::parse_integer(table.text(table.column("dispatch")));
     const double expected = table.number(table.column("value")).value();
     // Mean timestamps are fractional, and we keep whole nanoseconds.
@@ -107,6 +108,18 @@ int check_independent_rows(const fs::path& folder) {
     ++compared;
   }
   return compared;
+}
+
+// Its expected.csv has 70 dispatches, of which 13 are named __amd_rocclr_*.
+TEST(AmdCorpus, HipsOwnKernelsBecomeTransfersWithTheirTime) {
+  REQUIRE_CORPUS();
+  const Profile profile = corpus_case("mi325x-gemm-rocprofv3-trace/66960_kernel_trace.csv");
+  EXPECT_EQ(profile.launches.size(), 57);
+  EXPECT_EQ(profile.transfers.size(), 13);
+  double time_ns = launch_figure(profile, "Kernel time", std::nullopt).value();
+  for (const auto& transfer : profile.transfers)
+    time_ns += static_cast<double>(transfer.duration_ns());
+  EXPECT_EQ(time_ns, 100263874);
 }
 
 TEST(AmdCorpus, EveryCaseMatchesItsIndependentRows) {
