@@ -24,7 +24,7 @@ MAY_USE = {
     "report": "support profile devices analysis model",
     "report/watch": "support report monitor",
     "report/bench": "support devices report bench",
-    "bench": "support devices spool monitor",
+    "bench": "support devices spool monitor model",
     "cli": "support spool profile devices monitor import metrics record model analysis report "
     "bench",
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class [[gnu::visibility("default")]] NoDevice : public support::UserError {
 struct DeviceInfo {
   std::string backend;
   std::string name;
+  std::string arch;         // "gfx942"; empty on other vendors' devices
+  std::string board_name;   // AMD's driver gives the chip as the name, and the product here
   std::string uuid;         // empty if the driver gives none
   std::string pci_address;  // "0000:3b:00.0", or empty
   bool is_gpu = true;
@@ -31,6 +34,7 @@ struct DeviceInfo {
   bool has_fp16 = true;
   bool may_have_last_level = false;  // a cache beyond L2
   int compute_units = 0;
+  int dies = 1;  // each has its own L2, and they take blocks in turn
   int max_block_threads = 0;
   std::size_t lds_bytes = 0;    // the most that one block can have
   std::size_t cache_bytes = 0;  // the largest cache, or a safe bound for it
@@ -66,6 +70,10 @@ class Backend {
   virtual void launch(const StreamJob& job) = 0;
   virtual void launch(const RereadJob& job) = 0;
   virtual void launch(const FmaJob& job) = 0;
+  // Only OpenCL has this, as a library's GEMM serves the other.
+  virtual void launch(const MatrixJob& /*job*/) {
+    throw std::runtime_error("this back end has no matrix instructions");
+  }
   virtual void launch(const ChaseJob& job) = 0;
   virtual void launch(const LaplacianJob& job) = 0;
 

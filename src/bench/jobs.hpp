@@ -6,6 +6,7 @@
 #include <memory>
 #include <string_view>
 
+#include "bench/matrix_instructions.hpp"
 #include "bench/random_data.hpp"
 
 // What each kernel must do. Both back ends follow these definitions, and the host checks them.
@@ -99,6 +100,18 @@ inline constexpr double fma_constant = -1.875;
 inline constexpr int fma_bytes_per_thread = 32;
 inline constexpr int fma_unroll = 32;
 
+// Each wave reads the operands of A for its 64 lanes, and then those of B. It adds their product to
+// each of matrix_chains sums, `steps` times, and writes the 16 x 16 total by rows.
+struct MatrixJob {
+  MatrixInstruction instruction;
+  Memory input, output;
+  int blocks;
+  int steps;
+};
+
+inline constexpr int matrix_chains = 4;
+inline constexpr int wave_lanes = 64;
+
 // A chain is one cycle through all of its nodes in scattered order, a cache line apart. A node
 // starts with the number of the next one.
 inline constexpr std::size_t node_bytes = 128;
@@ -154,6 +167,7 @@ struct LaplacianJob {
   int rows_per_thread;  // from `tiled` to `subdomains`: 1, 2, 4, 8 or 16
   int subdomain_rows;   // a multiple of 16
   Memory input, output;
+  int dies = 1;  // as in DeviceInfo
 };
 
 // output[m, n] = activations[m, k] x weights[n, k]^T, all row-major.

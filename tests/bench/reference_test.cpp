@@ -1,5 +1,6 @@
 // Grids and products this small are compared with float64 on the host in every element.
 
+#include "bench/ceilings/measure.hpp"
 #include "bench/product_check.hpp"
 #include "bench/reference/gemm.hpp"
 #include "bench/reference/gemm_tiles.hpp"
@@ -88,6 +89,42 @@ TEST_P(ReferenceKernels, WhatCannotRunIsRefusedWithARemedy) {
 }
 
 RUN_ON_BOTH_BACKENDS(ReferenceKernels);
+
+using CdnaKernels = OnDevice;
+
+TEST_P(CdnaKernels, ThePublishedTileIsRight) {
+  const auto results =
+      run_gemm(rig(), {{{32, 520, 328}}, Element::f16, {32, 256, 64, 2, 2}, {}, false});
+  EXPECT_LT(results.shapes[0].kernel.relative_error, 0x1p-11);
+}
+
+TEST_P(CdnaKernels, WavesMayShareTheRowsOfANarrowTile) {
+  const auto results =
+      run_gemm(rig(), {{{61, 40, 200}}, Element::bf16, {64, 32, 64, 3, 1}, {}, false});
+  EXPECT_LT(results.shapes[0].kernel.relative_error, 0x1p-8);
+}
+
+// Each checks its sums against float64, and throws if they differ.
+TEST_P(CdnaKernels, TheMatrixCeilingsAreRightInEveryType) {
+  for (const MatrixInstruction& real : matrix_instructions) {
+    if (real.arch != "gfx942") continue;
+    const MatrixInstruction imitated{.type = real.type, .operand_bytes = real.operand_bytes};
+    EXPECT_GT(ceilings::instruction_peak(rig(), imitated).value, 0) << real.builtin;
+  }
+}
+
+TEST_P(CdnaKernels, DiesShareTheGridWithNoPointLeftOut) {
+  const std::size_t bytes = std::size_t{8} * 260 * 70 * 4;
+  const Memory input = rig().filled(bytes, random_values(Element::f64, 1));
+  const auto swept = [&](Rung rung) {
+    const Memory output = rig().filled(bytes, poison);
+    rig().device().launch(LaplacianJob{rung, Element::f64, {260, 70, 4}, 4, 32, input, output, 8});
+    return rig().fetch(output);
+  };
+  EXPECT_TRUE(swept(Rung::best) == swept(Rung::plain));
+}
+
+INSTANTIATE_TEST_SUITE_P(Opencl, CdnaKernels, testing::Values("opencl"));
 
 TEST(GemmTileSearch, ACloserLookOverrulesALuckyGlance) {
   std::vector<GemmTile> tiles;

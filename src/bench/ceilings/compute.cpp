@@ -1,4 +1,5 @@
-// Arithmetic peaks: chains of fused multiply-adds, and the vendor library's large GEMM.
+// Arithmetic peaks: chains of fused multiply-adds, and a library's large GEMM or matrix
+// instructions.
 
 #include <fmt/format.h>
 
@@ -10,6 +11,13 @@
 
 namespace memroof::bench::ceilings {
 namespace {
+
+constexpr std::size_t matrix_sums = 256;
+
+Element sum_type_of(Element type) {
+  if (type == Element::i8) return Element::i32;
+  return type == Element::f64 ? type : Element::f32;
+}
 
 double fma_step(double x, Element type) {
   if (type == Element::f64) return std::fma(x, x, fma_constant);
@@ -63,7 +71,55 @@ devices::Figure matrix_peak(Rig& rig, Element type) {
   return rig.rate(2.0 * static_cast<double>(elements) * side, launch);
 }
 
+// One wave's sums against float64. Lane 16 g + i holds the g-th quarter of row i.
+void verify_wave(Rig& rig, const MatrixJob& job, const Pattern& values, std::size_t wave) {
+  const Element type = job.instruction.type;
+  const Element sum_type = sum_type_of(type);
+  const std::size_t terms = job.instruction.depth() / 4;
+  const std::size_t sum_bytes = matrix_sums * bytes_of(sum_type);
+  const auto sums = rig.fetch(job.output.part(wave * sum_bytes, sum_bytes));
+  const auto operand = [&](std::size_t matrix, std::size_t row, std::size_t k) {
+    const std::size_t lane = 16 * (k / terms) + row;
+    return value_at(values, type, ((2 * wave + matrix) * wave_lanes + lane) * terms + k % terms);
+  };
+  // The units may cut their inputs short, and round each addition towards zero.
+  const double input_error = type == Element::tf32 || type == Element::f8 ? 0x1p-8 : 0;
+  const double error = input_error + 4.0 * (job.steps + 64) * 4 * rounding_error(sum_type);
+  for (std::size_t index = 0; index < matrix_sums; ++index) {
+    double sum = 0;
+    double size = 0;
+    for (std::size_t k = 0; k < 4 * terms; ++k) {
+      const double term =
+          matrix_chains * job.steps * operand(0, index / 16, k) * operand(1, index % 16, k);
+      sum += term;
+      size += std::abs(term);
+    }
+    double difference = value_at(sums.data(), sum_type, index) - sum;
+    if (type == Element::i8) difference = std::fmod(difference, 0x1p32);  // its sums wrap
+    rig.verify(std::abs(difference) <= error * (size + matrix_chains),
+               fmt::format("the {} matrix instruction", type_of(type).name));
+  }
+}
+
 }  // namespace
+
+devices::Figure instruction_peak(Rig& rig, const MatrixInstruction& instruction) {
+  const int blocks = (rig.info().is_gpu ? 32 : 1) * rig.info().compute_units;
+  const std::size_t waves = std::size_t{block_threads / wave_lanes} * blocks;
+  const Pattern values = random_values(instruction.type, 6);
+  MatrixJob job{instruction, rig.filled(waves * 2 * wave_lanes * instruction.operand_bytes, values),
+                rig.filled(waves * matrix_sums * bytes_of(sum_type_of(instruction.type)), poison),
+                blocks, 32};
+  const auto launch = [&] { rig.device().launch(job); };
+  const double growth = rig.figure_seconds() / 8 / rig.trial_seconds(launch);
+  job.steps *= static_cast<int>(std::clamp(growth, 1.0, 128.0));
+
+  launch();
+  for (const std::size_t wave : spread_over(waves, 4)) verify_wave(rig, job, values, wave);
+  return rig.rate(2.0 * static_cast<double>(waves * matrix_sums) * instruction.depth() *
+                      matrix_chains * job.steps,
+                  launch);
+}
 
 void measure_compute(Rig& rig, devices::Ceilings& ceilings) {
   using enum Element;
@@ -76,9 +132,16 @@ void measure_compute(Rig& rig, devices::Ceilings& ceilings) {
     }
   }
   constexpr std::size_t matrix_room_bytes = 1 << 30;
-  for (const Element type : {f64, tf32, f16, bf16, f8, i8}) {
+  for (const Element type : {f64, f32, tf32, f16, bf16, f8, i8}) {
     const std::string name(type_of(type).name);
-    if (const auto obstacle = rig.device().library_obstacle(type)) {
+    const MatrixInstruction instruction = matrix_instruction(rig.info().arch, type);
+    if (!instruction.builtin.empty()) {
+      ceilings.compute.push_back({name, devices::Pipe::matrix, instruction_peak(rig, instruction)});
+    } else if (type == f32) {
+      continue;  // only CDNA has matrix units of this type
+    } else if (!matrix_instruction(rig.info().arch, f16).builtin.empty()) {
+      ceilings.unknown["compute.matrix." + name] = "the chip has no matrix units of this type";
+    } else if (const auto obstacle = rig.device().library_obstacle(type)) {
       ceilings.unknown["compute.matrix." + name] = *obstacle;
     } else if (rig.device().free_bytes() < matrix_room_bytes) {
       ceilings.unknown["compute.matrix." + name] = "under 1 GiB of device memory is free";

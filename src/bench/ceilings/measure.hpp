@@ -29,6 +29,9 @@ void measure_compute(Rig& rig, devices::Ceilings& ceilings);
 void measure_latency(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings);
 void measure_transfers(Rig& rig, std::size_t buffer_bytes, devices::Ceilings& ceilings);
 
+// Operations a second, from one instruction on operands that stay in registers.
+devices::Figure instruction_peak(Rig& rig, const MatrixInstruction& instruction);
+
 // The reason given for an HBM figure that a small buffer cannot yield.
 std::string too_small_for_hbm(const DeviceInfo& device);
 

@@ -139,6 +139,7 @@ class CudaBackend final : public Backend {
     cuda::fill(stream(), memory, pattern);
   }
   void link_chain(const Memory& chain) override { cuda::link_chain(stream(), chain); }
+  using Backend::launch;
   void launch(const StreamJob& job) override { cuda::launch(stream(), job); }
   void launch(const RereadJob& job) override { cuda::launch(stream(), job); }
   void launch(const FmaJob& job) override { cuda::launch(stream(), job); }

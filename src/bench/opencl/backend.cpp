@@ -8,18 +8,11 @@
 namespace memroof::bench::opencl {
 namespace {
 
-constexpr int best_lanes = 64;
-constexpr int best_rows = 2 * block_threads / best_lanes;
-
 const cl::Buffer& buffer_of(const Memory& memory) {
   return *static_cast<const cl::Buffer*>(memory.allocation.get());
 }
 
 std::size_t groups_for(std::size_t count, std::size_t each) { return (count - 1) / each + 1; }
-
-std::string type_name(Element type) {
-  return type == Element::f64 ? "double" : type == Element::f32 ? "float" : "half";
-}
 
 // Only copies, fills and streams take part of a buffer; the other jobs start at its beginning.
 class OpenclBackend final : public Backend {
@@ -106,12 +99,17 @@ class OpenclBackend final : public Backend {
   }
 
   void launch(const FmaJob& job) override {
-    const Source source{"fma.cl",
+    const Source source{{"fma.cl"},
                         fmt::format("-DREAL={0} -DCHAINS={0}{1} -DUNROLL={2}", type_name(job.type),
                                     fma_bytes_per_thread / bytes_of(job.type), fma_unroll)};
     work_.launch(source, "fma_chains", job.input.bytes / fma_bytes_per_thread / block_threads,
                  block_threads, buffer_of(job.input), buffer_of(job.output), job.steps,
                  static_cast<float>(fma_constant));
+  }
+
+  void launch(const MatrixJob& job) override {
+    work_.launch(matrix_source(job.instruction), "matrix_chains", job.blocks, block_threads,
+                 buffer_of(job.input), buffer_of(job.output), job.steps);
   }
 
   void launch(const ChaseJob& job) override {
@@ -129,7 +127,7 @@ class OpenclBackend final : public Backend {
   void launch(const LaplacianJob& job) override;
 
   [[nodiscard]] std::vector<GemmTile> tiles_to_try(const GemmShape& shape) const override {
-    const auto m = static_cast<int>(std::bit_ceil(std::max<unsigned>(shape.m, 8)));
+    const auto m = static_cast<int>(std::bit_ceil(std::max<unsigned>(shape.m, 16)));
     constexpr int n = 64;
     const std::size_t groups_wanted = std::size_t{4} * info_.compute_units;
     const auto split_k = std::clamp<std::size_t>(groups_wanted / groups_for(shape.n, n), 1, 8);
@@ -138,7 +136,7 @@ class OpenclBackend final : public Backend {
 
   [[nodiscard]] std::size_t lds_bytes_for(const GemmTile& tile,
                                           const GemmOptions& /*options*/) const override {
-    return std::size_t{16} * (tile.m + tile.n) * (tile.k / 8 + 1);
+    return std::size_t{2} * (std::max(tile.m, 16) + tile.n) * tile.k;
   }
 
   [[nodiscard]] GemmOptions usable(const GemmOptions& /*options*/) const override {
@@ -149,7 +147,7 @@ class OpenclBackend final : public Backend {
               const Memory& scratch) override;
 
   std::optional<std::string> library_obstacle(Element /*type*/) override {
-    return "OpenCL has no vendor GEMM and cannot reach the matrix units";
+    return "OpenCL has no vendor GEMM";
   }
 
   void launch_in_library(const GemmJob& job) override {
@@ -170,7 +168,7 @@ class OpenclBackend final : public Backend {
   Launcher work_{context_, device_};
   cl::CommandQueue downloads_{context_, device_};
   Source ceilings_{
-      "ceilings.cl",
+      {"ceilings.cl"},
       fmt::format("-DSTREAM_SCALE={:.1f}f -DLDS_CHUNKS={} -DLDS_NODES={} -DNODE_WORDS={} "
                   "-DGRANULE_VECTORS={}",
                   stream_scale, lds_chunks, lds_nodes, node_bytes / 4, stream_granule_bytes / 16)};
@@ -178,22 +176,14 @@ class OpenclBackend final : public Backend {
 
 void OpenclBackend::launch(const LaplacianJob& job) {
   const auto [nx, ny, nz] = job.grid;
-  // Rows that are no whole number of vectors are misaligned, and take one element a work-item.
-  const int full_width = 16 / bytes_of(job.type);
-  const int width = nx % full_width == 0 ? full_width : 1;
   // NVIDIA's compiler (driver 580) accepts a non-temporal store, and then fails on its own output.
-  const bool nontemporal = !info_.name.starts_with("NVIDIA");
-  const Source source{
-      "laplacian.cl",
-      fmt::format("-DREAL={0} -DVECTOR={0}{1} -DWIDTH={2} -DNX={3} -DNY={4} -DNZ={5} -DM={6} "
-                  "-DBEST_LANES={7} -DBEST_ROWS={8} -DSLAB={9} -DNONTEMPORAL={10:d}",
-                  type_name(job.type), width > 1 ? std::to_string(width) : "", width, nx, ny, nz,
-                  job.rows_per_thread, best_lanes, best_rows, job.subdomain_rows, nontemporal)};
+  const Source source = laplacian_source(job, !info_.name.starts_with("NVIDIA"));
   const std::string name = fmt::format("laplacian_{}", name_of(job.rung));
   if (job.rung == Rung::best) {
-    const std::size_t along_y = job.subdomain_rows / best_rows;
+    const std::size_t in_layer =
+        groups_for(nx, best_lanes * vector_width(job)) * (job.subdomain_rows / best_rows);
     const std::size_t layers = groups_for(ny - 2, job.subdomain_rows) * (nz - 2);
-    work_.launch(source, name, groups_for(nx, best_lanes * width) * along_y * layers, block_threads,
+    work_.launch(source, name, groups_for(in_layer, job.dies) * job.dies * layers, block_threads,
                  buffer_of(job.input), buffer_of(job.output));
     return;
   }
@@ -209,9 +199,7 @@ void OpenclBackend::launch(const LaplacianJob& job) {
 void OpenclBackend::launch(const GemmJob& job, const GemmTile& tile, const GemmOptions& /*options*/,
                            const Memory& scratch) {
   const auto [m, n, k] = job.shape;
-  const Source source{
-      "gemm.cl", fmt::format("-DTILE_M={} -DTILE_N={} -DTILE_K={} -DSTAGES={} -DBF16={:d}", tile.m,
-                             tile.n, tile.k, tile.stages, job.type == Element::bf16)};
+  const Source source = gemm_source(matrix_instruction(info_.arch, job.type), tile);
   work_.launch(source, "skinny_gemm", groups_for(m, tile.m) * groups_for(n, tile.n) * tile.split_k,
                block_threads, buffer_of(job.activations), buffer_of(job.weights),
                buffer_of(job.output), buffer_of(scratch), m, n, k, tile.split_k);

@@ -39,6 +39,17 @@ std::string pci_address_of(const cl::Device& device) {
   return "";
 }
 
+// AMD's driver names a GPU as its compiler does: "gfx942:sramecc+:xnack-".
+void describe_amd(const cl::Device& device, DeviceInfo& info) {
+  if (!info.name.starts_with("gfx")) return;
+  info.arch = info.name.substr(0, info.name.find(':'));
+  if (const auto board = optional_info<std::array<char, 256>>(device, CL_DEVICE_BOARD_NAME_AMD))
+    info.board_name = board->data();
+  if (info.arch != "gfx942" && info.arch != "gfx950") return;
+  const int units_of_a_die = info.arch == "gfx942" ? 38 : 32;
+  if (info.compute_units % units_of_a_die == 0) info.dies = info.compute_units / units_of_a_die;
+}
+
 }  // namespace
 
 void check(cl_int status, const std::string& doing) {
@@ -95,6 +106,7 @@ DeviceInfo describe(const cl::Device& device) {
       // Three planes fit an MI200's L2, and many more those of later chips.
       .plane_bytes = 2 << 20,
       .max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};
+  describe_amd(device, info);
   if (info.max_block_threads < block_threads) {
     throw std::runtime_error(fmt::format("{} has no work-groups of {}", info.name, block_threads));
   }
@@ -113,14 +125,17 @@ cl::Kernel& Launcher::kernel(const Source& source, const std::string& name) {
   if (found() != nullptr) return found;
   cl::Program& program = programs_[source];
   if (program() == nullptr) {
-    const auto file = std::ranges::find_if(kernel_files(), [&](const support::EmbeddedFile& f) {
-      return f.path.ends_with("/" + source.file);
-    });
-    program = cl::Program(context_, std::string(file->text));
+    std::string text;
+    for (const std::string& wanted : source.files) {
+      text += std::ranges::find_if(kernel_files(), [&](const support::EmbeddedFile& file) {
+                return file.path.ends_with("/" + wanted);
+              })->text;
+    }
+    program = cl::Program(context_, text);
     const std::string options =
         fmt::format("-w -DTHREADS={} {}", block_threads, source.definitions);
     if (program.build(device_, options.c_str()) != CL_SUCCESS) {
-      throw std::runtime_error(fmt::format("the driver could not build {}: {}", source.file,
+      throw std::runtime_error(fmt::format("the driver could not build {}: {}", source.files.back(),
                                            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
     }
   }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "bench/backend.hpp"
+#include "bench/opencl/sources.hpp"
 
 namespace memroof::bench::opencl {
 
@@ -18,14 +19,6 @@ void check(cl_int status, const std::string& doing);
 // Devices are numbered over all platforms, GPUs first.
 cl::Device find_device(int index);
 DeviceInfo describe(const cl::Device& device);
-
-// A file under kernels/, and the definitions that it is built with.
-struct Source {
-  std::string file;
-  std::string definitions;
-
-  auto operator<=>(const Source&) const = default;
-};
 
 // Builds kernels on first use, launches them in order, and times them.
 class Launcher {

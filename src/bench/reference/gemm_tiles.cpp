@@ -6,6 +6,8 @@
 #include <bit>
 #include <map>
 
+#include "devices/properties.hpp"
+#include "model/gemm/ranking.hpp"
 #include "support/error.hpp"
 
 namespace memroof::bench::reference {
@@ -47,11 +49,33 @@ GemmTile adapted(GemmTile tile, const GemmShape& shape, const GemmRequest& reque
 
 }  // namespace
 
+std::optional<GemmTile> modelled_tile(const DeviceInfo& device, const GemmShape& shape) {
+  if (matrix_instruction(device.arch, Element::f16).builtin.empty()) return std::nullopt;
+  const model::Machine machine(
+      devices::resolve({"amd",
+                        device.board_name,
+                        device.arch,
+                        {{devices::property::compute_units, device.compute_units}}}),
+      std::nullopt);
+  constexpr DataType type = type_of(Element::f16);
+  try {
+    const model::Tiling best =
+        model::rank_tilings({shape.m, shape.n, shape.k, type, type, type}, {}, machine)
+            .tilings.front()
+            .tiling;
+    return GemmTile{static_cast<int>(best.m), static_cast<int>(best.n), static_cast<int>(best.k),
+                    static_cast<int>(best.stages), static_cast<int>(best.split_k)};
+  } catch (const support::UserError&) {
+    return std::nullopt;  // the model lacks a figure of this GPU
+  }
+}
+
 std::vector<GemmTile> candidate_tiles(const Backend& device, const GemmShape& shape,
                                       const GemmRequest& request) {
   const GemmOptions options = device.usable(request.options);
   const auto lds_bytes = [&](const GemmTile& tile) { return device.lds_bytes_for(tile, options); };
   std::vector<GemmTile> offered = device.tiles_to_try(shape);
+  if (const auto modelled = modelled_tile(device.info(), shape)) offered = {*modelled};
   if (request.tile != GemmTile{}) offered.resize(1);
 
   std::vector<GemmTile> tiles;

@@ -57,7 +57,8 @@ class Ladder {
             request.rows_per_thread,
             rows,
             rig.filled(bytes, values_),
-            padded_output_.part(0, bytes)};
+            padded_output_.part(0, bytes),
+            rig.info().dies};
     for (std::size_t rung = 0; request.rungs.empty() && rung < rung_names.size(); ++rung) {
       rungs_.push_back(static_cast<Rung>(rung));
     }

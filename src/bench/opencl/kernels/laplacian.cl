@@ -1,5 +1,6 @@
 // The Laplacian one change at a time. The host defines REAL, the grid NX, NY and NZ, the rows M
-// for each work-item, the rows SLAB of a subdomain, and VECTOR of WIDTH elements for the last rung.
+// for each work-item, the rows SLAB of a subdomain, and for the last rung VECTOR of
+// WIDTH elements and the count of DIES.
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -125,16 +126,20 @@ kernel BOUNDED void laplacian_subdomains(PARAMETERS) {
 #endif
 
 // A 16-byte vector in each of two rows for each work-item, and all subdomains in one launch.
-// A work-group is BEST_LANES vectors wide and BEST_ROWS rows high.
+// A work-group is BEST_LANES vectors wide and BEST_ROWS rows high. Dies take work-groups in turn,
+// so each is given the same band of every plane, whose neighbours are then in its own L2.
 kernel BOUNDED void laplacian_best(const global REAL* restrict input,
                                    global REAL* restrict output) {
   const uint groups_along_y = SLAB / BEST_ROWS;
   const uint groups_along_x = GROUPS(NX, BEST_LANES * WIDTH);
-  const uint strip = (uint)get_group_id(0) / groups_along_x;
-  const uint layer = strip / groups_along_y;
+  const uint die_groups = GROUPS(groups_along_x * groups_along_y, DIES);
+  const uint layer = (uint)get_group_id(0) / (DIES * die_groups);
+  const uint turn = (uint)get_group_id(0) % (DIES * die_groups);
+  const uint group = turn % DIES * die_groups + turn / DIES;
+  if (group >= groups_along_x * groups_along_y) return;
   const uint item = get_local_id(0);
-  const int x = ((uint)get_group_id(0) % groups_along_x * BEST_LANES + item % BEST_LANES) * WIDTH;
-  const int y = 1 + (layer / (NZ - 2) * groups_along_y + strip % groups_along_y) * BEST_ROWS +
+  const int x = (group % groups_along_x * BEST_LANES + item % BEST_LANES) * WIDTH;
+  const int y = 1 + (layer / (NZ - 2) * groups_along_y + group / groups_along_x) * BEST_ROWS +
                 item / BEST_LANES * 2;
   if (x >= NX || y >= NY - 1) return;
   const long at = index_of((int3)(x, y, 1 + layer % (NZ - 2)));
