@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <set>
@@ -68,11 +69,14 @@ void prefer_opencl_timeline(std::vector<import::Part>& passes) {
 }
 
 // Such is a pass whose counters were all dropped, or whose filter chose no launch.
-bool names_only_gpus(const std::filesystem::path& folder) {
-  return std::ranges::all_of(
-      std::filesystem::recursive_directory_iterator(folder), [](const auto& entry) {
-        return entry.is_directory() || entry.path().string().ends_with("_agent_info.csv");
-      });
+bool has_no_rows(const std::filesystem::path& folder) {
+  const auto has_rows = [](const std::filesystem::directory_entry& entry) {
+    if (entry.is_directory() || entry.path().string().ends_with("_agent_info.csv")) return false;
+    std::ifstream file(entry.path());
+    std::string line;
+    return entry.path().extension() != ".csv" || (std::getline(file, line) && file.peek() != EOF);
+  };
+  return std::ranges::none_of(std::filesystem::recursive_directory_iterator(folder), has_rows);
 }
 
 // rocprofv3 only warns of a counter that it does not know, and goes on.
@@ -236,7 +240,7 @@ profile::Profile RocprofRecorder::read_profile(const std::filesystem::path& /*fo
   std::vector<import::Part> passes;
   passes.reserve(outputs_.size());
   for (const auto& folder : outputs_) {
-    if (!passes.empty() && names_only_gpus(folder)) continue;
+    if (!passes.empty() && has_no_rows(folder)) continue;
     passes.push_back(
         {folder.filename(), import::read(folder, {.combine = import::Combine::ranks,
                                                   .keep_arguments = options_.keep_arguments,
