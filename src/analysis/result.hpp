@@ -114,6 +114,9 @@ enum class BudgetPart : std::uint8_t {
 };
 inline constexpr std::size_t budget_parts = 8;
 
+inline constexpr const char* serialized_reason =
+    "kernels ran one at a time while they were counted; a trace without counters gives it";
+
 // Times are those of the mean step.
 struct LoopResult {
   std::uint64_t steps = 0;
@@ -129,6 +132,9 @@ struct LoopResult {
   Known<double> own_idle_ns = Unknown("another tool traced this run");
   Known<double> host_wait_ns = Unknown("the input has no calls that wait for the device");
   std::uint64_t slowed_steps = 0;  // by learning their sites, and so left out of the times
+  // Launches ran one by one. The period is then only their time, and the budget has only their
+  // parts.
+  bool serialized = false;
   bool host_limited = false;
   bool all_in_graphs = false;
   Known<Traffic> hbm;  // the rate is over whole periods

@@ -77,6 +77,28 @@ TEST_F(RecordOnAmd, CountersThatRocprofv3DropsAreNamedAndNotAdvisedAgain) {
               HasSubstr("does not offer SQ_VALU_MFMA_BUSY_CYCLES"));
 }
 
+TEST_F(RecordOnAmd, TheOneRunFindsTheMainLoopButNotItsPeriod) {
+  std::string table =
+      "Dispatch_ID,Kernel_Name,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp,"
+      "TCC_EA0_RDREQ_sum,TCC_BUBBLE_sum,TCC_EA0_WRREQ_sum,TCC_EA0_WRREQ_64B_sum\n"
+      "1,set_up,256,256,1001,900001,10,10,0,0\n";
+  for (int launch = 0; launch < 60; ++launch) {
+    const int start_ns = 1'000'003 * (launch + 1);
+    table += fmt::format("{},kernel_{},256,256,{},{},1000000,1000000,0,0\n", launch + 2, launch % 3,
+                         start_ns, start_ns + 100'000 * (1 + launch % 3));
+  }
+  environment["REPLAY_TABLE"] = folder.write("table.csv", table);
+  ASSERT_EQ(record({}).status, 0);
+  const auto analysis = analyze_json({output});
+  const auto& verdict = analysis["verdict"];
+  EXPECT_NEAR(verdict["hbm"]["bytes_per_s"], 3 * 128e6 / 600e-6, 1e3);
+  const auto& loop = analysis["steps"][verdict["step"].get<int>()];
+  EXPECT_EQ(loop["loop_steps"], 20);
+  EXPECT_EQ(loop["budget"]["unknown_ns"], 600'000);
+  EXPECT_TRUE(loop["period_ns"].is_null());
+  EXPECT_TRUE(loop["budget"]["idle_ns"].is_null());
+}
+
 TEST_F(RecordOnAmd, RanksInAnyOrderAndGridsOfAnySizeCountOnce) {
   environment["REPLAY_RANKS"] = "3";
   environment["REPLAY_TABLE"] = folder.write(

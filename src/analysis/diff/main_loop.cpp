@@ -86,7 +86,7 @@ std::optional<MainLoop> main_loop_of(const Context& context,
   constexpr double least_share_of_real_work = 0.05;
   const auto loop_on = [&](Id device) -> const loops::Loop* {
     const auto position = context.focus.main_loops[device];
-    return position ? &context.loops[*position] : nullptr;
+    return position && !context.loops[*position].serialized ? &context.loops[*position] : nullptr;
   };
   double most_ns = 0;
   for (const auto& device : devices) most_ns = std::max(most_ns, device.busy_ns.value_or(0));

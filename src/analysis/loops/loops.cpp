@@ -152,6 +152,14 @@ std::vector<LoopStep> timed_steps(const IssueOrder& order, const std::vector<Par
   return steps;
 }
 
+// Importers lay out so what has only durations, such as a summary or a choice of launches.
+bool lies_end_to_end(const IssueOrder& order) {
+  std::size_t gaps = 0;
+  for (Position at = 1; at < order.rows().size(); ++at)
+    gaps += order[at].start_ns > order[at - 1].end_ns ? 1 : 0;
+  return 2 * gaps < order.rows().size();
+}
+
 std::optional<Loop> loop_of(const Profile& profile, const IssueOrder& order,
                             const Repetition& repetition, const scope::Selection& selection) {
   Loop loop{.device = order[0].device,
@@ -205,13 +213,14 @@ std::vector<Loop> find_loops(const Profile& profile, const scope::IssuedWork& is
   std::map<std::pair<Id, Id>, std::vector<Id>> by_place;
   for (Id row = 0; row < profile.launches.size(); ++row) {
     const profile::Launch& launch = profile.launches[row];
-    if (scope::has_span(launch) && scope::run_of(profile, launch).has_timeline)
-      by_place[{launch.device, launch.process}].push_back(row);
+    if (scope::has_span(launch)) by_place[{launch.device, launch.process}].push_back(row);
   }
   SeriesByProcess ranges = range_series(profile, issued);
   std::vector<Loop> loops;
   for (auto& [place, rows] : by_place) {
     const IssueOrder order(profile, std::move(rows));
+    const bool serialized = !scope::run_of(profile, order[0]).has_timeline;
+    if (serialized && lies_end_to_end(order)) continue;
     Sequence sequence = sequence_of(profile, order);
     const std::vector<RangeSeries>& series = ranges[place.second];
     for (const RangeSeries& each : series)
@@ -219,6 +228,7 @@ std::vector<Loop> find_loops(const Profile& profile, const scope::IssuedWork& is
     for (const Repetition& repetition : find_repetitions(std::move(sequence))) {
       auto loop = loop_of(profile, order, repetition, selection);
       if (!loop) continue;
+      loop->serialized = serialized;
       if (repetition.declared && series[*repetition.declared].names.size() == 1)
         loop->range = *series[*repetition.declared].names.begin();
       loops.push_back(std::move(*loop));

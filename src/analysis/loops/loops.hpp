@@ -26,6 +26,7 @@ struct Loop {
   std::optional<profile::Id> range;  // the name of the ranges that are its steps
   double kernel_ns = 0;
   std::size_t slowed_steps = 0;  // by learning their sites; they have no period
+  bool serialized = false;       // a profiler ran its launches one by one, and made the gaps
 
   // Loops of one or two kernels are also what initialising and autotuning look like.
   [[nodiscard]] std::size_t richness() const { return std::min<std::size_t>(kinds, 3); }

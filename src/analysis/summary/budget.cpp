@@ -107,6 +107,16 @@ LoopResult time_loop(const profile::Profile& profile, const loops::Loop& loop,
                     .to_ns = static_cast<double>(whole.end_ns - origin_ns),
                     .period_ns = length_ns(loop.periods())};
   result.slowed_steps = loop.slowed_steps;
+  if (loop.serialized) {
+    const auto steps = static_cast<double>(result.steps);
+    result.serialized = true;
+    result.period_ns = loop.kernel_ns / steps;
+    for (const Id row : loop.launches) {
+      result.budget_ns[static_cast<std::size_t>(parts[row])] +=
+          static_cast<double>(profile.launches[row].duration_ns()) / steps;
+    }
+    return result;
+  }
   const auto launch_of = [&](Id row) -> const profile::Launch& { return profile.launches[row]; };
   const auto first = std::ranges::find_if(
       launches, [&](Id row) { return launch_of(row).end_ns >= whole.start_ns; });
@@ -149,6 +159,10 @@ void judge_host(const profile::Profile& profile, const loops::Loop& loop,
   constexpr double least_share_starved = 0.2;
   constexpr double most_share_waiting = 0.1;
   constexpr double least_share_in_graphs = 0.9;
+  if (loop.serialized) {
+    result.own_idle_ns = result.host_wait_ns = Unknown(serialized_reason);
+    return;
+  }
   const auto launches = static_cast<double>(result.launches);
   const auto in_graphs = static_cast<double>(std::ranges::count_if(
       loop.launches, [&](Id row) { return profile.launches[row].graph != 0; }));

@@ -35,7 +35,8 @@ void for_each_device(const Context& context, const scope::Selection& chosen, Vis
 transfers::Setting setting_of(const Summary& summary, profile::Id id) {
   const DeviceResult& device = summary.devices.at(id);
   const LoopResult* loop = summary.main_loop(id);
-  if (loop == nullptr) return {device.window_ns, device.busy_ns, device.kernel_ns};
+  if (loop == nullptr || loop->serialized)
+    return {device.window_ns, device.busy_ns, device.kernel_ns};
   const auto steps = static_cast<double>(loop->steps);
   const double busy_ns = loop->time_ns() - (*loop)[BudgetPart::idle] * steps;
   return {loop->time_ns(), busy_ns, busy_ns - (*loop)[BudgetPart::transfers] * steps};

@@ -133,25 +133,32 @@ Json budget_json(const analysis::LoopResult& loop) {
     sum_ns += loop.budget_ns[part];
     budget[keys[part]] = whole(std::round(sum_ns) - before_ns);
   }
+  if (loop.serialized) {
+    for (const char* key : {"transfers_ns", "idle_ns"})
+      budget[key] = missing(analysis::serialized_reason);
+  }
   return budget;
 }
 
 Json loop_json(const Known<analysis::LoopResult>& loop) {
   if (!loop) return {{"period_ns", missing(loop.why())}, {"budget", missing(loop.why())}};
-  return {
-      {"period_ns", whole(std::accumulate(loop->budget_ns.begin(), loop->budget_ns.end(), 0.0))},
-      {"budget", budget_json(*loop)},
-      {"loop_steps", loop->steps},
-      {"slowed_steps", loop->slowed_steps},
-      {"launches", loop->launches},
-      {"from_ns", whole(loop->from_ns)},
-      {"to_ns", whole(loop->to_ns)},
-      {"overlap_ns", whole(loop->overlap_ns)},
-      {"own_idle_ns", whole(loop->own_idle_ns)},
-      {"host_wait_ns", whole(loop->host_wait_ns)},
-      {"host_limited", loop->host_limited},
-      {"loop_hbm", traffic_json(loop->hbm)},
-      {"loop_pipes", pipes_json(loop->pipes)}};
+  const auto if_free_running = [&](double time_ns) {
+    return loop->serialized ? missing(analysis::serialized_reason) : Json(whole(time_ns));
+  };
+  return {{"period_ns",
+           if_free_running(std::accumulate(loop->budget_ns.begin(), loop->budget_ns.end(), 0.0))},
+          {"budget", budget_json(*loop)},
+          {"loop_steps", loop->steps},
+          {"slowed_steps", loop->slowed_steps},
+          {"launches", loop->launches},
+          {"from_ns", whole(loop->from_ns)},
+          {"to_ns", whole(loop->to_ns)},
+          {"overlap_ns", if_free_running(loop->overlap_ns)},
+          {"own_idle_ns", whole(loop->own_idle_ns)},
+          {"host_wait_ns", whole(loop->host_wait_ns)},
+          {"host_limited", loop->host_limited},
+          {"loop_hbm", traffic_json(loop->hbm)},
+          {"loop_pipes", pipes_json(loop->pipes)}};
 }
 
 Json step_json(const analysis::StepResult& step) {

@@ -40,6 +40,11 @@ std::string budget_line(const LoopResult& loop) {
 
 std::string host_line(const LoopResult& loop) {
   std::vector<std::string> sentences;
+  if (loop.serialized) {
+    sentences.emplace_back(
+        "Kernels ran one at a time while they were counted, so a step here is its kernels' time "
+        "alone. For the period and the idle time, use 'memroof record --mode trace'.");
+  }
   if (loop.host_limited)
     sentences.emplace_back("The host limits this loop, so a faster kernel gains nothing yet.");
   if (loop.own_idle_ns >= least_share_worth_a_word * loop.period_ns) {
@@ -108,9 +113,10 @@ std::vector<std::string> loop_lines(const analysis::Result& result,
       std::llround(static_cast<double>(loop->launches) / static_cast<double>(loop->steps)));
   std::vector<std::string> lines{
       fmt::format(
-          "Main loop{}: {} of {}, with {} each",
+          "Main loop{}: {} of {}{}, with {} each",
           step.kind == analysis::StepKind::loop ? "" : " (" + support::printable(step.name) + ")",
-          counted(loop->steps, "step"), time_cell(loop->period_ns), counted(launches, "launch")),
+          counted(loop->steps, "step"), time_cell(loop->period_ns),
+          loop->serialized ? " in kernels" : "", counted(launches, "launch")),
       budget_line(*loop), host_line(*loop), outside_line(result, device, *loop)};
   std::erase(lines, "");
   return lines;

@@ -30,7 +30,8 @@ std::vector<View> views_of(const analysis::Result& result, const DeviceResult& d
   const analysis::Verdict& chosen = device.verdict;
   std::vector<View> views;
   if (const auto* loop = result.main_loop(device.id); loop != nullptr && has_rate(chosen.hbm)) {
-    views.push_back({"in the main loop", *chosen.hbm,
+    views.push_back({loop->serialized ? "in the main loop's kernels" : "in the main loop",
+                     *chosen.hbm,
                      fmt::format("{} to {}", time_cell(loop->from_ns), time_cell(loop->to_ns))});
   } else if (chosen.basis == Basis::window && has_rate(chosen.hbm)) {
     views.push_back({"in the chosen time", *chosen.hbm, time_cell(chosen.time_ns)});
