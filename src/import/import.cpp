@@ -14,6 +14,15 @@
 #include "support/error.hpp"
 
 namespace memroof::import {
+namespace {
+
+void drop_arguments(profile::Profile& profile) {
+  for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
+  for (auto& process : profile.processes)
+    process.command = spool::program_and_script(process.command);
+}
+
+}  // namespace
 
 profile::Profile read(std::span<const std::filesystem::path> inputs, const Options& options) {
   if (inputs.empty()) throw support::UserError("There is no input. Name a file or a folder.");
@@ -56,11 +65,7 @@ profile::Profile read(std::span<const std::filesystem::path> inputs, const Optio
   auto profile =
       with_footprints(join(std::move(parts), options.combine), std::move(footprint_runs));
   if (!options.is_one_pass) amd::turn_blits_into_transfers(profile);
-  if (!options.keep_arguments) {
-    for (auto& run : profile.runs) run.command = spool::program_and_script(run.command);
-    for (auto& process : profile.processes)
-      process.command = spool::program_and_script(process.command);
-  }
+  if (!options.keep_arguments) drop_arguments(profile);
   std::ranges::move(found.notes, std::back_inserter(profile.notes));
   return profile;
 }

@@ -27,7 +27,7 @@ struct Chip {
   std::string nontemporal;  // the modifier of such a load or store
 };
 
-void PrintTo(const Chip& chip, std::ostream* out) { *out << chip.arch; }
+std::ostream& operator<<(std::ostream& out, const Chip& chip) { return out << chip.arch; }
 
 struct Code {
   std::string text;  // from the kernel's first instruction to its last remark
