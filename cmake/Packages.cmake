@@ -1,5 +1,5 @@
 # The .deb, or with MEMROOF_BUNDLE the tarball. scripts/package builds them and the wheel, and
-# docs/install.md describes them.
+# docs/guide/install.md describes them.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME memroof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

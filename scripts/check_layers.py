@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if a file under src/ breaks the rules of docs/architecture.md on layers and vendors."""
+"""Fails if a file under src/ breaks the layer or vendor rules of docs/internals/architecture.md."""
 
 import re
 import sys

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints docs/json.md: the keys of every command's JSON, from the schemas."""
+"""Prints docs/reference/json.md: the keys of every command's JSON, from the schemas."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ INTRODUCTION = """\
 # JSON keys
 
 `scripts/generate` writes this page from the JSON Schemas (draft 2020-12) in
-[`schema/`](../schema). They allow keys that are added later. A figure that is not known is `null`,
+[`schema/`](../../schema). They allow keys that are added later. A figure that is not known is `null`,
 and the nearest `unknown` object gives the reason under its path (`"traffic.l2"`).
 """
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What an analysis returns: plain data, which src/report formats. docs/analyze.md explains each
-// figure under its JSON key.
+// What an analysis returns: plain data, which src/report formats. docs/guide/analyze.md explains
+// each figure under its JSON key.
 
 #include <cstdint>
 #include <optional>

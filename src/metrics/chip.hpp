@@ -1,6 +1,7 @@
 #pragma once
 
-// What the files under data/metrics say of one chip. docs/metric-files.md describes each key.
+// What the files under data/metrics say of one chip. docs/reference/metric-files.md describes each
+// key.
 
 #include <cstddef>
 #include <cstdint>

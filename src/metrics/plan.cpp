@@ -80,7 +80,7 @@ Plan plan_counters(const Catalog& catalog, std::string_view vendor, std::string_
   if (plan.passes.empty()) {
     throw support::UserError(
         fmt::format("memroof knows no counters to collect on '{}'. Record with --mode trace, or "
-                    "describe the chip in a metrics file (docs/metric-files.md).",
+                    "describe the chip in a metrics file (docs/reference/metric-files.md).",
                     arch));
   }
   return plan;

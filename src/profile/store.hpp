@@ -1,6 +1,6 @@
 #pragma once
 
-// The .memroof file: one SQLite database, described in docs/profile-format.md.
+// The .memroof file: one SQLite database, described in docs/reference/profile-format.md.
 
 #include <cstdint>
 #include <filesystem>

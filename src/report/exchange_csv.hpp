@@ -1,6 +1,6 @@
 #pragma once
 
-// Writes the CSV exchange layout, described in docs/inputs.md.
+// Writes the CSV exchange layout, described in docs/reference/export.md.
 
 #include <filesystem>
 #include <vector>

@@ -1,5 +1,6 @@
 // `memroof analyze` on AMD's recordings, against ROCm Compute Profiler's figures and sums taken
-// straight from the raw columns. docs/amd-differences.md gives the reason for each departure.
+// straight from the raw columns. docs/reference/amd-differences.md gives the reason for each
+// departure.
 
 #include <gmock/gmock.h>
 

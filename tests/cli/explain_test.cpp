@@ -76,8 +76,8 @@ formula = "TCC_PROBE_sum")");
 
 TEST(Explain, TheReferencePageIsCurrent) {
   EXPECT_TRUE(run_memroof({"explain", "--format", "markdown"}).out ==
-              harness::read_file(harness::source_path("docs/metrics.md")))
-      << "run: memroof explain --format markdown > docs/metrics.md";
+              harness::read_file(harness::source_path("docs/reference/metrics.md")))
+      << "run: memroof explain --format markdown > docs/reference/metrics.md";
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ std::string warnings_of(const Hardware& hardware) {
 }
 
 TEST(Datasheets, EachIsWholeAndDocumented) {
-  const std::string page = harness::read_file(harness::source_path("docs/devices.md"));
+  const std::string page = harness::read_file(harness::source_path("docs/reference/devices.md"));
   for (const Datasheet& sheet : datasheets()) {
     SCOPED_TRACE(sheet.id);
     EXPECT_THAT(sheet.arch, testing::StartsWith(sheet.vendor == "amd" ? "gfx" : "sm_"));

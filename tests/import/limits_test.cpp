@@ -1,4 +1,5 @@
-// Input past each limit of docs/inputs.md, given to a memroof that is short of memory and time.
+// Input past each limit of docs/reference/inputs.md, given to a memroof that is short of memory and
+// time.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

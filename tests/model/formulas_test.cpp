@@ -1,4 +1,4 @@
-// Expected values follow from the formulas in docs/models.md. "Published" ones are
+// Expected values follow from the formulas in docs/reference/models.md. "Published" ones are
 // AMD's: amd-lab-notes for the Laplacian, and gfx950-gluon-tutorials for the GEMM.
 
 #include <gtest/gtest.h>

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 // In a tutorial's console blocks, each line of output must be printed by the command above it.
 TEST(Tutorials, ShowWhatTheirCommandsPrint) {
-  for (const char* page : {"docs/tutorial-stencil.md", "docs/tutorial-gemm.md"}) {
+  for (const char* page : {"docs/guide/stencil.md", "docs/guide/gemm.md"}) {
     std::istringstream lines(harness::read_file(harness::source_path(page)));
     harness::Outcome outcome;
     int commands = 0;

@@ -19,7 +19,7 @@ class Register(MemroofCase):
             self.assertIn(f"{entry['meaning']} Remedy: {entry['remedy']}", text)
 
     def test_the_page_is_current(self):
-        page = (ROOT / "docs/diagnostics.md").read_text()
+        page = (ROOT / "docs/reference/diagnostics.md").read_text()
         self.assertEqual(self.memroof("reference", "diagnostics"), page, "run scripts/generate")
 
 

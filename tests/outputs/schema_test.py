@@ -86,7 +86,8 @@ class Schemas(SchemaCase):
 
     def test_the_page_of_keys_is_current(self):
         written = subprocess.check_output([ROOT / "scripts/json_reference.py"], text=True)
-        self.assertEqual(written, (ROOT / "docs/json.md").read_text(), "run scripts/generate")
+        page = (ROOT / "docs/reference/json.md").read_text()
+        self.assertEqual(written, page, "run scripts/generate")
 
     def test_sim(self):
         stats = self.folder / "stats.csv"

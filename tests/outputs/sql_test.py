@@ -1,4 +1,4 @@
-"""The views, tables and example queries of docs/profile-format.md."""
+"""The views, tables and example queries of docs/reference/profile-format.md."""
 
 import gzip
 import re
@@ -7,11 +7,11 @@ import unittest
 
 from runs import FIXTURES, MB, ROOT, US, MemroofCase, Run
 
-PAGE = (ROOT / "docs/profile-format.md").read_text()
+PAGE = (ROOT / "docs/reference/profile-format.md").read_text()
 QUERIES = dict(re.findall(r"```sql\n-- (.*)\n([^`]*)```", PAGE))
 
 
-TABLES_PAGE = (ROOT / "docs/profile-tables.md").read_text()
+TABLES_PAGE = (ROOT / "docs/reference/profile-tables.md").read_text()
 
 
 def documented_columns():

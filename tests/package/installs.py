@@ -80,7 +80,7 @@ class AnyInstall:
             "share/zsh/*/_memroof",
             "share/fish/vendor_completions.d/memroof.fish",
             "share/doc/memroof/LICENSE",
-            "share/doc/memroof/docs/install.md",
+            "share/doc/memroof/docs/guide/install.md",
             *(f"share/memroof/schema/{each.name}" for each in REPOSITORY.glob("schema/*.json")),
             *(f"lib/memroof/{each.name}" for each in BUILD.glob("lib/memroof/*.so")),
             *(f"lib/memroof/{each.name}" for each in BUILD.glob("lib/memroof/*.fatbin")),

@@ -7,7 +7,7 @@
 //   // read.total = 161.1e9, read.error = 1.7e9, read.method = Method::fitted, read.coverage = 1
 //
 // Every vector here has one entry per counter, in the order of SampleSeries::counters.
-// docs/attribution.md explains the method.
+// docs/internals/attribution.md explains the method.
 
 #include <cstdint>
 #include <memory>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Says in words what holds a kernel back. docs/findings.md lists each finding and its thresholds.
+// Says in words what holds a kernel back. docs/reference/findings.md lists each finding and its
+// thresholds.
 
 #include "analysis/measure/measurement.hpp"
 #include "analysis/result.hpp"

@@ -5,8 +5,8 @@
 //   x y | E A B A B H | E A B A B H | E A B A B H log | E A B A B H | z
 //
 // A kernel, or a pair of kernels, that comes once a step cuts the sequence into steps. Several such
-// anchors are tried, and each trial is one pass, so the cost is linear. docs/loops.md has the
-// rules.
+// anchors are tried, and each trial is one pass, so the cost is linear. docs/internals/loops.md has
+// the rules.
 
 #include <cstdint>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The file that --needs names; docs/needs.md describes it.
+// The file that --needs names; docs/reference/needs.md describes it.
 
 #include <array>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
-// Places a kernel under the machine's roofs, and names what limits it. docs/findings.md gives the
-// thresholds and the reasons for them.
+// Places a kernel under the machine's roofs, and names what limits it. docs/reference/findings.md
+// gives the thresholds and the reasons for them.
 
 #include "analysis/kernel_result.hpp"
 #include "analysis/measure/device_meter.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The statistics that memory simulators write; docs/simulators.md describes each format.
+// The statistics that memory simulators write; docs/reference/simulators.md describes each format.
 
 #include <filesystem>
 #include <optional>

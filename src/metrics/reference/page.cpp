@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view page_opening = R"(# Metrics
 
-`memroof explain --format markdown > docs/metrics.md` writes this page from `data/metrics`.
+`scripts/generate` writes this page from `data/metrics`.
 `memroof explain METRIC --device NAME` gives one metric in full, down to its counters.
 
 The first table says what the shared metrics mean. Each later one lists only what a chip adds to or

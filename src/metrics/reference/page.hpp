@@ -6,7 +6,7 @@
 
 namespace memroof::metrics::reference {
 
-// docs/metrics.md: the shared metrics, then what each chip adds or changes.
+// docs/reference/metrics.md: the shared metrics, then what each chip adds or changes.
 std::string markdown_page(const Catalog& catalog);
 
 }  // namespace memroof::metrics::reference

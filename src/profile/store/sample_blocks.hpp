@@ -1,6 +1,6 @@
 #pragma once
 
-// Samples, packed and compressed in blocks (see docs/profile-format.md).
+// Samples, packed and compressed in blocks (see docs/reference/profile-format.md).
 
 #include <vector>
 

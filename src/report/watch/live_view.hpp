@@ -1,6 +1,6 @@
 #pragma once
 
-// The terminal view of `watch`. docs/watch.md shows it.
+// The terminal view of `watch`. docs/guide/watch.md shows it.
 
 #include <array>
 #include <deque>
