@@ -1,4 +1,4 @@
-memroof_layer(guest EXCLUDE "^(cuda|opencl)/" USES memroof_spool Threads::Threads ${CMAKE_DL_LIBS})
+memroof_layer(guest EXCLUDE "^(cuda|hip|opencl)/" USES memroof_spool Threads::Threads ${CMAKE_DL_LIBS})
 
 # A library that lives in other people's programs. It brings its own C++ runtime, because theirs may
 # be older, exports only its entry points, and stays loaded because its threads do. Its symbols
@@ -10,6 +10,8 @@ function(memroof_guest_module name folder)
   target_link_options(memroof_${name} PRIVATE -static-libstdc++ LINKER:-z,nodelete,-z,defs,-z,now
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
 endfunction()
+
+memroof_guest_module(hip_sites hip)
 
 # Only OpenCL's headers are needed: the program's own loader hands the layer its functions.
 find_path(OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)

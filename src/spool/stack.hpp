@@ -14,6 +14,9 @@
 
 namespace memroof::spool {
 
+// Where another tool traces, a range of this name and an observation's correlation marks its call.
+inline constexpr const char* observed_range = "memroof observes ";
+
 inline void add_frame(std::string& stack, std::string_view file, std::string_view line,
                       std::string_view function) {
   const auto parts_fields = [](char letter) {

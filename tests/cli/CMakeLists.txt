@@ -13,3 +13,6 @@ if(TARGET opencl_commands)
   set(opencl_programs ${PROJECT_BINARY_DIR})
 endif()
 target_compile_definitions(cli_tests PRIVATE OPENCL_PROGRAMS_ROOT="${opencl_programs}")
+
+add_dependencies(cli_tests hip_extension hip_roctx)
+target_compile_definitions(cli_tests PRIVATE STANDIN_HIP_FOLDER="${PROJECT_BINARY_DIR}/tests/hip")

@@ -9,6 +9,7 @@
 #include "harness/analysis.hpp"
 #include "harness/files.hpp"
 #include "harness/program.hpp"
+#include "spool/stack.hpp"
 #include "support/text.hpp"
 
 namespace memroof::cli::amd_recording {
@@ -18,8 +19,10 @@ using harness::analyze_json;
 using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
+using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
+using testing::Pair;
 
 constexpr double buffer_bytes = 8 << 20;
 
@@ -97,6 +100,36 @@ TEST_F(RecordOnAmd, TheOneRunFindsTheMainLoopButNotItsPeriod) {
   EXPECT_EQ(loop["budget"]["unknown_ns"], 600'000);
   EXPECT_TRUE(loop["period_ns"].is_null());
   EXPECT_TRUE(loop["budget"]["idle_ns"].is_null());
+}
+
+// The extension is loaded apart, as Python loads PyTorch's. Two lines launch the same kernel.
+TEST_F(RecordOnAmd, LaunchesGetTheirLinesAndOneThatPassesUsByGetsNone) {
+  if (harness::memroof_is_sanitized()) GTEST_SKIP() << "Python lacks the sanitizers' runtime";
+  const auto script = folder.write("train.py", R"(import ctypes
+extension = ctypes.PyDLL(")" STANDIN_HIP_FOLDER R"(/libhip_extension.so")
+for step in range(500):
+    status = extension.launch(b"scale")
+    extension.launch(b"product")
+    extension.launch_unseen(b"triton_kernel")
+    extension.launch(b"scale")
+print(status)
+)");
+  environment["REPLAY_ROCTX"] = STANDIN_HIP_FOLDER "/libhip_roctx.so";
+  const std::string command = fmt::format("exec python3 '{}'", script.string());
+  for (const char* levels : {"hbm", "all"}) {
+    const auto outcome = record({"-f", "--levels", levels}, command);
+    EXPECT_THAT(outcome.out, testing::StartsWith("-8763\n")) << outcome.err;
+    const auto analysis = analyze_json({output, "--by", "line", "--whole-run"});
+    std::map<std::string, int> calls;
+    for (const auto& group : analysis["groups"]) calls[group["name"]] += group["calls"].get<int>();
+    EXPECT_THAT(calls, testing::UnorderedElementsAre(Pair(EndsWith("train.py:4"), 500),
+                                                     Pair(EndsWith("train.py:5"), 500),
+                                                     Pair(EndsWith("train.py:7"), 500),
+                                                     Pair(Not(HasSubstr("train.py")), 500)));
+    EXPECT_THAT(analysis["steps"].dump(), Not(HasSubstr(spool::observed_range)));
+  }
+  record({"-f", "--no-sites"}, command);
+  EXPECT_THAT(analyze_json({output}).dump(), Not(HasSubstr("train.py:")));
 }
 
 TEST_F(RecordOnAmd, RanksInAnyOrderAndGridsOfAnySizeCountOnce) {

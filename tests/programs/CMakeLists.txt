@@ -18,3 +18,11 @@ if(TARGET memroof_opencl_layer AND TARGET opencl_traffic)
   set_target_properties(layerless_loader PROPERTIES
     OUTPUT_NAME OpenCL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/layerless)
 endif()
+
+foreach(part IN ITEMS runtime roctx extension)
+  string(TOUPPER ${part} definition)
+  add_library(hip_${part} SHARED hip_standin.c)
+  target_compile_definitions(hip_${part} PRIVATE ${definition})
+  set_target_properties(hip_${part} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/hip)
+endforeach()
+target_link_libraries(hip_extension PRIVATE hip_runtime)

@@ -46,10 +46,28 @@ LoadedObject object_at(std::uintptr_t address) {
 }
 
 bool is_runtime(std::string_view path) {
-  constexpr std::array names{
-      "libmemroof_", "libcuda",     "libcupti",  "libcublas",   "libcudnn",           "libcufft",
-      "libcusparse", "libcusolver", "libcurand", "libnccl",     "libOpenCL",          "libc.so",
-      "libc-",       "libpthread",  "libstdc++", "libclang_rt", "libsanitizer-public"};
+  constexpr std::array names{"libmemroof_",
+                             "libcuda",
+                             "libcupti",
+                             "libcublas",
+                             "libcudnn",
+                             "libcufft",
+                             "libcusparse",
+                             "libcusolver",
+                             "libcurand",
+                             "libnccl",
+                             "libOpenCL",
+                             "libc.so",
+                             "libc-",
+                             "libpthread",
+                             "libstdc++",
+                             "libclang_rt",
+                             "libsanitizer-public",
+                             "libamdhip64",
+                             "librocblas",
+                             "libhipblas",
+                             "libMIOpen",
+                             "librccl"};
   const std::string_view file = path.substr(path.rfind('/') + 1);
   return std::ranges::any_of(names, [&](const char* name) { return file.starts_with(name); });
 }

@@ -12,11 +12,14 @@
 
 #include "import/formats/amd/blits.hpp"
 #include "import/formats/amd/names.hpp"
+#include "import/formats/spool/marked_sites.hpp"
 #include "import/import.hpp"
 #include "record/amd/machine.hpp"
 #include "record/amd/passes.hpp"
 #include "record/launcher/opencl_loader.hpp"
 #include "record/launcher/run_log.hpp"
+#include "spool/folder.hpp"
+#include "support/install_paths.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
 
@@ -59,13 +62,36 @@ LaunchChoice launch_choice(const Options& options) {
 
 // rocprofv3 sees an OpenCL program's kernels, but not its calls or queues, and sees its transfers
 // as the driver's own kernels. So the layer's trace gives the timeline, and rocprofv3 the counters.
-void prefer_opencl_timeline(std::vector<import::Part>& passes) {
-  const auto opencl = std::ranges::find(passes, "opencl", &import::Part::origin);
-  if (opencl == passes.end() || opencl->profile.launches.empty()) return;
+// Spools with no work hold the sites of a HIP program, whose trace is the first pass.
+void take_in_spools(std::vector<import::Part>& passes, const std::filesystem::path& folder) {
+  const auto spools = std::ranges::find(passes, "opencl", &import::Part::origin);
+  if (spools == passes.end() || passes.size() == 1) return;
+  passes.front().profile =
+      import::spools::with_marked_sites(std::move(passes.front().profile), folder);
+  if (spools->profile.launches.empty()) {
+    if (spools->profile.transfers.empty()) {
+      std::ranges::copy_if(spools->profile.notes, std::back_inserter(passes.front().profile.notes),
+                           [](const auto& note) { return note.id == "sites-incomplete"_id; });
+      passes.erase(spools);
+    }
+    return;
+  }
   for (auto& pass : passes) {
-    if (&pass == &*opencl) continue;
+    if (&pass == &*spools) continue;
     for (auto& run : pass.profile.runs) run.has_timeline = false;
   }
+}
+
+// The loader parts its list at spaces and colons, so a path that has one cannot be preloaded.
+std::map<std::string, std::string> sites_environment(const std::filesystem::path& spool_folder) {
+  const std::string module = support::module_path("hip_sites");
+  if (module.find_first_of(" :") != std::string::npos || !std::filesystem::exists(module)) {
+    support::tell(fmt::format("No sites are learned, as {} cannot be preloaded.", module));
+    return {};
+  }
+  const char* others = std::getenv("LD_PRELOAD");
+  return {{spool::folder_variable, std::filesystem::absolute(spool_folder)},
+          {"LD_PRELOAD", others != nullptr ? fmt::format("{}:{}", others, module) : module}};
 }
 
 // Such is a pass whose counters were all dropped, or whose filter chose no launch.
@@ -112,7 +138,9 @@ class RocprofRecorder final : public Recorder {
     const auto opencl_folder = folder / "opencl";
     std::filesystem::create_directory(opencl_folder);
     RunLog opencl_log(opencl_folder, options_);
-    runner_->add_to_tracing_pass(opencl_environment(opencl_folder));
+    auto environment = opencl_environment(opencl_folder);
+    if (!options_.no_sites) environment.merge(sites_environment(opencl_folder));
+    runner_->add_to_tracing_pass(std::move(environment));
     if (options_.mode == Mode::trace) {
       runner_->run({.traces = true});
     } else {
@@ -123,7 +151,7 @@ class RocprofRecorder final : public Recorder {
     runner_.reset();
     opencl_log.finish(ending_.status);
 
-    // Beside the launcher's file, there is one for each process that made an OpenCL queue.
+    // Beside the launcher's file, there is one for each process that used OpenCL or learned sites.
     std::error_code removed;  // as by a program that clears its output folder
     if (std::distance(std::filesystem::directory_iterator(opencl_folder, removed), {}) > 1) {
       outputs_.push_back(opencl_folder);
@@ -246,7 +274,7 @@ profile::Profile RocprofRecorder::read_profile(const std::filesystem::path& /*fo
                                                   .keep_arguments = options_.keep_arguments,
                                                   .is_one_pass = true})});
   }
-  prefer_opencl_timeline(passes);
+  take_in_spools(passes, outputs_.back());
   profile::Profile profile = import::join(std::move(passes), import::Combine::passes);
   import::amd::turn_blits_into_transfers(profile);
   std::erase_if(profile.notes, [](const auto& note) { return note.id.starts_with("joined-"); });

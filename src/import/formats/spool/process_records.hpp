@@ -55,7 +55,8 @@ class ProcessRecords {
   std::size_t first_transfer_;
   std::vector<std::size_t> first_rows_;  // in each declared table
   std::vector<Name> names_;
-  ProcessSites sites_{assembly_};
+  ProcessSites sites_{assembly_, assembly_.builder.profile.launches.size(),
+                      assembly_.builder.profile.transfers.size()};
   ProcessFootprints footprints_{assembly_};
   std::map<std::uint32_t, profile::Id> described_devices_;
   std::map<std::uint64_t, profile::Id> counter_tables_;  // by the process's device number

@@ -78,11 +78,11 @@ sites::Issued issued(const profile::Transfer& transfer) {
 
 }  // namespace
 
-ProcessSites::ProcessSites(Assembly& assembly)
+ProcessSites::ProcessSites(Assembly& assembly, std::size_t first_launch, std::size_t first_transfer)
     : assembly_(&assembly),
       profile_(&assembly.builder.profile),
-      first_launch_(profile_->launches.size()),
-      first_transfer_(profile_->transfers.size()),
+      first_launch_(first_launch),
+      first_transfer_(first_transfer),
       first_launch_site_(profile_->launch_sites.size()),
       first_transfer_site_(profile_->transfer_sites.size()) {}
 
@@ -187,7 +187,8 @@ void ProcessSites::place_outside_graphs(Id process) {
   std::vector<Piece> pieces;
   const auto gather = [&](const auto& rows, std::size_t first, bool is_launch) {
     for (auto row = static_cast<Id>(first); row < rows.size(); ++row) {
-      if (rows[row].graph == 0 && rows[row].correlation != 0) pieces.push_back({row, is_launch});
+      if (rows[row].process == process && rows[row].graph == 0 && rows[row].correlation != 0)
+        pieces.push_back({row, is_launch});
     }
   };
   gather(profile_->launches, first_launch_, true);

@@ -11,8 +11,8 @@ namespace memroof::import::spools {
 // Gathers what one process learned of its sites, and then gives all its work theirs.
 class ProcessSites {
  public:
-  // The rows of the process's work begin at the ends of the profile's tables.
-  explicit ProcessSites(Assembly& assembly);
+  // The process's work is sought from these rows on.
+  ProcessSites(Assembly& assembly, std::size_t first_launch, std::size_t first_transfer);
 
   void add(const spool::Site& site) { sites_.push_back(site); }
   void add(const spool::Observation& observation) { observations_.push_back(observation); }
