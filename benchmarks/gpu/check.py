@@ -70,6 +70,8 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "bench-opencl": bench.opencl,
     "bench-kernels": bench.kernels,
     "package": package.tarball_records,
+    "wheel": package.wheel_records,
+    "ncu-reports": exact.ncu_reports,
 }
 
 
@@ -82,6 +84,7 @@ def main() -> int:
     parser.add_argument("--babelstream", type=Path, action="append", help="a CUDA build of it")
     parser.add_argument("--clpeak", type=Path)
     parser.add_argument("--tarball", type=Path, help="from scripts/package")
+    parser.add_argument("--wheel", type=Path, help="from scripts/package")
     parser.add_argument("--other-cupti", type=Path, action="append", help="another CUDA's library")
     arguments = parser.parse_args()
     if unknown := set(arguments.checks) - set(CHECKS):
@@ -92,7 +95,7 @@ def main() -> int:
         earlier.unlink()  # the peer must run on this card, now
     rig = Rig(arguments.memroof.resolve(), arguments.folder.resolve(), arguments.pairs)
     rig.babelstreams, rig.clpeak = arguments.babelstream or [], arguments.clpeak
-    rig.tarball = arguments.tarball
+    rig.tarball, rig.wheel = arguments.tarball, arguments.wheel
     rig.other_cuptis = [library.resolve() for library in arguments.other_cupti or []]
     print(run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]).out)
     for name in arguments.checks or CHECKS:

@@ -1,6 +1,8 @@
 """Exact mode against Nsight Compute, with caches left alone in both."""
 
-from rig import Rig, decode, kernel_named, ms_per_step, ncu_means, per_call, run
+import sys
+
+from rig import REPOSITORY, Rig, decode, kernel_named, ms_per_step, ncu_means, per_call, run
 from sampling import READ, count_decode
 
 SECTOR_BYTES = 32
@@ -53,3 +55,16 @@ def exact_speed(rig: Rig) -> None:
     kernels = rig.analyze(rig.profile("decode-exact"))["kernels"]
     widest = max((kernel["flops"]["matrix"] or 0) / kernel["calls"] for kernel in kernels)
     rig.expect_near("its tensor FLOPs", widest, 2 * 8 * 4096 * 24576, 2)
+
+
+def ncu_reports(rig: Rig) -> None:
+    """A report that ncu makes here gives the figures of its own exports."""
+    few = "gpu__time_duration.sum,dram__bytes_read.sum,dram__bytes_write.sum"
+    reports = {"full": ["--set", "full"], "few": ["--metrics", few]}
+    files = [rig.folder / f"{name}.ncu-rep" for name in reports]
+    for file, options in zip(files, reports.values()):
+        profile = ["ncu", "--clock-control", "none", "--launch-count", 12, "-f", "-o", file]
+        run([*profile, *options, rig.program("solver"), "n"])
+    script = REPOSITORY / "benchmarks/ncu_reports.py"
+    outcome = run([sys.executable, script, rig.memroof, "ncu", *files], check=False)
+    rig.expect("ncu's reports and exports agree", outcome.status == 0, outcome.out + outcome.err)

@@ -40,6 +40,7 @@ class Rig:
     babelstreams: list[Path] = field(default_factory=list)
     clpeak: Path | None = None
     tarball: Path | None = None
+    wheel: Path | None = None
     other_cuptis: list[Path] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
 
