@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "support/units.hpp"
 
 namespace memroof::report {
@@ -14,7 +16,8 @@ std::string format_pct(std::optional<double> pct) {
 }
 
 std::string format_tenths_pct(std::optional<double> pct) {
-  return pct ? fmt::format("{:.1f}%", *pct) : "";
+  if (!pct) return "";
+  return fmt::format("{:.1f}%", std::abs(*pct) < 0.05 ? 0.0 : *pct);  // never "-0.0%"
 }
 
 std::string format_speedup(std::optional<double> times) {

@@ -79,7 +79,7 @@ class Figures(MemroofCase):
         runs = one_kernel(100, calls=1), one_kernel(102, calls=1)
         row = self.kernel(*runs)
         self.assertEqual((row["has_spread"], row["verdict"]), (False, "within noise"))
-        self.assertIn("a single launch has no spread", self.memroof("diff", *runs))
+        self.assertIn("a single launch, which has no spread", self.memroof("diff", *runs))
 
     def test_steps_compare_by_their_median_and_a_lone_graph_by_no_number(self):
         before, after = Run(), Run()

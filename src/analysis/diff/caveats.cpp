@@ -50,7 +50,7 @@ void add_transfer_caveats(const Pair& pair, Row& row) {
   const Words before = host_memory_of(pair.before);
   const Words after = host_memory_of(pair.after);
   if (before.contains("pageable") && after.contains("pageable")) {
-    row.unsteady = "the host's speed decides a pageable copy's";
+    row.unsteady = "a pageable copy depends on the host's speed";
   }
   if (before != after && !before.empty() && !after.empty()) {
     row.notes.push_back(
@@ -178,7 +178,7 @@ void warn_of_matching(const Readings& readings, Comparison& comparison) {
   } else if (comparison.unit == Unit::run && recounted > 0) {
     comparison.warnings.push_back(
         {"calls-differ"_id,
-         fmt::format("The call counts of {} of {} kernels changed, and the totals hold that "
+         fmt::format("The call counts of {} of {} kernels changed, and the totals include that "
                      "change. If the runs differ in length, give --per-step.",
                      recounted, comparison.kernels.size())});
   }
@@ -189,7 +189,8 @@ void warn_of_matching(const Readings& readings, Comparison& comparison) {
 void add_row_caveats(const Pair& pair, const RunToRun& noise, Row& row) {
   if (row.kind == Kind::step) return;
   if (!pair.is_group() && pair.is_recounted(noise)) row.unlike = "its number of calls changed";
-  if (pair.by == MatchedBy::site) row.unlike = "other kernels may share the work of its site";
+  if (pair.by == MatchedBy::site)
+    row.unlike = "other kernels from the same code may share its work";
   if (row.kind == Kind::kernel) return add_kernel_caveats(pair, row);
   add_transfer_caveats(pair, row);
   if (!row.has_spread) row.unsteady = "it does not repeat";

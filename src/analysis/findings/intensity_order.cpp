@@ -111,9 +111,9 @@ std::optional<Cause> harmless_cause(const RuleInput& input, const Excess& excess
   }
   if (fixed + left_over >= telling_share * excess.total) {
     return Cause{
-        "The kernel evicts what earlier kernels wrote and left in L2. Those writes are "
-        "not its own, and are at most L2's size.",
-        "HBM writes exceed its own by " + input.bytes_a_call(excess.write)};
+        "The kernel evicts what earlier kernels wrote and left in L2. Those writes are not its "
+        "own, and they cannot exceed the size of L2.",
+        "HBM writes exceed the kernel's own by " + input.bytes_a_call(excess.write)};
   }
   const auto foreign = input.evidence.value(id::l2_foreign_requests_pct).value_or(0);
   if (foreign <= 100 &&
@@ -141,18 +141,18 @@ Cause cause_of(const RuleInput& input, const Traffic& l2, const Excess& excess) 
   if (excess.read >= telling_share * excess.total &&
       excess.read <= slack * l2.write_bytes.value_or(0)) {
     return {"Lines that are only partly written may have to be read first. Write whole lines.",
-            "HBM reads exceed its own by " + input.bytes_a_call(excess.read), true};
+            "HBM reads exceed the kernel's own by " + input.bytes_a_call(excess.read), true};
   }
   if (excess.write >= telling_share * excess.total &&
       excess.write <= slack * l2.write_bytes.value_or(0)) {
     return {
         "Writes are sparse: HBM takes a whole block for each smaller write. Make neighbouring "
         "threads write neighbouring addresses.",
-        "HBM writes exceed its own by " + input.bytes_a_call(excess.write), true};
+        "HBM writes exceed the kernel's own by " + input.bytes_a_call(excess.write), true};
   }
   return {
-      "No counter shows why. Other work on the device, or a kernel that differs between "
-      "counter passes, would do it: count again on an idle GPU.",
+      "No counter shows why. The cause may be other work on the device, or a kernel that differs "
+      "between counter passes. Count again on an idle GPU.",
       ""};
 }
 

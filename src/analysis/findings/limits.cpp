@@ -67,7 +67,7 @@ Finding latency_bound(const RuleInput& input) {
         "bytes will not help.";
   } else if (calls_are_brief(input) && input.kernel.roofline.roofs.front().bound == Bound::hbm) {
     text =
-        "Calls move too little to hide the latency of starting them and of their first loads. "
+        "Each call moves too little data to hide the latency of its start and its first loads. "
         "Give each call more data, or overlap it with other work.";
   } else if (!wait) {
     text =
@@ -92,14 +92,14 @@ Finding unused_bandwidth(const RuleInput& input) {
   const Traffic& hbm = *input.kernel.traffic[Level::hbm];
   if (calls_are_brief(input)) {
     finding.text =
-        "HBM is the nearest limit, but calls end too soon to hold its full rate. Merge "
-        "them into longer calls, or overlap each with the next.";
+        "HBM is the nearest limit, but each call ends before HBM reaches its full rate. Merge them "
+        "into longer calls, or overlap each with the next.";
   } else if (!input.kernel.traffic[Level::l2] && hbm.read_bytes && hbm.write_bytes) {
     // Scattered accesses look the same at HBM, and only L2's traffic tells them apart.
     finding.text =
-        "HBM is the nearest limit, but the kernel does not saturate it. Hold its bytes against "
-        "the size of its arrays. If they are far more, its accesses are scattered or repeated, and "
-        "mending that saves the most; 'memroof record --mode exact' shows which. If not, keep more "
+        "HBM is the nearest limit, but the kernel does not saturate it. Compare its bytes with the "
+        "size of its arrays. If it moves far more, its accesses are scattered or repeated, and "
+        "fixing that saves the most; 'memroof record --mode exact' shows which. If not, keep more "
         "bytes in flight.";
     finding.evidence += fmt::format("; each reads {} and writes {}",
                                     support::format_bytes(*hbm.read_bytes / input.calls()),
@@ -141,8 +141,7 @@ std::optional<Finding> limit_unknown(const RuleInput& input) {
   const KernelResult& kernel = input.kernel;
   if (kernel.roofline.roofs.empty() || !kernel.phases.empty()) return std::nullopt;
   return Finding{.id = "limit-unknown"_id,
-                 .text = fmt::format("What limits the kernel is unknown, and so is any saving: {}.",
-                                     kernel.bound.why()),
+                 .text = fmt::format("The kernel's limit is unknown: {}.", kernel.bound.why()),
                  .evidence = calls_and_share(input),
                  .open_question = true};
 }
@@ -156,20 +155,20 @@ Finding in_callers_terms(Finding finding, const RuleInput& input) {
   if (kernel.author == Author::framework) {
     finding.text =
         kernel.bound == Bound::launch
-            ? "A framework's operators are too short to pay for their launches. Fuse them, as "
-              "torch.compile or a fused operator does, or give each call more work."
-            : "A framework's simple operators run below the roofs, as they do on small, strided, "
-              "broadcast or mixed-type tensors. Fuse them with their neighbours, as torch.compile "
-              "or a "
-              "fused operator does, or avoid the copies and casts among them.";
+            ? "These framework operators are so short that launching them takes most of their "
+              "time. Fuse them, as torch.compile or a fused operator does, or give each call more "
+              "work."
+            : "These simple framework operators run below the roofs, which is usual for small, "
+              "strided, broadcast or mixed-type tensors. Fuse them with their neighbours, as "
+              "torch.compile or a fused operator does, or avoid the copies and casts among them.";
   } else if (kernel.bound == Bound::compute) {
     finding.text =
-        "Arithmetic limits a library's kernel, so moving fewer bytes will not help. Only fewer "
+        "Arithmetic limits this library kernel, so moving fewer bytes will not help. Only fewer "
         "operations or a narrower type will.";
   } else {
     finding.text =
-        "A library's kernel stays below the roofs, and cannot be tuned from outside. A larger "
-        "problem for each call, or another layout or algorithm, may suit it better.";
+        "This library kernel stays below the roofs, and you cannot tune its code. A larger problem "
+        "for each call, or another layout or algorithm, may suit it better.";
   }
   return finding;
 }
@@ -273,11 +272,10 @@ std::optional<Finding> several_phases(const RuleInput& input) {
       evidence += fmt::format(" at {:.0f}% of HBM", *phase.hbm->pct_of_peak);
     if (phase.bound) evidence += fmt::format(", {}-bound", name_of(*phase.bound));
   }
-  return Finding{
-      "phases"_id,
-      "The kernel does one thing after another, so its mean rates describe none of them. "
-      "Give a phase's times to --from and --to to measure it alone.",
-      evidence};
+  return Finding{"phases"_id,
+                 "The kernel does one thing after another, so its mean rates describe none of its "
+                 "phases. Give a phase's times to --from and --to to measure it alone.",
+                 evidence};
 }
 
 }  // namespace memroof::analysis::findings

@@ -32,8 +32,8 @@ MixedTraffic TrafficSum::total() const {
   if (!partial_) return mixed;
   mixed.partial_ns = included_ns_;
   add_note(*mixed.hbm,
-           "Kernels and sizes of work that were never counted or sampled are left out, and the "
-           "rate is over the time of the others.");
+           "Kernels and sizes of work that were never counted or sampled are left out of both the "
+           "bytes and the time.");
   return mixed;
 }
 

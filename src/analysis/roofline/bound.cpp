@@ -11,7 +11,7 @@ constexpr double very_short_call_ns = 5'000;
 constexpr double short_call_ns = 10'000;
 constexpr double widest_useful_error_pct = 20;
 constexpr std::string_view no_roofs =
-    "neither its traffic nor its FLOPs could be held against a peak";
+    "neither its traffic nor its FLOPs could be compared with a peak";
 
 constexpr double most_time_paging = 0.5;
 constexpr double most_time_crowded = 0.3;
@@ -29,8 +29,8 @@ bool saw_every_roof(const KernelResult& kernel) {
 
 std::string_view why_roofs_are_missing(const KernelResult& kernel) {
   if (kernel.roofline.roofs.empty()) return no_roofs;
-  return "it is not near enough to the roofs that were measured to rule out the others; count "
-         "them with 'memroof record --mode exact'";
+  return "it is not near a roof that was measured, so another may limit it; measure the others "
+         "with 'memroof record --mode exact'";
 }
 
 // HBM's measured ceiling falls with the size of a call, since the benchmark pays the same fixed
@@ -69,7 +69,9 @@ Known<Bound> find_bound(const KernelResult& kernel) {
   if (!saw_every_roof(kernel)) return Unknown(why_roofs_are_missing(kernel));
   if (call_ns < short_call_ns) return Bound::launch;
   if (kernel.company.crowded > most_time_crowded) {
-    return Unknown("other kernels ran beside it, and may have held the roofs that it is far from");
+    return Unknown(
+        "other kernels ran beside it, and may have used the bandwidth or the pipes that it did "
+        "not");
   }
   return Bound::latency;
 }
@@ -78,10 +80,11 @@ Known<Bound> find_bound(const KernelResult& kernel) {
 Known<double> saving_of(const KernelResult& kernel) {
   if (!kernel.bound) return kernel.bound.unknown();
   if (!kernel.time_ns) return kernel.time_ns;
-  if (kernel.bound == Bound::migration) return Unknown("the page-migration finding holds it");
+  if (kernel.bound == Bound::migration) return Unknown("it is given in the page-migration finding");
   if (kernel.author == Author::library && slack_of(kernel) > 1 - saturated_nearness) {
     return Unknown(
-        "its user cannot tune a library's kernel, and the best rate for its problem is unknown");
+        "a library's kernel cannot be tuned from outside, and the best rate for its problem is "
+        "unknown");
   }
   if (kernel.bound == Bound::latency && kernel.author != Author::framework) {
     return Unknown("it is far below every roof, so none of them says how fast it could be");

@@ -158,8 +158,8 @@ void report_device_graphs(const profile::Profile& profile, Messages& said) {
   };
   if (std::ranges::none_of(profile.names, uploads)) return;
   say_once(said.warnings, "device-graphs"_id,
-           "The program uploads a graph, as it must to launch it from the device. Kernels that a "
-           "device launches so are not traced: their time shows as idle, and their bytes as "
+           "The program uploads a graph, as it must to launch it from the device. Kernels that are "
+           "launched in that way are not traced: their time shows as idle, and their bytes as "
            "unattributed or as those of the kernels beside them.");
 }
 

@@ -78,7 +78,8 @@ void add_times(Draft& draft, Rows rows, const char* noun, const char* count_titl
     }
     if (row.time_ns.verdict && !row.has_spread) {
       draft.footnote(
-          "?: a single launch has no spread, so its noise is assumed. Repeat it to be sure.");
+          "'?' marks a single launch, which has no spread, so its noise is assumed. Repeat it to "
+          "be sure.");
     }
   }
 }
@@ -173,7 +174,8 @@ void add_kernels(Draft& draft) {
   const Rows rows = all.first(draft.shown(all.size(), usual_kernels, "kernels"));
   add_times(draft, rows, "kernel", "calls");
   draft.footnote(
-      "Noise: the change that chance could give, at 95%. In all: its effect on the whole run.");
+      "'noise' is the change that chance could give (95%). 'in all' is the effect on the whole "
+      "run.");
   const auto loose = std::ranges::count_if(all, [](const Row& row) {
     return row.matched_by > MatchedBy::spelling && row.matched_by < MatchedBy::only_graph;
   });
@@ -213,9 +215,10 @@ void add_unmatched(Draft& draft) {
     others.reserve(lone.candidates.size());
     for (const auto& other : lone.candidates) others.push_back(draft.names.of(lone.kind, other));
     section.statements.push_back(
-        {name, fmt::format("{} {}.",
-                           lone.ambiguous ? "Ambiguous, so not guessed. It fits" : "It resembles",
-                           fmt::join(others, " and "))});
+        {name, fmt::format(
+                   "{} {}.",
+                   lone.ambiguous ? "It was not matched, because it fits several:" : "It resembles",
+                   fmt::join(others, " and "))});
   }
 }
 

@@ -61,8 +61,8 @@ std::string split_sentence(const Row& row) {
                           row.split->speedup_from_rate);
   if (row.cause && !row.bytes.differs()) traffic = "The bytes are the same within noise";
   if (row.cause && !row.bytes_per_s.differs()) rate = "the rate is the same within noise";
-  const char* each = row.kind == Kind::step ? ", in each step" : ", in each call";
-  return fmt::format("{}; {}{}.", traffic, rate, row.per_call ? each : "");
+  const char* each = row.kind == Kind::step ? " in each step" : " in each call";
+  return fmt::format("{}{}, and {}.", traffic, row.per_call ? each : "", rate);
 }
 
 }  // namespace
@@ -151,7 +151,9 @@ std::string verdict_of(const Row& row) {
 
 std::string explanation_of(const Row& row) {
   if (row.recounted) {
-    return row.time_ns.differs() ? "Its calls changed, so the mean one may do other work." : "";
+    return row.time_ns.differs()
+               ? "Its number of calls changed, so an average call may do different work."
+               : "";
   }
   std::vector<std::string> sentences;
   if (row.split && row.time_ns.verdict == Verdict::same && row.bytes.differs()) {
@@ -165,7 +167,8 @@ std::string explanation_of(const Row& row) {
   std::vector<std::string> parts;
   const auto mention = [&](const char* what, const Change& change) {
     if (!change.differs() || !change.change_pct()) return;
-    parts.push_back(fmt::format("{} {}", what, signed_pct(*change.change_pct())));
+    parts.push_back(fmt::format("{} {}by {}", what, parts.empty() ? "changed " : "",
+                                signed_pct(*change.change_pct())));
   };
   if (row.bytes.verdict != Verdict::same) {
     mention("HBM reads", row.read_bytes);

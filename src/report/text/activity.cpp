@@ -39,7 +39,8 @@ std::string steps_section(const Page& page) {
                {"GB/s"},
                {"peak"}});
   Footnotes notes;
-  notes.add("Idle time and bytes are the mean within one step; the gap is the median between two.");
+  notes.add(
+      "Idle time and bytes are means for one step. The gap is the median time between two steps.");
   const std::size_t count = page.shown(steps.size(), usual_rows);
   for (std::size_t i = 0; i < count; ++i) {
     const auto& step = steps[i];

@@ -66,9 +66,11 @@ std::string buffers_section(const Page& page) {
          users[buffer.id]});
   }
   Footnotes notes;
-  notes.add("A row is all buffers of one size from one line. Passes: its bytes over that size.");
   notes.add(
-      "Each kernel counts a byte once. Those with accesses that cannot be seen are left out.");
+      "A row adds up the buffers of one size from one line. 'passes' is its bytes divided by that "
+      "size.");
+  notes.add(
+      "Each kernel counts a byte once. Kernels whose accesses cannot all be seen are left out.");
   return heading(page.style, "Buffers", in_loop ? "distinct bytes in one step" : "distinct bytes") +
          table.draw(page.style) + page.cut_notice(buffers.size() - count, "buffers") +
          notes.draw(page.style);
@@ -112,7 +114,8 @@ std::string footprint_text(const Page& page, const analysis::KernelResult& kerne
          line->written ? "store" : "load", bytes_cell(line->asked_bytes / calls),
          format_pct(line->used_pct()),
          line->buffer ? support::printable(page.result.buffers[*line->buffer].name) : ""});
-    if (!has_lines) notes.add("?: compile the kernel with -lineinfo to get its lines.");
+    if (!has_lines)
+      notes.add("'?' marks an unknown line. Compile the kernel with -lineinfo to get its lines.");
   }
   return text + "\n" + lines.draw(page.style) +
          page.cut_notice(footprint.lines.size() - largest.size(), "lines") + notes.draw(page.style);

@@ -90,9 +90,9 @@ std::string groups_section(const Page& page) {
                hbm.read.value, hbm.written.value, hbm.share, detail});
     notes.add_excess(group->traffic[Level::hbm]);
     if (group->backward_ns > 0)
-      notes.add("bwd: the share of its time that is in the backward pass.");
+      notes.add("'bwd' is the share of the row's time that is in the backward pass.");
     if (group->place.other_lines > 0 && result.by != Grouping::module)
-      notes.add("+: other lines have some of the work; --by line lists them.");
+      notes.add("'+' means that other lines have some of the work; --by line lists them.");
   }
   if (result.by == Grouping::kernel)
     notes.add("--by operator, module or line adds the work up in other ways.");

@@ -153,7 +153,8 @@ std::string saving_basis(Kernels kernels) {
                              : theoretical ? "its measured ceiling, or else " + of_peak
                                            : "its measured ceiling";
   return fmt::format(
-      "Saving: the most to gain by removing waste, or by running the nearest roof at {}.", target);
+      "'saving' is the most to gain by removing waste, or by running the nearest roof at {}.",
+      target);
 }
 
 std::string method_sentence(const Page& page, Kernels kernels) {
@@ -166,15 +167,14 @@ std::string method_sentence(const Page& page, Kernels kernels) {
     least_coverage_pct = std::min(least_coverage_pct, hbm->coverage_pct);
   }
   if (methods.empty()) return {};
-  std::string text = fmt::format("Bytes are the {} traffic of one call: ",
+  std::string text = fmt::format("Bytes are the {} traffic of one call. They were ",
                                  page.result.devices[kernels.front()->device].memory);
   for (const auto method : methods) {
     text += fmt::format("{}{}", method == *methods.begin() ? "" : " or ", name_of(method));
   }
   if (*methods.rbegin() != analysis::Method::counted) text += ", with 95% error bars";
   if (least_coverage_pct < 99.5) {
-    text +=
-        fmt::format("; from as little as {} of a kernel's calls", format_pct(least_coverage_pct));
+    text += fmt::format(", in as little as {} of a kernel's calls", format_pct(least_coverage_pct));
   }
   return text + ".";
 }
@@ -185,7 +185,7 @@ Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
   notes.add(method);
   if (columns.saving) notes.add(saving_basis(kernels));
   if (columns.pipes)
-    notes.add("Pipe: the busiest of the tensor pipe, the FP64 pipe and instruction issue.");
+    notes.add("'pipe' shows the busiest of the tensor pipe, the FP64 pipe and instruction issue.");
   for (const auto* kernel : kernels) {
     if (std::ranges::count(page.ranked, kernel->id, &KernelResult::id) > 1)
       notes.add(page.result.sites.empty()
@@ -201,17 +201,16 @@ Footnotes kernel_footnotes(const Page& page, Kernels kernels, Columns columns) {
     const auto* roof = kernel->roofline.roof(analysis::Bound::hbm);
     if (roof != nullptr) notes.add_excess(roof->excess_cause);
     if ((columns.saving || columns.traffic) && !kernel->bound && !kernel->communication) {
-      notes.add("?: these figures do not show the limit; --kernel REGEX says why.");
+      notes.add("'?' means that these figures do not show the limit; --kernel REGEX says why.");
     }
     if (kernel->communication) {
       notes.add(
-          "comm.: communication. A collective waits for other GPUs, so it gets no bandwidth "
-          "advice.");
+          "'comm.' marks a collective. It waits for other GPUs, so it gets no bandwidth advice.");
     }
     // Where the device has no figure either, the headline has said why.
     const auto& traffic = kernel->traffic[Level::hbm];
     if (!traffic && page.result.devices[kernel->device].hbm) {
-      notes.add(fmt::format("No bytes where the table has '-': {}.", traffic.why()));
+      notes.add(fmt::format("'-' means that the bytes are unknown: {}.", traffic.why()));
     }
   }
   return notes;

@@ -61,7 +61,12 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
        format_tenths_pct(efficiency.traffic_reduction_pct),
        format_speedup(efficiency.speedup_from_traffic),
        efficiency.speedup_from_traffic ? format_speedup(efficiency.speedup_from_saturation) : ""});
-  if (efficiency.fits_in_cache) notes.add("c: a call's data fits in the cache.");
+  if (efficiency.speedup_from_traffic) {
+    notes.add(
+        "'fetch' and 'write' are the needed bytes as a share of those moved. 'no waste' is the "
+        "speed-up from moving only those, and 'at roof' that from reaching the nearest roof.");
+  }
+  if (efficiency.fits_in_cache) notes.add("'c' means that a call's data fits in the cache.");
   if (efficiency.effective_pct_of_peak > 100) {
     notes.add_excess("a cache served some of the bytes, or the needs are overstated");
   }
@@ -69,10 +74,10 @@ void add_needs_row(const Page& page, const NeedsRow& row, Table& table, Footnote
     notes.add("An efficiency is above 100% where the cache keeps data from one call to the next.");
   }
   if (efficiency.method == analysis::Method::modelled) {
-    notes.add(
-        page.result.buffers.empty()
-            ? "Needs without a rule are modelled from the operators' shapes."
-            : "Needs are measured footprints, or else are modelled from the operators' shapes.");
+    notes.add(page.result.buffers.empty() ? "Where no rule gives the needed bytes, they are worked "
+                                            "out from the operators' shapes."
+                                          : "The needed bytes are measured footprints, or else are "
+                                            "worked out from the operators' shapes.");
   }
   if (!efficiency.traffic_reduction_pct && !efficiency.overstated) {
     notes.add("Without HBM counters, wasted traffic cannot be told from unused bandwidth.");

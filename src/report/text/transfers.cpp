@@ -127,8 +127,8 @@ std::string times_table(const Page& page, std::span<const TransferResult> transf
                             time_cell(transfer.device_ns), cell_if_known(transfer.overlap_ns)}));
     if (!transfer.api_ns) continue;
     notes.add(
-        "These do not add up: a blocking call holds the wait and the copy, and an asynchronous one "
-        "neither. Rates are over the time on the device.");
+        "These times do not add up: a blocking call includes the wait and the copy, while an "
+        "asynchronous call includes neither. Rates use the time on the device.");
     if (transfer.called_count < transfer.count)
       notes.add("Transfers in a graph, or whose call was not recorded, add no time in a call.");
   }

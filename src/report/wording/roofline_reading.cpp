@@ -23,7 +23,7 @@ std::string nearest_roof_sentence(const KernelResult& kernel) {
                         nearest.pct > 10 ? 2 : 0);
   }
   if (limits) return text + ".";
-  if (!kernel.bound) return fmt::format("{}. No bound is named: {}.", text, kernel.bound.why());
+  if (!kernel.bound) return fmt::format("{}. The limit is unknown: {}.", text, kernel.bound.why());
   return fmt::format("{}. No roof is near: it is {}-bound.", text, name_of(*kernel.bound));
 }
 
@@ -57,7 +57,7 @@ std::string roofline_reading(const KernelResult& kernel) {
 
 std::vector<std::string> roofline_caveats(const KernelResult& kernel) {
   std::vector<std::string> notes;
-  if (!kernel.flops.note.empty()) notes.push_back("On the FLOP count: " + kernel.flops.note);
+  if (!kernel.flops.note.empty()) notes.push_back("A note on the FLOPs: " + kernel.flops.note);
   const auto& l2 = kernel.traffic[Level::l2];
   if (l2 && !l2->note.empty()) notes.push_back(l2->note);
   add_gaps(kernel, notes);

@@ -97,11 +97,12 @@ std::string work_on(const DeviceResult& device) {
 std::string totals_sentence(const DeviceResult& device, bool unicode) {
   const Traffic& hbm = *device.hbm;
   const TrafficCells cells = traffic_cells({.graphics = unicode}, hbm);
-  std::string text = fmt::format(
-      "Read {} and wrote {} ({}", hbm.read_bytes ? cells.read.joined() : "an unknown amount",
-      hbm.write_bytes ? cells.written.joined() : "an unknown amount", name_of(hbm.method));
+  std::string text = fmt::format("The GPU read {} and wrote {} ({}",
+                                 hbm.read_bytes ? cells.read.joined() : "an unknown amount",
+                                 hbm.write_bytes ? cells.written.joined() : "an unknown amount",
+                                 name_of(hbm.method));
   if (!hbm.read_bytes && !hbm.write_bytes) {
-    text = fmt::format("Moved {} ({}", bytes_cell(hbm.bytes), name_of(hbm.method));
+    text = fmt::format("The GPU moved {} ({}", bytes_cell(hbm.bytes), name_of(hbm.method));
   }
   if (hbm.coverage_pct < 99.5) {
     text += fmt::format(", scaled from {} of {}", format_pct(hbm.coverage_pct),
@@ -111,14 +112,16 @@ std::string totals_sentence(const DeviceResult& device, bool unicode) {
   constexpr double least_unattributed_share = 0.01;
   if (device.unattributed && hbm.bytes &&
       device.unattributed->bytes > least_unattributed_share * *hbm.bytes) {
-    text += fmt::format("; {} of it outside traced work", bytes_cell(device.unattributed->bytes));
+    text += fmt::format(", of which {} moved outside traced work",
+                        bytes_cell(device.unattributed->bytes));
   }
   return text + ".";
 }
 
 std::string peak_sentence(const DeviceResult& device) {
   if (!device.hbm_peak_bytes_per_s) {
-    return sentence("No share of peak: " + std::string(device.hbm_peak_bytes_per_s.why()));
+    return sentence("The share of the peak is unknown: " +
+                    std::string(device.hbm_peak_bytes_per_s.why()));
   }
   std::string text = "Source of the peak: " + device.peak_source;
   if (!device.peak_basis.empty()) text += " (" + device.peak_basis + ")";
