@@ -11,8 +11,8 @@ INTRODUCTION = """\
 # JSON keys
 
 `scripts/generate` writes this page from the JSON Schemas (draft 2020-12) in
-[`schema/`](../../schema). They allow keys that are added later. A figure that is not known is `null`,
-and the nearest `unknown` object gives the reason under its path (`"traffic.l2"`).
+[`schema/`](../../schema). They allow keys that are added later. A figure that is not known is
+`null`, and the nearest `unknown` object gives the reason under its path (`"traffic.l2"`).
 """
 
 
@@ -32,7 +32,7 @@ def kind_of(schema: Schema) -> str:
 
 def section(heading: str, schema: Schema) -> str:
     rows = [
-        f"| `{key}` | {kind_of(value)} | {value['description']}"
+        f"| `{key}` | {kind_of(value)} | {value['description'].replace('|', '&#124;')}"
         f"{'' if key in schema['required'] else ' May be absent.'} |"
         for key, value in schema["properties"].items()
     ]

@@ -167,7 +167,8 @@ void add_comparing_options(CLI::App& command, DiffArguments& arguments) {
       ->group(group);
 
   group = "Comparing";
-  add("--pair", arguments.pairs, "OLD=NEW", "Compare a renamed kernel: two names or patterns");
+  add("--pair", arguments.pairs, "OLD=NEW",
+      "Compare a renamed kernel: two names or RE2 patterns, each of which must select one kernel");
   add("--group", arguments.groups, "OLD=NEW",
       "Compare the totals of all kernels that two patterns match");
   auto* totals =
@@ -189,8 +190,8 @@ void add_comparing_options(CLI::App& command, DiffArguments& arguments) {
 
   group = "Describing the devices";
   add("--device", arguments.device, "NAME", "A datasheet entry for both, such as h200 or mi300x");
-  add("--before-device", arguments.before.device, "NAME", "The same for BEFORE alone");
-  add("--after-device", arguments.after.device, "NAME", "The same for AFTER alone");
+  add("--before-device", arguments.before.device, "NAME", "A datasheet entry for BEFORE alone");
+  add("--after-device", arguments.after.device, "NAME", "A datasheet entry for AFTER alone");
   add("--peak-bandwidth", arguments.peak_bandwidth, "RATE", "The HBM peak, such as 4800GB/s");
   add("--metrics", arguments.metric_files, "PATH",
       "More metric definitions: a TOML file or a folder");

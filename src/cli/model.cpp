@@ -132,9 +132,11 @@ void add_stencil_model_options(CLI::App& command, ModelArguments& arguments) {
   command.add_option("--reads", stencil.reads, "Arrays read through the stencil (1)");
   command.add_option("--point-reads", stencil.point_reads, "Arrays read at the centre alone (0)");
   command.add_option("--writes", stencil.writes, "Arrays written (1)");
-  command.add_flag("--nontemporal", arguments.nontemporal, "Stores are marked as not to be kept");
+  command.add_flag(
+      "--nontemporal", arguments.nontemporal,
+      "Stores are non-temporal: they take no room in AMD's caches, and 45% of theirs in NVIDIA's");
   command.add_flag("--write-allocate", stencil.write_allocate,
-                   "A line is read before it is written");
+                   "The output is read before it is written, which neither vendor's counters show");
   command.add_option("--cache", arguments.cache, "What is usable of the last cache, such as 8MiB")
       ->type_name("SIZE");
 }
@@ -150,12 +152,18 @@ void add_gemm_model_options(CLI::App& command, ModelArguments& arguments) {
   add_text("--activation-type", arguments.activation_type, "TYPE", "Of A alone");
   add_text("--weight-type", arguments.weight_type, "TYPE", "Of B alone, such as fp8 or int4");
   add_text("--output-type", arguments.output_type, "TYPE", "Of C alone");
-  add_text("--tile", arguments.tile, "M,N,K", "Without it, the tiles that fit are ranked");
-  add_text("--latency", arguments.latency, "TIME", "Of HBM when idle, such as 600ns");
+  add_text("--tile", arguments.tile, "M,N,K",
+           "Without it, the powers of two that fit are ranked: N from 32 to 256, K from 64 to 512");
+  add_text("--latency", arguments.latency, "TIME",
+           "Of HBM when idle (as measured, or else 600ns on AMD and 350ns on NVIDIA)");
   const CLI::Range counts(1, 4096);
-  command.add_option("--stages", arguments.request.stages, "Tiles that a workgroup buffers")
+  command
+      .add_option("--stages", arguments.request.stages,
+                  "Tiles that a workgroup buffers (the best of 2, 3, 4, 6 and 8)")
       ->check(counts);
-  command.add_option("--split-k", arguments.request.split_k, "Workgroups that share a tile's K")
+  command
+      .add_option("--split-k", arguments.request.split_k,
+                  "Workgroups that share a tile's K (the best of 1, 2, 4 and 8; 1 with --tile)")
       ->check(counts);
   command.add_option("--a-reuse", arguments.request.a_reuse, "Tiles of B for each load of A (1)")
       ->check(counts);

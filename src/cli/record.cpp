@@ -283,7 +283,9 @@ std::vector<std::string> program_words(const CLI::App& command, std::span<char*>
 void add_launch_choice(CLI::App& command, record::Options& options) {
   const std::string group =
       "Launches that exact and footprint mode measure (the first two also narrow the report)";
-  command.add_option("--kernel", options.kernel, "Only kernels whose name matches")
+  command
+      .add_option("--kernel", options.kernel,
+                  "Only kernels whose name matches (POSIX extended syntax; ECMAScript on AMD)")
       ->type_name("REGEX")
       ->group(group);
   command.add_option("--range", options.range, "Only while this NVTX range is open")
@@ -333,8 +335,10 @@ Command add_record(CLI::App& app, std::span<char*> command_line) {
       ->required()
       ->type_name("");
   command
-      ->add_option("-o,--output", arguments->output,
-                   "The profile to write (PROGRAM.memroof); %h is the host and %r the rank")
+      ->add_option(
+          "-o,--output", arguments->output,
+          "The profile to write (the first free of PROGRAM.memroof, PROGRAM-2.memroof and so on). "
+          "%h is the host, %r the rank, %p the launcher's pid and %% a percent sign")
       ->type_name("FILE");
   command->add_flag("-f,--force", arguments->force, "Replace that profile if it exists");
   command->add_flag("-q,--quiet", arguments->quiet,

@@ -170,7 +170,7 @@ CLI::App* add_trace_options(CLI::App& sim, TraceArguments& arguments) {
   command->add_option("-o,--output", arguments.output, "Write the trace to this file")
       ->type_name("FILE");
   command->add_flag("--force", arguments.force, "Replace that file if it exists");
-  command->add_option("--bytes", arguments.bytes, "What all requests move (16MiB)")
+  command->add_option("--bytes", arguments.bytes, "What all requests move, up to 16GiB (16MiB)")
       ->type_name("SIZE");
   command->add_option("--request-bytes", arguments.request_bytes, "What one moves (64)")
       ->check(number_between(1, 4096));
@@ -186,7 +186,7 @@ Command add_sim(CLI::App& app) {
   auto arguments = std::make_shared<SimArguments>();
   auto trace_arguments = std::make_shared<TraceArguments>();
   CLI::App* command = app.add_subcommand(
-      "sim", "Read a memory simulator's statistics, and hold them against hardware");
+      "sim", "Read a memory simulator's statistics, and compare them with hardware");
   command->add_option("STATS", arguments->files,
                       "DRAMsim3, Ramulator 2, gem5, GPGPU-Sim, Mess or your own CSV");
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {

@@ -20,6 +20,7 @@ struct RegisterEntry {
   std::string id;
   std::string meaning;
   std::string remedy;
+  std::string rule;  // may be empty
 };
 
 // By their line in the file.
@@ -30,9 +31,9 @@ std::map<std::size_t, RegisterEntry> register_entries() {
     const toml::table& group = *node.as_table();
     for (const auto& [id, entry] : group) {
       if (!entry.is_table()) continue;
-      entries[entry.source().begin.line] = {group["title"].value_or(""), std::string(id.str()),
-                                            group[id]["meaning"].value_or(""),
-                                            group[id]["remedy"].value_or("")};
+      entries[entry.source().begin.line] = {
+          group["title"].value_or(""), std::string(id.str()), group[id]["meaning"].value_or(""),
+          group[id]["remedy"].value_or(""), group[id]["rule"].value_or("")};
     }
   }
   return entries;
@@ -44,9 +45,12 @@ std::optional<std::string> explain_diagnostic(std::string_view id) {
   constexpr std::size_t columns = 80;
   for (const auto& [line, entry] : register_entries()) {
     if (support::letters_and_digits(entry.id) != support::letters_and_digits(id)) continue;
-    return fmt::format("{} ({})\n\n{}\n\n{}\n", entry.id, support::lower_case(entry.group),
-                       fmt::join(support::wrapped(entry.meaning, columns), "\n"),
-                       fmt::join(support::wrapped("Remedy: " + entry.remedy, columns), "\n"));
+    std::string text = fmt::format("{} ({})\n", entry.id, support::lower_case(entry.group));
+    for (const std::string& part : {entry.meaning, "Remedy: " + entry.remedy, entry.rule}) {
+      if (!part.empty())
+        text += fmt::format("\n{}\n", fmt::join(support::wrapped(part, columns), "\n"));
+    }
+    return text;
   }
   return std::nullopt;
 }
@@ -61,12 +65,13 @@ std::string diagnostics_page() {
   std::string page =
       "# Findings, warnings and notes\n\nThe JSON gives each an `id`, and `memroof explain ID` "
       "prints its entry. `scripts/generate` writes this page from\n`data/diagnostics.toml`. "
-      "[findings.md](findings.md) has the findings' thresholds.\n";
+      "[Roofs, bounds and savings](findings.md) has the rules that all findings share.\n";
   std::string group;
   for (const auto& [line, entry] : register_entries()) {
     if (std::exchange(group, entry.group) != entry.group)
       page += fmt::format("\n## {}\n\n| Id | Meaning | Remedy |\n|---|---|---|\n", group);
-    page += fmt::format("| `{}` | {} | {} |\n", entry.id, entry.meaning, entry.remedy);
+    page += fmt::format("| `{}` | {}{}{} | {} |\n", entry.id, entry.meaning,
+                        entry.rule.empty() ? "" : "<br>", entry.rule, entry.remedy);
   }
   return page;
 }

@@ -2,7 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "devices/datasheet.hpp"
+#include "devices/properties.hpp"
 #include "profile/profile.hpp"
+#include "support/units.hpp"
 
 namespace memroof::report {
 namespace {
@@ -53,7 +59,37 @@ std::string table_section() {
   return fmt::format("\n## {}\n\n{}\n\n{}{}{}", table.name, table.meaning, head, rows, maps);
 }
 
+std::string figure_cell(const devices::Datasheet& sheet, std::string_view key, double unit) {
+  const auto found = sheet.figures.find(key);
+  if (found == sheet.figures.end()) return {};
+  const double value = found->second.value / unit;
+  return (value < 100 ? fmt::format("{:g}", value)
+                      : support::format_count(static_cast<std::uint64_t>(std::llround(value)))) +
+         (found->second.standing == devices::Standing::unconfirmed ? " (unconfirmed)" : "");
+}
+
 }  // namespace
+
+std::string datasheets_page() {
+  namespace property = devices::property;
+  std::string page =
+      "# Datasheets\n\n`scripts/generate` writes this page from `data/devices/`, where every "
+      "figure has its source.\n"
+      "[Devices](devices.md) says how an entry is chosen.\n\n"
+      "| `--device` | Name | Architecture | CUs or SMs | Top MHz | L2, MiB | Memory, GB/s | Note "
+      "|\n"
+      "|---|---|---|---|---|---|---|---|\n";
+  std::vector<devices::Datasheet> sheets = devices::datasheets();
+  std::ranges::stable_sort(sheets, {}, &devices::Datasheet::vendor);
+  for (const devices::Datasheet& sheet : sheets) {
+    page += fmt::format("| `{}` | {} | {} | {} | {} | {} | {} | {} |\n", sheet.id, sheet.name,
+                        sheet.arch, figure_cell(sheet, property::compute_units, 1),
+                        figure_cell(sheet, property::clock_hz, 1e6),
+                        figure_cell(sheet, property::l2_bytes, 1 << 20),
+                        figure_cell(sheet, property::hbm_peak_bytes_per_s, 1e9), sheet.note);
+  }
+  return page;
+}
 
 std::string profile_tables_page() {
   std::string page =

@@ -6,6 +6,7 @@
 
 namespace memroof::report {
 
+std::string datasheets_page();
 std::string profile_tables_page();
 
 }  // namespace memroof::report

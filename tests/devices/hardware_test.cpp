@@ -4,7 +4,6 @@
 
 #include "devices/datasheet.hpp"
 #include "devices/properties.hpp"
-#include "harness/files.hpp"
 #include "support/error.hpp"
 
 namespace memroof::devices::hardware_test {
@@ -18,15 +17,13 @@ std::string warnings_of(const Hardware& hardware) {
   return text;
 }
 
-TEST(Datasheets, EachIsWholeAndDocumented) {
-  const std::string page = harness::read_file(harness::source_path("docs/reference/devices.md"));
+TEST(Datasheets, EachIsWhole) {
   for (const Datasheet& sheet : datasheets()) {
     SCOPED_TRACE(sheet.id);
     EXPECT_THAT(sheet.arch, testing::StartsWith(sheet.vendor == "amd" ? "gfx" : "sm_"));
     EXPECT_NE(sheet.matches, "");  // which would match every name
     EXPECT_TRUE(sheet.figures.contains(property::hbm_peak_bytes_per_s));
     EXPECT_TRUE(sheet.figures.contains(property::compute_units));
-    EXPECT_THAT(page, HasSubstr("| `" + sheet.id + "` | " + sheet.name + " | " + sheet.arch));
     for (const auto& [key, figure] : sheet.figures) {
       EXPECT_THAT(property::all, testing::Contains(testing::StrEq(key)));
       EXPECT_NE(figure.source, "") << key;

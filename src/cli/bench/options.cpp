@@ -70,7 +70,10 @@ void add_gemm_options(CLI::App& command, BenchArguments& arguments) {
   command.add_option("--k", arguments.k, "The length of a row, a multiple of 8 (8192)");
   command.add_option("--type", arguments.type, "The default is f16")
       ->transform(type_among("f16", "bf16"));
-  command.add_option("--tile", arguments.tile, "What one block loads in one step")
+  command
+      .add_option("--tile", arguments.tile,
+                  "What one block loads in one step, in powers of two: M 8 to 64, N 32 to 256, K "
+                  "64 to 1024")
       ->type_name("M,N,K");
   command.add_option("--stages", arguments.stages, "Tiles in flight for each block")
       ->check(CLI::Range(1, 16));
@@ -84,7 +87,8 @@ void add_gemm_options(CLI::App& command, BenchArguments& arguments) {
                    "Do not mark the weights as read once");
   command.add_flag("--no-overlap", arguments.no_overlap,
                    "Load nothing until the previous launch has ended");
-  command.add_flag("--no-copy-engine", arguments.no_copy_engine, "Run Ampere's kernel on Hopper");
+  command.add_flag("--no-copy-engine", arguments.no_copy_engine,
+                   "Use Ampere's cp.async and mma in place of Hopper's TMA, wgmma and clusters");
   command.add_flag("--no-library", arguments.no_library, "Do not time cuBLAS");
   command.footer(
       "Without --m, --n and --k it runs nine shapes from language models.\n"
@@ -99,7 +103,8 @@ CLI::App* add_bench_options(CLI::App& app, BenchArguments& arguments) {
   const auto add_shared = [&](CLI::App* to, bool with_buffer) {
     to->add_option("--backend", arguments.backend, "The default is cuda where it works")
         ->transform(CLI::IsMember({"cuda", "opencl"}, CLI::ignore_case));
-    to->add_option("--gpu", arguments.gpu, "Which of the back end's devices, from 0")
+    to->add_option("--gpu", arguments.gpu,
+                   "Which of the back end's devices, from 0; OpenCL lists GPUs first")
         ->check(CLI::Range(0, 1023));
     to->add_option("--format", arguments.format, "What to print")
         ->transform(CLI::IsMember({"text", "json", "html"}, CLI::ignore_case))
@@ -113,7 +118,8 @@ CLI::App* add_bench_options(CLI::App& app, BenchArguments& arguments) {
                  "Do not run the kernels again to count their traffic");
     if (with_buffer) {
       to->add_option("--buffer", arguments.buffer,
-                     "Each of the two buffers: 4GiB by default, where that fits")
+                     "Each of the two buffers, rounded down to a power of two: 4GiB by default, "
+                     "where that fits")
           ->type_name("SIZE");
     }
     return to;

@@ -22,12 +22,15 @@ void FilterArguments::add_to(CLI::App& command) {
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type)->group("Selecting launches");
   };
-  add("--kernel", untimed.kernel, "REGEX", "Kernels whose name matches");
-  add("--dispatch", untimed.dispatches, "ID[,ID...]", "Launches with these ids")
+  add("--kernel", untimed.kernel, "REGEX",
+      "Kernels whose name, or else mangled name, equals this or contains a match (RE2 syntax)");
+  add("--dispatch", untimed.dispatches, "ID[,ID...]",
+      "Launches with these ids: the input's own, or else their positions in the process")
       ->delimiter(',')
       ->allow_extra_args(false);
   add("--range", untimed.range, "NAME", "Work issued inside this NVTX or ROCTx range");
-  add("--from", from, "TIME", "Work that starts from this time on: 1.5 (seconds), 200ms");
+  add("--from", from, "TIME",
+      "Work that starts this long after the first work, or later: 1.5 (seconds), 200ms");
   add("--to", to, "TIME", "Work that starts before this time");
   command
       .add_flag("--whole-run", untimed.whole_run,

@@ -3,13 +3,16 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <functional>
 #include <iostream>
+#include <map>
 #include <memory>
 
 #include "cli/common/report_output.hpp"
 #include "cli/help/completion.hpp"
 #include "cli/help/files.hpp"
 #include "cli/help/manual_page.hpp"
+#include "cli/help/options_page.hpp"
 #include "report/diagnostics.hpp"
 #include "report/reference_pages.hpp"
 
@@ -56,12 +59,14 @@ Command add_complete_words(CLI::App& app) {
 Command add_reference(CLI::App& app) {
   auto page = std::make_shared<std::string>();
   CLI::App* command = app.add_subcommand("reference")->group("");
-  command->add_option("PAGE", *page)
-      ->check(CLI::IsMember({"profile-tables", "diagnostics"}))
-      ->required();
-  return {command, [page] {
-            print_result(*page == "diagnostics" ? report::diagnostics_page()
-                                                : report::profile_tables_page());
+  const std::map<std::string, std::function<std::string()>> writers{
+      {"datasheets", report::datasheets_page},
+      {"diagnostics", report::diagnostics_page},
+      {"options", [&app] { return help::options_page(help::outline_of(app)); }},
+      {"profile-tables", report::profile_tables_page}};
+  command->add_option("PAGE", *page)->check(CLI::IsMember(writers))->required();
+  return {command, [page, writers] {
+            print_result(writers.at(*page)());
             return 0;
           }};
 }

@@ -124,12 +124,16 @@ Command add_watch(CLI::App& app) {
   const auto arguments = std::make_shared<WatchArguments>();
   CLI::App* command =
       app.add_subcommand("watch", "Show each GPU's HBM and PCIe bandwidth live, and who uses it");
-  command->add_option("--interval", arguments->interval, "Time between readings (1s)")
+  command
+      ->add_option("--interval", arguments->interval,
+                   "Time between readings, from 100ms to 60s (1s)")
       ->type_name("TIME");
   command->add_option("--count", arguments->count, "Stop after this many readings")
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""));
-  command->add_option("--gpu", arguments->gpus, "Only these GPUs, numbered as in nvidia-smi")
+  command
+      ->add_option("--gpu", arguments->gpus,
+                   "Only these GPUs, numbered as in nvidia-smi; AMD's follow, by PCI address")
       ->type_name("N,...")
       ->delimiter(',')
       ->check(CLI::Range(0, 4095).description(""));
