@@ -1,0 +1,1 @@
+memroof_python_tests(Docs)
