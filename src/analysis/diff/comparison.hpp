@@ -1,7 +1,7 @@
 #pragma once
 
-// What comparing two runs returns: plain data, which src/report/diff formats. docs/guide/diff.md
-// explains each figure under its JSON key.
+// What comparing two runs returns: plain data, which src/report/diff formats.
+// docs/reference/json.md explains each figure under its JSON key.
 
 #include <cstdint>
 #include <optional>

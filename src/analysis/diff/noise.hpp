@@ -11,7 +11,7 @@ namespace memroof::analysis::diff {
 
 // What differs between any two runs of one program, and so cannot be measured from one pair.
 struct RunToRun {
-  double time_pct = 3;  // see "Noise" in docs/guide/diff.md
+  double time_pct = 3;  // see "Noise" in docs/reference/comparing.md
   double bytes_pct = 1;
   bool given = false;  // by the user, for idle time too
 };

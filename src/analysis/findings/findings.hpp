@@ -1,6 +1,6 @@
 #pragma once
 
-// Says in words what holds a kernel back. docs/reference/findings.md lists each finding and its
+// Says in words what holds a kernel back. data/diagnostics.toml lists each finding and its
 // thresholds.
 
 #include "analysis/measure/measurement.hpp"
