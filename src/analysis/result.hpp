@@ -4,7 +4,9 @@
 // each figure under its JSON key.
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,7 @@
 #include "analysis/site_result.hpp"
 #include "analysis/traffic.hpp"
 #include "profile/profile.hpp"
+#include "vocabulary/interval.hpp"
 
 namespace memroof::analysis {
 
@@ -167,6 +170,28 @@ struct StepResult {
   Known<Traffic> steady_hbm;
   Efficiency efficiency;
   Known<LoopResult> loop = Unknown("these are not the steps of a loop");
+  std::vector<Interval> spans;  // of the steps that were timed, in order, on the run's own clock
+};
+
+// One kernel or copy of a chain, with its repeats from the same line. Figures are totals.
+struct ChainLink {
+  std::optional<profile::Id> kernel;  // none for a copy
+  Place place;
+  std::uint64_t calls = 0;
+  Known<double> time_ns;
+  double read_bytes = 0;  // distinct in each call
+  double write_bytes = 0;
+  double kept_bytes = 0;  // of both, those that a fused kernel would still move
+  // Earlier links, by position: those whose output it reads, and those whose input it reads again.
+  std::set<std::size_t> takes_from;
+  std::set<std::size_t> rereads;
+};
+
+// Work in a row that one kernel could replace.
+struct FusionChain {
+  profile::Phase phase = profile::Phase::unknown;
+  double count = 0;  // how often it ran
+  std::vector<ChainLink> links;
 };
 
 struct RankedFinding : Finding {
@@ -175,6 +200,9 @@ struct RankedFinding : Finding {
   std::vector<profile::Id> kernels;  // that one, or those that a finding about the run concerns
   double time_ns = 0;                // that it concerns
   std::vector<profile::Id> sites;
+  std::vector<FusionChain> chains;  // of a fusion: each kind once, the most bytes to spare first
+  // Of a finding about several kernels: its saved bytes by site and kernel. A transfer has no_id.
+  std::map<std::pair<profile::Id, profile::Id>, double> saved_bytes_at;
 };
 
 // Kernels with the same trouble share one entry.

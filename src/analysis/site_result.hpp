@@ -37,6 +37,7 @@ struct SiteResult : LaunchTotals {
   Efficiency efficiency;
   std::uint64_t transfers = 0;
   Known<double> transfer_ns;
+  profile::Id index_id = 0;  // in the analysis's SiteIndex
 };
 
 // The launches and transfers of like sites on one device, in the main loop if it has one.

@@ -14,7 +14,6 @@
 #include "import/ceilings.hpp"
 #include "report/bench/bench_report.hpp"
 #include "report/csv_report.hpp"
-#include "report/html/pages.hpp"
 #include "report/report.hpp"
 #include "support/error.hpp"
 
@@ -31,6 +30,7 @@ struct AnalyzeArguments {
   std::optional<std::string> ceilings;
   std::optional<std::string> needs;
   std::vector<std::string> metric_files;
+  std::vector<std::string> source_folders;
   report::TextOptions text;
 };
 
@@ -55,7 +55,7 @@ int show_ceilings(const AnalyzeArguments& arguments) {
   const devices::Ceilings ceilings = devices::load_ceilings(file);
   output.write([&](std::ostream& out) {
     if (output.format() == Format::html) {
-      report::html::write_ceilings_page(out, devices::ceilings_to_json(ceilings));
+      write_html_ceilings(out, devices::ceilings_to_json(ceilings));
     } else {
       out << (output.format() == Format::json ? devices::ceilings_to_json(ceilings)
                                               : report::ceilings_text(ceilings, output.style()));
@@ -76,6 +76,8 @@ int run_analyze(AnalyzeArguments arguments) {
   other_inputs.insert(other_inputs.end(), arguments.metric_files.begin(),
                       arguments.metric_files.end());
   ReportOutput output(arguments.output, arguments.inputs.paths, other_inputs);
+  if (!arguments.source_folders.empty() && output.format() != Format::html)
+    throw support::UserError("--source puts source text into a page. Add -o report.html.");
   const auto catalog =
       metrics::Catalog::load({arguments.metric_files.begin(), arguments.metric_files.end()});
   const analysis::Analysis analysis = arguments.inputs.analyse(options, catalog);
@@ -88,7 +90,8 @@ int run_analyze(AnalyzeArguments arguments) {
     } else if (output.format() == Format::csv) {
       report::write_csv(out, result, arguments.table);
     } else if (output.format() == Format::html) {
-      write_html_report(out, analysis, result);
+      write_html_report(out, analysis, result,
+                        {arguments.source_folders.begin(), arguments.source_folders.end()});
     } else {
       report::write_text(out, result, arguments.text);
     }
@@ -126,6 +129,12 @@ Command add_analyze(CLI::App& app) {
       ->add_option("--needs", arguments->needs,
                    "The bytes that kernels and steps have to move, in TOML")
       ->type_name("FILE");
+  command
+      ->add_option("--source", arguments->source_folders,
+                   "Put the lines of source that a page names into it, from files in this folder")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
   arguments->selection.add_to(*command);
   add_device_options(*command, *arguments);
   return {command, [arguments] { return run_analyze(*arguments); }};

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "devices/ceilings_file.hpp"
+#include "devices/hardware.hpp"
 #include "report/html/pages.hpp"
+#include "support/messages.hpp"
 
 namespace memroof::cli {
 namespace {
@@ -19,19 +21,31 @@ std::string ceilings_document(const profile::Device& device, const analysis::Opt
 }  // namespace
 
 void write_html_report(std::ostream& out, const analysis::Analysis& analysis,
-                       const analysis::Result& result) {
+                       const analysis::Result& result,
+                       const std::vector<std::filesystem::path>& source_folders) {
   const profile::Profile& profile = analysis.profile();
   std::vector<std::set<profile::Id>> processes(profile.devices.size());
   for (const auto& launch : profile.launches) processes[launch.device].insert(launch.process);
-  std::vector<report::html::DeviceBackground> backgrounds;
-  backgrounds.reserve(profile.devices.size());
+  report::html::Background background{.trees = analysis::sites::code_trees(analysis, result),
+                                      .chart = analysis::time_chart::time_chart(analysis, result)};
   for (profile::Id id = 0; id < profile.devices.size(); ++id) {
-    backgrounds.push_back({analysis::glossary(analysis, id),
-                           ceilings_document(profile.devices[id], analysis.options()),
-                           {processes[id].begin(), processes[id].end()}});
+    background.devices.push_back({analysis::glossary(analysis, id),
+                                  ceilings_document(profile.devices[id], analysis.options()),
+                                  {processes[id].begin(), processes[id].end()}});
   }
-  report::html::write_analysis_page(out, result, backgrounds,
-                                    analysis::time_chart::time_chart(analysis, result));
+  background.source = report::html::source_text(result, background.trees, source_folders);
+  if (!source_folders.empty() && background.source.empty())
+    support::tell(
+        "--source found none of the files that the page names, so it has no source text.");
+  report::html::write_analysis_page(out, result, std::move(background));
+}
+
+void write_html_ceilings(std::ostream& out, const std::string& ceilings_json) {
+  const devices::Hardware hardware = devices::resolve(
+      {.name = devices::ceilings_from_json(ceilings_json, "the ceilings").device_name});
+  // The file has only the device's name. HBM is a kind of DRAM, so that word is never wrong.
+  const bool is_hbm = !hardware.arch.empty() && hardware.has_hbm();
+  report::html::write_ceilings_page(out, ceilings_json, is_hbm ? "HBM" : "DRAM");
 }
 
 }  // namespace memroof::cli

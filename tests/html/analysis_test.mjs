@@ -5,6 +5,7 @@ import { it } from 'node:test';
 import {
   assertShows,
   jsonOf,
+  readByKeys,
   rowsOf,
   run,
   saved,
@@ -14,8 +15,9 @@ import {
   suite,
   textOf,
   withPage,
+  writeLines,
 } from './harness.mjs';
-import { hostileNames, madeRun } from './made_run.mjs';
+import { editedRecording, hostileNames, madeRun } from './made_run.mjs';
 
 const decode = ['analyze', source('examples/decode.memroof')];
 const counted = ['analyze', source('tests/fixtures/h100/known-exact.memroof.gz')];
@@ -29,7 +31,7 @@ function assertKernelRows(rows, kernels) {
     assertShows(row.Calls, calls);
     assertShows(row.Time, time);
     assertShows(row['A call'], time / calls);
-    if (saving !== null) assertShows(row.Saving, saving);
+    if (saving !== null) assertShows(row.Saving, saving / calls);
     assert.equal(row.Bound, bound ?? '–');
     if (!hbm) return;
     const vague = hbm.read_error_bytes > 0 && hbm.read_error_bytes >= hbm.read_bytes;
@@ -113,6 +115,71 @@ suite('The page of an analysis', () => {
       );
     }));
 
+  it("opens on the main loop and its budget, and gives a call's saving", () =>
+    withPage(['analyze', madeRun('loop'), '--peak-bandwidth', '5000GB/s'], async (page) => {
+      assert.match(await textOf(page, '#verdict .reading'), /^Main loop: 10 steps of 1\.00 ms/);
+      const parts = await page.locator('#budget li').allTextContents();
+      for (const part of ['memory-bound400 us40%', 'transfers100 us10%', 'idle300 us30%'])
+        assert.ok(parts.includes(part), `${part} in ${parts}`);
+      const [bar, first] = await Promise.all(
+        ['#budget .bar', '#budget .bar i'].map((each) => page.locator(each).first().boundingBox()),
+      );
+      assert.ok(Math.abs(first.width / bar.width - 0.4) < 0.01 && bar.y < 400);
+      // At 90% of the peak, a call of 400 us at 80% would take 356 us.
+      const [gather] = await rowsOf(page, 'kernels');
+      assert.deepEqual([gather['A call'], gather.Saving], ['400 us', '44.4 us']);
+      await page.locator('#kernels tbody .term').first().focus();
+      assert.equal(await textOf(page, '#tooltip'), '444 us of the 4.00 ms of 10 calls');
+    }));
+
+  it('keeps an unknown limit in its table, with the reason', () =>
+    withPage(['analyze', madeRun('unnamed')], async (page) => {
+      const reasons = (label) =>
+        page
+          .locator(`table[aria-label="${label}"] tbody tr:first-child .unknown`)
+          .evaluateAll((cells) => cells.map((cell) => cell.ariaLabel));
+      const [[roof], [kernel], [copy]] = await Promise.all(
+        ['roofs', 'kernels', 'transfers'].map((label) => rowsOf(page, label)),
+      );
+      assert.deepEqual(roof, { Roof: 'HBM', Achieved: '4,000 GB/s', Limit: '–', Share: '–' });
+      assert.deepEqual([kernel['Of peak'], kernel.Bound, copy.Limit], ['–', '–', '–']);
+      for (const label of ['roofs', 'kernels', 'transfers'])
+        assert.match((await reasons(label))[0], /--device|--peak-bandwidth|link/, label);
+      await page.locator('#roofline .unknown').first().focus();
+      assert.equal(await textOf(page, '#tooltip'), (await reasons('roofs'))[0]);
+    }));
+
+  it('says DRAM of a device whose memory is not HBM', async () => {
+    const check = async (page) => {
+      const words = await page
+        .locator('main')
+        .evaluate((main) =>
+          [
+            main.textContent,
+            ...[...main.querySelectorAll('[data-tip]')].map((each) => each.dataset.tip),
+          ].join(' '),
+        );
+      assert.match(words, /DRAM b/);
+      assert.doesNotMatch(words, /\bhbm\b/i);
+    };
+    const [before, after] = [
+      madeRun('gddr'),
+      madeRun('gddr-swapped', { kernels: ['scale', 'gather'] }),
+    ];
+    await withPage(['analyze', before, '--device', 'l40s', '--peak-bandwidth', '5TB/s'], check);
+    await withPage(['diff', before, after, '--device', 'l40s'], check);
+    const ceilings = readFileSync(source('examples/h100-ceilings.json'), 'utf8');
+    const renamed = ceilings.replace('NVIDIA H100 80GB HBM3', 'NVIDIA L40S');
+    await withPage(['analyze', writeLines('l40s.json', [renamed])], check);
+  });
+
+  it('says that a run is incomplete', () => {
+    const failed = editedRecording('failed', counted[1], [['exit_status,0', 'exit_status,3']]);
+    return withPage(['analyze', failed], async (page) => {
+      assert.match(await textOf(page, '#verdict .incomplete'), /^Incomplete run: .* 3\.$/);
+    });
+  });
+
   it('follows the chosen kernel in every view, and saves its charts', () =>
     withPage(counted, async (page) => {
       const { kernels } = jsonOf(counted);
@@ -122,7 +189,7 @@ suite('The page of an analysis', () => {
       const id = kernels.findIndex((kernel) => kernel.id > 0 && kernel.flops.total > 0);
       await page.locator('#kernels tbody tr').nth(id).click();
       await assertKernelDetail(page, kernels[id]);
-      const name = (await rowsOf(page, 'kernels'))[id].Kernel;
+      const name = await textOf(page, '#kernels .marked .fitting');
       for (const view of [
         '#kernel h2',
         '.chooser',
@@ -140,8 +207,10 @@ suite('The page of an analysis', () => {
       await page.locator('#light summary').first().click();
       assert.match(await textOf(page, '#light details[open]'), /Formula|counters were collected/);
 
-      await page.reload();
-      assert.ok((await textOf(page, '#kernel h2')).includes(name), 'the address keeps the choice');
+      assert.match(await readByKeys(page, '#roofline .figure', 'ArrowRight'), /FLOP\/byte at /);
+      const lowest = await readByKeys(page, '#memory .figure', ...Array(20).fill('ArrowDown'));
+      assert.match(lowest, /^Device memory, write: /);
+      assertShows(lowest, kernels[id].traffic.hbm.write_bytes);
     }));
 
   it('shows an MI300X', { skip: !existsSync(mi300x) && 'MEMROOF_CORPUS is not set' }, () =>
@@ -159,12 +228,12 @@ suite('The page of an analysis', () => {
       const { kernels } = jsonOf(decode);
       const chosen = () => new URL(page.url()).hash;
       await page.keyboard.press('j');
-      assert.equal(chosen(), '#kernel-1');
+      assert.equal(chosen(), '#kernel=1');
       await page.locator('#kernels tr.marked').focus();
       await page.keyboard.press('ArrowDown');
-      assert.equal(chosen(), '#kernel-2');
+      assert.equal(chosen(), '#kernel=2');
       await page.keyboard.press('End');
-      assert.equal(chosen(), `#kernel-${kernels.length - 1}`);
+      assert.equal(chosen(), `#kernel=${kernels.length - 1}`);
       assert.ok(await page.locator('#kernels tr.marked').isVisible());
 
       await page.locator('#kernels').getByRole('button', { name: 'Calls' }).press('Enter');
@@ -215,6 +284,10 @@ suite('The page of an analysis', () => {
         const rows = await rowsOf(page, 'processes');
         assert.deepEqual(rows.map((row) => row.Busy).sort(), ['2.80 ms', '5.60 ms']);
         assert.match(await savedChart(page, 'Kernel by GPU'), /1\.60 ms, 4 calls/);
+        assert.match(
+          await readByKeys(page, '#ranks .figure', 'ArrowDown', 'ArrowDown'),
+          /5\.60 ms/,
+        );
         assert.match(await textOf(page, '#timeline .status'), /: 16 launches/);
         await page.locator('#ranks tbody tr', { hasText: '2.80 ms' }).click();
         assert.match(await textOf(page, '#timeline .status'), /: 8 launches/);
@@ -225,7 +298,12 @@ suite('The page of an analysis', () => {
 
   it('keeps names as text', () =>
     withPage(
-      ['analyze', madeRun('hostile', { kernels: hostileNames }), '--device', 'h200'],
+      [
+        'analyze',
+        madeRun('hostile', { kernels: hostileNames, ranges: hostileNames }),
+        '--device',
+        'h200',
+      ],
       async (page, file) => {
         const spelled = [...hostileNames.slice(0, 3), 'red\\x1b[31m\\x07 \\u202eright'];
         const shown = [];
@@ -235,7 +313,7 @@ suite('The page of an analysis', () => {
           await settled(page);
           shown.push(await textOf(page, '#tooltip'));
           assert.ok((await textOf(page, '#kernel')).includes(shown.at(-1)));
-          const short = await row.locator('td').first().textContent();
+          const short = await row.locator('.fitting').textContent();
           for (const chart of ['Roofline', 'Timeline']) {
             assert.ok((await savedChart(page, chart)).includes(short), `${chart}: ${short}`);
           }

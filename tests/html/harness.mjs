@@ -54,7 +54,7 @@ export function run(...words) {
   });
 }
 
-function succeed(...words) {
+export function succeed(...words) {
   const { status, stdout, stderr } = run(...words);
   assert.equal(status, 0, stderr);
   return stdout;
@@ -62,21 +62,34 @@ function succeed(...words) {
 
 export const jsonOf = (words) => JSON.parse(succeed(...words, '--format', 'json'));
 
-/** Makes the command's page, and gives it to `check`. */
-export async function withPage(words, check, options = {}) {
+export function pageOf(words) {
   const file = scratch(`page-${++pagesMade}.html`);
   succeed(...words, '-o', file);
+  return file;
+}
+
+/** Makes the command's page, and gives it to `check`. */
+export const withPage = (words, check, options) => withFile(pageOf(words), check, options);
+
+export async function withFile(
+  file,
+  check,
+  { ready = 'html[data-ready], [role=alert]', ...options } = {},
+) {
   const url = pathToFileURL(file).href;
   const page = await browser.newPage({ viewport: { width: 1300, height: 900 }, ...options });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   const faults = [];
   page.on('console', (message) => faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(String(error)));
   page.on('dialog', (dialog) => faults.push(`a dialog: ${dialog.message()}`));
-  page.on('request', (request) => request.url() === url || faults.push(request.url()));
+  page.on(
+    'request',
+    (request) => request.url().split('#')[0] === url || faults.push(request.url()),
+  );
   try {
     await page.goto(url);
-    await page.locator('html[data-ready], [role=alert]').waitFor();
+    await page.locator(ready).waitFor();
     assert.deepEqual(faults, []);
     await check(page, file);
     assert.doesNotMatch(
@@ -104,6 +117,15 @@ export const textOf = (page, selector) => page.locator(selector).first().textCon
 /** Waits until what was asked for has been drawn. */
 export const settled = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+/** Presses keys in a view's chart, and gives what its tooltip says after the last. */
+export async function readByKeys(page, chart, ...keys) {
+  const figure = page.locator(chart).first();
+  await figure.blur();
+  await figure.focus();
+  for (const key of keys) await page.keyboard.press(key);
+  return page.locator('#tooltip:visible').textContent();
+}
 
 const unitSizes = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, B: 1, kB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 };
 

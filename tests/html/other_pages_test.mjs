@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { it } from 'node:test';
 
 import {
   assertShows,
   jsonOf,
+  pageOf,
+  readByKeys,
   rowsOf,
   run,
   savedChart,
@@ -13,10 +15,11 @@ import {
   source,
   suite,
   textOf,
+  withFile,
   withPage,
   writeLines,
 } from './harness.mjs';
-import { hostileNames, madeRun } from './made_run.mjs';
+import { hostileNames, madeLaunches, madeRun } from './made_run.mjs';
 
 const ceilingsFile = source('examples/h100-ceilings.json');
 const ceilings = JSON.parse(readFileSync(ceilingsFile, 'utf8'));
@@ -25,7 +28,7 @@ const columns = 'name,read_bytes,write_bytes,time_ns,latency_ns';
 suite('The other pages', () => {
   it('shows a ceilings file, alone and beside a profile', async () => {
     const check = async (page) => {
-      assert.match(await savedChart(page, 'Bandwidth by working set'), /Working set[^]*1 MiB/);
+      assert.match(await savedChart(page, 'Bandwidth by working set'), /Working set/);
       const curves = await savedChart(page, 'Latency under load');
       for (const curve of ceilings.latency_curves) {
         assert.ok(curves.includes(`${Math.round(100 * curve.read_share)}% reads`));
@@ -42,6 +45,36 @@ suite('The other pages', () => {
       ['analyze', madeRun('run'), '--device', 'h100', '--ceilings', ceilingsFile],
       check,
     );
+  });
+
+  it("lets one read a cache's size off the ceilings, and fits their tables to a wide window", () => {
+    const check = async (page) => {
+      const { capacity_bytes: l2 } = ceilings.levels.find(({ level }) => level === 'l2');
+      const words = await savedChart(page, 'Bandwidth by working set');
+      assert.match(words, /256\s*KiB\s*1\s*MiB\s*4\s*MiB\s*16\s*MiB\s*64\s*MiB/);
+      assert.ok(words.includes(`L2: ${l2 / 2 ** 20} MiB`));
+      const last = await readByKeys(page, '#curves .figure', 'End');
+      assertShows(last.split('GiB')[1], ceilings.working_sets.at(-1).bytes_per_s.value);
+      for (const width of [1280, 1400, 1920]) {
+        await page.setViewportSize({ width, height: 900 });
+        const hidden = await page
+          .locator('.scroll')
+          .evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
+        assert.deepEqual(hidden, [0, 0, 0]);
+      }
+    };
+    return withPage(['analyze', ceilingsFile], check);
+  });
+
+  it('says that its file was cut short', async () => {
+    const whole = readFileSync(pageOf(['analyze', madeRun('cut')]));
+    const cuts = { 'in its data': whole.length - 200, 'in its program': whole.length >> 1 };
+    for (const [where, length] of Object.entries(cuts)) {
+      const file = scratch(`cut-${length}.html`);
+      writeFileSync(file, whole.subarray(0, length));
+      const check = async (page) => assert.match(await textOf(page, 'main'), /cut short/, where);
+      await withFile(file, check, { ready: where === 'in its data' ? '[role=alert]' : 'main' });
+    }
   });
 
   it('shows a ceilings file that holds nothing', () =>
@@ -114,8 +147,50 @@ suite('The other pages', () => {
       await settled(page);
       assert.ok((await textOf(page, '#effects')).includes(a));
       assert.equal((await rowsOf(page, 'figures'))[0].Change, '−50.0%');
-      assert.match(await savedChart(page, 'Effect of each kernel'), /From bytes/);
+      assert.match(await savedChart(page, 'Largest effects'), /From bytes/);
       assert.equal(await page.locator('img, [onload], [onerror]').count(), 0);
+    });
+  });
+
+  it('charts the largest effects, even one that is within noise', () => {
+    // Thirteen kernels surely lose 10 to 130 us a call. One loses 500 us, but varies far more.
+    const timesOf = (gain) => ({
+      ...Object.fromEntries(
+        Array.from({ length: 13 }, (_, i) => [
+          `k${i + 1}`,
+          Array(4).fill(200 + 10 * gain * (i + 1)),
+        ]),
+      ),
+      noisy: [2000, 30000, 9000, 21000].map((us) => us + 500 * gain),
+    });
+    const words = ['diff', madeLaunches('steady', timesOf(0)), madeLaunches('slower', timesOf(1))];
+    return withPage(words, async (page) => {
+      assert.equal(jsonOf(words).kernels.at(-1).name, 'noisy');
+      assert.match(
+        await savedChart(page, 'Largest effects'),
+        /noisy\s*k13\s*k12[^]*k3\s*≈ \+2\.00 ms/,
+      );
+      assert.match(
+        await readByKeys(page, '#effects .figure', 'ArrowDown', 'ArrowDown'),
+        /^k13.*\+520 us/,
+      );
+      await page.keyboard.press('Enter');
+      await page.keyboard.press('j');
+      await page.reload();
+      assert.equal(await textOf(page, '#effects h3'), 'k12');
+    });
+  });
+
+  it("compares two runs by the user's code", () => {
+    const recording = source('tests/fixtures/h200/footprints/solver.memroof.gz');
+    const words = ['diff', recording, recording];
+    return withPage(words, async (page) => {
+      const parts = (await rowsOf(page, 'code')).map((row) => row.Part);
+      assert.deepEqual(
+        parts,
+        jsonOf(words).groups.map((row) => row.short_name),
+      );
+      assert.match(await textOf(page, '#effects h3'), /^solver\.cu:\d+$/);
     });
   });
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 
-import { savedChart, settled, suite, textOf, withPage } from './harness.mjs';
+import { readByKeys, savedChart, settled, suite, textOf, withPage } from './harness.mjs';
 import { madeRun } from './made_run.mjs';
 
 const analyze = (folder, ...more) => ['analyze', folder, '--device', 'h200', ...more];
@@ -78,6 +78,77 @@ suite('The timeline', () => {
       );
       await page.getByRole('button', { name: 'Whole run' }).click();
       assert.equal(await status(page), whole);
+    }));
+
+  it('gives the bytes, rate and share of the stretch in view', async () => {
+    const traffic = async (page) => {
+      await settled(page);
+      return textOf(page, '#timeline .traffic');
+    };
+    const peak = ['--peak-bandwidth', '5000GB/s'];
+    // A round moves 1.6 GB and then 0.4 GB, and the last ends after 0.9 ms.
+    await withPage(analyze(madeRun('whole'), ...peak), async (page) => {
+      assert.equal(await traffic(page), 'HBM moved 20.0 GB at 2,020 GB/s, 40% of its peak.');
+      await page.getByRole('button', { name: 'next step' }).click();
+      assert.match(
+        await traffic(page),
+        /^HBM moved 2\.00 GB at 2,22[23] GB\/s, 44% of its peak\.$/,
+      );
+    });
+    await withPage(analyze(madeRun('part', { lostRound: 5 }), ...peak), async (page) => {
+      assert.match(
+        await traffic(page),
+        /^In the 90% of it that was sampled, HBM moved 18\.0 GB at 2,02[23] GB\/s/,
+      );
+    });
+  });
+
+  it('draws steps and ranges, and zooms to one from their table', () => {
+    const ranges = ['a', 'b', 'c', 'd', 'e', 'f', 'g'].map((letter) => `range ${letter}`);
+    return withPage(analyze(madeRun('ranges', { ranges })), async (page) => {
+      const drawn = await savedChart(page, 'Timeline');
+      const [shown, hidden] = [true, false].map((is) =>
+        ranges.findLast((name) => drawn.includes(name) === is),
+      );
+      assert.match(
+        await tipAt(page, 2.3 / 9.9, shown),
+        new RegExp(`^${shown} #3700 us from 2\\.000 ms`),
+      );
+      await page.mouse.click(...(await place(page, 2.3 / 9.9, shown)));
+      assert.match(await status(page), /^2\.000 ms to 2\.700 ms/);
+
+      const row = page.locator('#steps tr', { hasText: hidden });
+      await row.getByRole('button', { name: 'slowest' }).click();
+      assert.match(await status(page), /^3\.000 ms to 3\.900 ms/);
+      assert.equal(await textOf(page, '#timeline .which'), `${hidden}, step 4 of 10`);
+      await page.keyboard.press('s');
+      assert.match(await status(page), /^4\.000 ms to 4\.700 ms/);
+      await row.getByRole('button', { name: 'typical' }).click();
+      assert.match(await status(page), /\(700 us\): 2 launches\./);
+    });
+  });
+
+  it('goes through every launch to the last and round again, and reads figures by keys', () =>
+    withPage(analyze(madeRun('ends')), async (page) => {
+      // The first twentieth of the run is 495 us, of which 400 us read at 4,000 GB/s.
+      assert.match(
+        await readByKeys(page, '#timeline .figure', '.'),
+        /^495 us from .*HBM read: 3,23\d GB\/s/,
+      );
+      assert.match(
+        await readByKeys(page, '#timeline .figure', ...Array(4).fill('ArrowDown'), 'Home', '.'),
+        /^scale200 us from 500/,
+      );
+      const visited = [];
+      for (let i = 0; i < 8; i++) {
+        await page.keyboard.press('n');
+        await settled(page);
+        visited.push(await textOf(page, '#timeline .which'));
+      }
+      assert.deepEqual(
+        visited,
+        [6, 7, 8, 9, 10, 1, 2, 3].map((i) => `Launch ${i} of 10`),
+      );
     }));
 
   it('covers the selected work, and marks what a filter left out', () =>

@@ -42,6 +42,7 @@ class Schemas(SchemaCase):
             [FIXTURES / "h100/known-exact.memroof.gz", "--ceilings", CEILINGS],
             [FIXTURES / "h200/known-levels-200us", "--peak-bandwidth", "1TB/s"],
             [FIXTURES / "h200/decode-graph-lost-samples"],
+            [FIXTURES / "h200/footprints/softmax-thrice.memroof.gz"],
             [FIXTURES / "rocprofv3/70_results.json"],
             [TRACES / "codexl.atp", TRACES / "codexl.csv"],
             [TRACES / "nsys-stats.csv"],

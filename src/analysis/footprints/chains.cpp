@@ -117,4 +117,24 @@ std::vector<Chain> find_chains(const profile::Profile& profile, const FootprintI
   return ChainFinder(profile, index, flow, links).find();
 }
 
+std::vector<Handover> handovers_in(const Chain& chain, const Dataflow& flow) {
+  using Touch = std::pair<std::size_t, const profile::Extent*>;
+  std::vector<Handover> handovers;
+  std::map<Id, std::vector<Touch>> touches;  // by buffer
+  for (std::size_t at = 0; at < chain.members.size(); ++at) {
+    for (const profile::Extent* extent : flow.extents(chain.members[at])) {
+      std::vector<Touch>& earlier = touches[extent->buffer];
+      const auto overlaps = [&](const Touch& touch) {
+        return touch.first < at && touch.second->offset < extent->offset + extent->span_bytes &&
+               extent->offset < touch.second->offset + touch.second->span_bytes;
+      };
+      const auto last = extent->written ? earlier.rend()
+                                        : std::find_if(earlier.rbegin(), earlier.rend(), overlaps);
+      if (last != earlier.rend()) handovers.push_back({last->first, at, last->second->written});
+      earlier.emplace_back(at, extent);
+    }
+  }
+  return handovers;
+}
+
 }  // namespace memroof::analysis::footprints

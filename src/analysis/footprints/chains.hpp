@@ -30,4 +30,12 @@ struct Chain {
 std::vector<Chain> find_chains(const profile::Profile& profile, const FootprintIndex& index,
                                const Dataflow& flow, std::span<const Link> links);
 
+// A member reads bytes that an earlier one was the last to touch. Both are positions in the chain.
+struct Handover {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  bool written = false;  // else the earlier one only read them too
+};
+std::vector<Handover> handovers_in(const Chain& chain, const Dataflow& flow);
+
 }  // namespace memroof::analysis::footprints

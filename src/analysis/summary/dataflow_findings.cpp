@@ -9,6 +9,7 @@
 #include "analysis/kernel_index.hpp"
 #include "analysis/kernel_kind.hpp"
 #include "analysis/roofline/roofline.hpp"
+#include "analysis/summary/chain_kinds.hpp"
 #include "analysis/summary/sites.hpp"
 #include "support/units.hpp"
 
@@ -25,6 +26,8 @@ struct Spared {
   double bytes = 0;       // that it touches
   double kept_bytes = 0;  // that it would still move
   double chains = 0;
+  std::vector<footprints::Chain> found;
+  std::map<Id, double> saved_bytes;  // of one call, by footprint
 };
 
 class DataflowAdviser {
@@ -52,6 +55,7 @@ class DataflowAdviser {
     std::map<std::string, Spared> fusions;
     for (const auto& chain : footprints::find_chains(profile_, index_, flow, links)) {
       Spared& spared = fusions[name_of(chain, links)];
+      spared.found.push_back(chain);
       for (std::size_t at = 0; at < chain.members.size(); ++at) {
         const double calls = add(chain.members[at], chain.kept_bytes[at], spared);
         spared.chains += calls / static_cast<double>(chain.members.size());
@@ -72,13 +76,14 @@ class DataflowAdviser {
           add(row, is_all ? 0 : index_.volume(row).bytes() - bytes, unread[name_of(row)]);
       }
     }
-    for (const auto& [name, spared] : fusions) report_fusion(spared, findings);
+    for (const auto& [name, spared] : fusions)
+      report_fusion(spared, {flow, links, work_}, findings);
     for (const auto& [name, spared] : copies) {
-      report(spared, "needless-copy"_id,
-             "A copy only changes the place of its data, whose source is never read again. Write "
-             "the data "
-             "where it is wanted in the first place, grow it in place, or swap the two pointers.",
-             findings);
+      report(
+          spared, "needless-copy"_id,
+          "A copy only moves data to another place: its source is never read again. Write the data "
+          "where it is wanted in the first place, grow it in place, or swap the two pointers.",
+          findings);
     }
     for (const auto& [name, spared] : unread) {
       report(spared, "unread-writes"_id,
@@ -187,6 +192,7 @@ class DataflowAdviser {
     std::ranges::copy(work.transfers, std::back_inserter(spared.work.transfers));
     spared.bytes += calls * index_.volume(footprint).bytes();
     spared.kept_bytes += calls * kept_bytes;
+    spared.saved_bytes[footprint] = index_.volume(footprint).bytes() - kept_bytes;
     return calls;
   }
 
@@ -201,18 +207,19 @@ class DataflowAdviser {
     return loop != nullptr ? static_cast<double>(loop->steps) : 1;
   }
 
-  void report_fusion(const Spared& spared, std::vector<RankedFinding>& findings) const {
+  void report_fusion(const Spared& spared, const TimedFootprints& timed,
+                     std::vector<RankedFinding>& findings) const {
     constexpr double least_share = 0.1;
     if (spared.chains == 0 || spared.kept_bytes > (1 - least_share) * spared.bytes) return;
     const auto pieces =
         static_cast<double>(spared.work.launches.size() + spared.work.transfers.size());
     report(spared, "fusion"_id,
            fmt::format("{:.0f} kernels in a row pass data through memory, or go over the same "
-                       "data. One kernel "
-                       "would move {:.0f}% of their bytes: {}.",
+                       "data. Fused into one, they would move only {:.0f}% of their bytes: {}.",
                        pieces / spared.chains, 100 * spared.kept_bytes / spared.bytes,
                        fusion_remedy(spared)),
            findings);
+    findings.back().chains = chain_kinds(context_, summary_, timed, spared.found);
   }
 
   [[nodiscard]] std::string_view fusion_remedy(const Spared& spared) const {
@@ -232,7 +239,7 @@ class DataflowAdviser {
     const double share =
         std::clamp((*hbm_bytes - spared.kept_bytes) / (spared.bytes - spared.kept_bytes), 0.0, 1.0);
     return fmt::format("; HBM moved {}, so {}", format_bytes(*hbm_bytes / steps()),
-                       share > 0.8   ? "the data reached it"
+                       share > 0.8   ? "the data did not stay in L2"
                        : share < 0.2 ? "the data stayed in L2"
                                      : "some of the data stayed in L2");
   }
@@ -255,7 +262,7 @@ class DataflowAdviser {
     const std::string count =
         calls < 0.95 ? fmt::format("{:.2g}", calls) : fmt::format("{:.0f}", calls);
     finding.evidence = fmt::format(
-        "{}{} {} {}{}, {} need move{}", loop != nullptr ? "in a step, " : "", count,
+        "{}{} {} {}{}, {} would have to move{}", loop != nullptr ? "in a step, " : "", count,
         count == "1" ? "call touches" : "calls touch", format_bytes(spared.bytes / steps()),
         totals.time_ns ? " in " + support::format_time(*totals.time_ns / steps()) : "",
         spared.kept_bytes > 0 ? "of which only " + format_bytes(spared.kept_bytes / steps())
@@ -272,6 +279,7 @@ class DataflowAdviser {
       if (!context_.sites.empty()) finding.sites.push_back(placement_.site_ids.at({site, device_}));
     }
     std::ranges::sort(finding.sites);
+    if (!context_.sites.empty()) place_saved_bytes(spared, finding);
     if (loop == nullptr || !loop->host_limited) {
       finding.saving_ns = saving_of(spared, totals.time_ns);
     } else if (spared.chains > 0) {
@@ -284,6 +292,19 @@ class DataflowAdviser {
       finding.deferred_saving_ns = saving_of(spared, totals.time_ns);
     }
     findings.push_back(std::move(finding));
+  }
+
+  void place_saved_bytes(const Spared& spared, RankedFinding& finding) const {
+    KernelIndex kernels(profile_, summary_.kernels);
+    const auto saved_at = [&](Id site, Id kernel) -> double& {
+      return finding.saved_bytes_at[{placement_.site_ids.at({site, device_}), kernel}];
+    };
+    for (const auto& [footprint, bytes] : spared.saved_bytes) {
+      for (const Id row : work_[footprint].launches)
+        saved_at(context_.sites.of_launch(row), kernels.of(profile_.launches[row])) += bytes;
+      for (const Id row : work_[footprint].transfers)
+        saved_at(context_.sites.of_transfer(row), no_id) += bytes;
+    }
   }
 
   [[nodiscard]] std::optional<double> saving_of(const Spared& spared,

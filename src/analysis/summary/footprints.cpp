@@ -29,12 +29,11 @@ std::vector<Diagnostic> suggest_footprints(const Summary& summary) {
       open_ns += size->time_ns.value_or(0);
   }
   if (open_ns <= least_share * all_ns) return {};
-  return {
-      {"footprints-suggested"_id,
-       fmt::format(
-           "Kernels with {:.0f}% of the time may move bytes that they need not. 'memroof record "
-           "--footprint' measures that, and finds the kernels to fuse, in a second run.",
-           100 * open_ns / all_ns)}};
+  return {{"footprints-suggested"_id,
+           fmt::format(
+               "Kernels that take {:.0f}% of the time may move more bytes than they need. 'memroof "
+               "record --footprint' measures that in a second run, and finds the kernels to fuse.",
+               100 * open_ns / all_ns)}};
 }
 
 }  // namespace
@@ -54,6 +53,7 @@ std::vector<BufferResult> summarise_buffers(const Context& context, const Placem
       SiteResult& site = sites.emplace_back(
           SiteResult{context.analysis.totals({}), entry->second, 0, context.sites[group.site]});
       site.time_ns = site.transfer_ns = 0;
+      site.index_id = group.site;
       site.efficiency.needed_bytes = Unknown("it only makes a buffer");
     }
     buffer.site = entry->second;

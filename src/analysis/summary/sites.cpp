@@ -39,6 +39,7 @@ std::vector<SiteResult> site_results(const Context& context,
   for (const auto& [key, work] : work_by_site(context, context.work)) {
     SiteResult site{context.analysis.totals({work.launches})};
     if (work.launches.empty()) site.time_ns = 0;
+    site.index_id = key.first;
     site.device = key.second;
     site.facts = context.sites[key.first];
     std::set<Id> own_kernels;

@@ -149,6 +149,11 @@ void add_step_traffic(const Context& context, const StepSeries& series, StepResu
 StepResult summarise_series(const Context& context, const StepSeries& series) {
   StepResult step = step_times(series);
   add_step_traffic(context, series, step);
+  step.spans.reserve(series.extents.size());
+  for (const auto& extent : series.extents) {
+    if (extent) step.spans.push_back({extent->first_ns, extent->last_ns});
+  }
+  std::ranges::sort(step.spans, {}, &Interval::start_ns);
   return step;
 }
 

@@ -61,6 +61,7 @@ class ChartMaker {
                                    .in_time_order(profile_);
     add_launches(all.launches, result);
     add_transfers(all.transfers);
+    add_steps(result.steps);
   }
 
   void add_rate(const RateStep& step) {
@@ -142,6 +143,19 @@ class ChartMaker {
       Slice slice = slice_over(*time);
       slice.bytes = transfer.bytes.value_or(0);
       chart_.work.add(lane_for(transfer.device, lane_name(transfer), /*transfers=*/true), slice);
+    }
+  }
+
+  void add_steps(const std::vector<StepResult>& steps) {
+    auto& lanes = chart_.work.rows;
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+      for (const Interval& span : steps[at].spans) {
+        const auto time = axes_[steps[at].device].place(span.start_ns, span.end_ns);
+        if (!time) continue;
+        if (lanes.empty() || lanes.back().step != at)
+          lanes.push_back({.device = steps[at].device, .label = steps[at].name, .step = at});
+        chart_.work.add(lanes.size() - 1, slice_over(*time));
+      }
     }
   }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-// Kernels, transfers and bandwidth over time, in a bounded amount of data. A run that holds more is
-// coarsened: times are rounded, and neighbours merged.
+// Steps, kernels, transfers and bandwidth over time, in a bounded amount of data. A run that holds
+// more is coarsened: times are rounded, and neighbours merged.
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ namespace memroof::analysis::time_chart {
 
 // Times are offsets from the run's clock origin, as --from and --to take them.
 
-// A launch or transfer, or several that started close together.
+// A launch, transfer or step, or several that started close together.
 struct Slice {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
@@ -35,7 +36,8 @@ struct Lane {
   profile::Id device = 0;
   std::string label;  // "stream 7", "host to device"
   bool transfers = false;
-  std::vector<Slice> pieces;  // by start
+  std::optional<std::size_t> step;  // if it holds steps: their position in Result::steps
+  std::vector<Slice> pieces;        // by start
 };
 
 // A sample, launch or transfer, or several that started close together.

@@ -9,10 +9,10 @@
 #include "cli/bench/counters.hpp"
 #include "cli/bench/options.hpp"
 #include "cli/common/report_output.hpp"
+#include "cli/html_report.hpp"
 #include "devices/ceilings_file.hpp"
 #include "report/bench/bench_report.hpp"
 #include "report/html/page.hpp"
-#include "report/html/pages.hpp"
 #include "support/error.hpp"
 #include "support/messages.hpp"
 #include "support/pending_file.hpp"
@@ -26,7 +26,7 @@ struct BenchOutput {
 
   void write(std::ostream& out, Format format) const {
     if (format == Format::html) {
-      report::html::write_ceilings_page(out, json);
+      write_html_ceilings(out, json);
     } else {
       out << (format == Format::json ? json : text);
     }

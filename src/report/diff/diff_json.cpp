@@ -119,6 +119,7 @@ Json input_json(const analysis::diff::Input& input) {
     return {{"id", device.id},
             {"name", text_or_null(device.name)},
             {"arch", text_or_null(device.arch)},
+            {"memory", device.memory},
             {"hbm_peak_bytes_per_s", whole(std::optional<double>(device.hbm_peak_bytes_per_s))}};
   };
   return {{"path", input.path},

@@ -34,6 +34,11 @@ class ColumnWriter {
 
   void add(const chart::Track& track) {
     add_times(track.pieces);
+    for (const auto& stretch : track.pieces) {
+      const std::int64_t gaps_ns =
+          stretch.end_ns - stretch.start_ns - std::llround(stretch.covered_ns);
+      put(ticks(std::max<std::int64_t>(gaps_ns, 0)));
+    }
     for (const auto& stretch : track.pieces)
       put(std::llround(rate_steps_per_e * std::log1p(std::max(stretch.bytes_per_s(), 0.0))));
   }
@@ -63,7 +68,9 @@ class ColumnWriter {
   std::string bytes_;
 };
 
-Json row_json(const chart::Lane& lane) { return {{"transfers", lane.transfers}}; }
+Json row_json(const chart::Lane& lane) {
+  return {{"transfers", lane.transfers}, {"step", json::or_null(lane.step)}};
+}
 
 Json row_json(const chart::Track& track) {
   constexpr std::array sources{"samples", "launch_counters", "transfer_sizes"};

@@ -1,6 +1,7 @@
 #include "report/html/pages.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "report/html/packed_chart.hpp"
@@ -8,6 +9,7 @@
 #include "report/json/values.hpp"
 #include "report/short_names.hpp"
 #include "report/wording/loop.hpp"
+#include "report/wording/places.hpp"
 #include "report/wording/roofline_reading.hpp"
 #include "report/wording/verdict.hpp"
 
@@ -24,9 +26,24 @@ Block json_block(std::string_view name, const Json& json) {
 
 Json document_or_null(std::string_view text) { return text.empty() ? Json() : Json::parse(text); }
 
+Json budget_entry_json(const text::BudgetEntry& entry) {
+  // In the order of BudgetPart.
+  constexpr std::array<const char*, analysis::budget_parts> parts{
+      "compute", "memory",    "below_roof",    "short_kernels",
+      "unknown", "transfers", "communication", "idle"};
+  return {{"part", parts.at(static_cast<std::size_t>(entry.part))},
+          {"label", entry.label},
+          {"time_ns", entry.time_ns}};
+}
+
 Json device_extras(const analysis::Result& result, const analysis::DeviceResult& device,
                    const DeviceBackground& background) {
-  const text::Verdict verdict = text::verdict_on(result, device, /*unicode=*/true);
+  text::Verdict verdict = text::verdict_on(result, device, /*unicode=*/true);
+  std::vector<text::BudgetEntry> budget;
+  if (const analysis::LoopResult* loop = result.main_loop(device.id)) {
+    budget = text::budget_entries(*loop);
+    std::erase(verdict.loop, text::budget_line(*loop));  // the page draws it
+  }
   Json glossary = Json::object();
   for (const auto& entry : background.glossary) {
     glossary[entry.id] = {{"label", entry.label},
@@ -45,6 +62,7 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
                                                          {"hbm", json::traffic_json(view.hbm)}});
                             })},
           {"loop", verdict.loop},
+          {"budget", list_of(budget, budget_entry_json)},
           {"why_unknown", verdict.why_unknown},
           {"notes", verdict.notes},
           {"processes", background.processes},
@@ -52,26 +70,67 @@ Json device_extras(const analysis::Result& result, const analysis::DeviceResult&
           {"ceilings", document_or_null(background.ceilings_json)}};
 }
 
-Json kernel_extras(const analysis::KernelResult& kernel, const std::string& short_name) {
+std::string full_place(const analysis::Place& place) {
+  return text::place_words(place, /*in_full=*/true);
+}
+
+Json kernel_extras(const analysis::Result& result, const analysis::KernelResult& kernel,
+                   const std::string& short_name) {
+  const auto finding_extras = [&](const analysis::Finding& finding) {
+    return Json{{"lead", text::saving_lead(result, kernel.device, finding)},
+                {"place", text::place_words(finding.place)}};
+  };
   return {{"short_name", short_name},
           {"reading", text::roofline_reading(kernel)},
           {"caveats", text::roofline_caveats(kernel)},
           {"lds_label", analysis::label_of(Level::lds, kernel.vendor)},
           {"cores_label", kernel.memory_chart.cores_label},
-          {"chart_notes", kernel.memory_chart.notes}};
+          {"chart_notes", kernel.memory_chart.notes},
+          {"findings", list_of(kernel.findings, finding_extras)},
+          {"size_places",
+           list_of(kernel.sizes, [](const auto& size) { return full_place(size.place); })}};
 }
 
-Json analysis_extras(const analysis::Result& result, const std::vector<DeviceBackground>& devices) {
+Json code_node_json(const analysis::sites::CodeNode& node) {
+  return json::with_reasons({{"name", node.name},
+                             {"depth", node.depth},
+                             {"device", node.device},
+                             {"kernel", or_null(node.kernel)},
+                             {"file", node.frame ? Json(node.frame->file) : Json()},
+                             {"line", node.frame ? node.frame->line : 0},
+                             {"calls", node.calls},
+                             {"time_ns", json::whole(node.time_ns)},
+                             {"hbm", json::traffic_json(node.hbm)},
+                             {"waste_bytes", json::whole(node.waste_bytes)}});
+}
+
+Json source_json(const SourceText& source) {
+  Json files = Json::array();
+  for (const auto& [name, file] : source)
+    files.push_back({{"file", name}, {"path", file.path}, {"lines", file.lines}});
+  return files;
+}
+
+Json analysis_extras(const analysis::Result& result, const Background& background) {
   constexpr std::size_t longest_name = 92;
   const auto shortened = short_names_of(result.kernels, longest_name);
+  const analysis::sites::CodeTrees& trees = background.trees;
   return {{"selection", text::selection_sentence(result)},
           {"devices", list_of(result.devices,
                               [&](const auto& each) {
-                                return device_extras(result, each, devices.at(each.id));
+                                return device_extras(result, each, background.devices.at(each.id));
                               })},
-          {"kernels", list_of(result.kernels, [&](const auto& each) {
-             return kernel_extras(each, shortened[each.id]);
-           })}};
+          {"kernels", list_of(result.kernels,
+                              [&](const auto& each) {
+                                return kernel_extras(result, each, shortened[each.id]);
+                              })},
+          {"finding_places",
+           list_of(result.findings, [](const auto& each) { return full_place(each.place); })},
+          {"trees",
+           {{"part", list_of(trees.by_part, code_node_json)},
+            {"module", list_of(trees.by_module, code_node_json)},
+            {"call", list_of(trees.by_call, code_node_json)}}},
+          {"source", source_json(background.source)}};
 }
 
 // Nine tenths of a sampled kernel's JSON are the reasons for what is unknown, and most kernels have
@@ -97,26 +156,26 @@ Block analysis_document(const analysis::Result& result) {
 
 }  // namespace
 
-void write_analysis_page(std::ostream& out, const analysis::Result& result,
-                         const std::vector<DeviceBackground>& devices,
-                         analysis::time_chart::TimeChart chart) {
+void write_analysis_page(std::ostream& out, const analysis::Result& result, Background background) {
   // In base 64 and with the program, this much makes a page just under 10 MB. The figures are never
   // cut, and the timeline gets what they leave.
   constexpr std::size_t most_data_bytes = 6'700'000;
   constexpr std::size_t least_chart_bytes = 1'000'000;
   std::vector blocks{analysis_document(result),
-                     json_block("extras", analysis_extras(result, devices))};
+                     json_block("extras", analysis_extras(result, background))};
   const std::size_t used = std::min(blocks[0].deflated.size() + blocks[1].deflated.size(),
                                     most_data_bytes - least_chart_bytes);
-  PackedChart timeline = packed(std::move(chart), most_data_bytes - used);
+  PackedChart timeline = packed(std::move(background.chart), most_data_bytes - used);
   blocks.emplace_back("timeline", timeline.index.dump());
   blocks.push_back(std::move(timeline.work));
   blocks.push_back(std::move(timeline.rates));
   write_page(out, "analysis", blocks);
 }
 
-void write_ceilings_page(std::ostream& out, std::string_view ceilings_json) {
-  write_page(out, "ceilings", ceilings_json);
+void write_ceilings_page(std::ostream& out, std::string_view ceilings_json,
+                         std::string_view memory) {
+  const Block extras = json_block("extras", {{"memory", memory}});
+  write_page(out, "ceilings", ceilings_json, {&extras, 1});
 }
 
 void write_sim_page(std::ostream& out, const SimReport& sim, std::string_view ceilings_json) {

@@ -10,6 +10,7 @@
 #include "analysis/glossary.hpp"
 #include "analysis/result.hpp"
 #include "analysis/time_chart/time_chart.hpp"
+#include "report/html/source_text.hpp"
 #include "report/model/sim_report.hpp"
 
 namespace memroof::report::html {
@@ -20,12 +21,19 @@ struct DeviceBackground {
   std::vector<profile::Id> processes;
 };
 
-// `devices` go with those of the result.
-void write_analysis_page(std::ostream& out, const analysis::Result& result,
-                         const std::vector<DeviceBackground>& devices,
-                         analysis::time_chart::TimeChart chart);
+// What a page shows beyond the result.
+struct Background {
+  std::vector<DeviceBackground> devices;  // they go with those of the result
+  analysis::sites::CodeTrees trees;
+  SourceText source;
+  analysis::time_chart::TimeChart chart;
+};
 
-void write_ceilings_page(std::ostream& out, std::string_view ceilings_json);
+void write_analysis_page(std::ostream& out, const analysis::Result& result, Background background);
+
+// `memory` is "HBM" or "DRAM".
+void write_ceilings_page(std::ostream& out, std::string_view ceilings_json,
+                         std::string_view memory);
 
 // `ceilings_json` is what the simulations were held against, or empty.
 void write_sim_page(std::ostream& out, const SimReport& sim, std::string_view ceilings_json);

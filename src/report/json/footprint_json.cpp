@@ -40,4 +40,22 @@ Json buffer_json(const analysis::BufferResult& buffer) {
        {"write_bytes", whole(buffer.write_bytes)}});
 }
 
+Json chain_json(const analysis::FusionChain& chain) {
+  const auto link_json = [](const analysis::ChainLink& link) {
+    return with_reasons({{"kernel", as_given(or_null(link.kernel), "it is a copy")},
+                         {"place", place_json(link.place)},
+                         {"calls", link.calls},
+                         {"time_ns", whole(link.time_ns)},
+                         {"read_bytes", whole(link.read_bytes)},
+                         {"write_bytes", whole(link.write_bytes)},
+                         {"kept_bytes", whole(link.kept_bytes)},
+                         {"takes_from", link.takes_from},
+                         {"rereads", link.rereads}});
+  };
+  const std::string_view phase = chain.phase == profile::Phase::unknown ? "" : word_of(chain.phase);
+  return with_reasons({{"phase", as_given(text_or_null(phase), "its site has none")},
+                       {"count", chain.count},
+                       {"links", list_of(chain.links, link_json)}});
+}
+
 }  // namespace memroof::report::json

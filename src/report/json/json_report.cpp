@@ -53,6 +53,7 @@ Json device_json(const analysis::Result& result, const analysis::DeviceResult& d
   return with_reasons({{"id", device.id},
                        {"name", as_given(text_or_null(device.name), unnamed)},
                        {"arch", as_given(text_or_null(device.arch), unnamed)},
+                       {"memory", device.memory},
                        {"hbm_peak_bytes_per_s", whole(device.hbm_peak_bytes_per_s)},
                        {"peak_source", if_known(device.hbm_peak_bytes_per_s,
                                                 [&](double) { return device.peak_source; })},
@@ -203,6 +204,7 @@ Json ranked_finding_json(const analysis::Result& result, const analysis::RankedF
   json["sites"] = finding.sites;
   json["device"] = finding.device;
   json["time_ns"] = whole(finding.time_ns);
+  if (!finding.chains.empty()) json["chains"] = list_of(finding.chains, chain_json);
   if (const analysis::LoopResult* loop = result.main_loop(finding.device);
       loop != nullptr && finding.saving_ns) {
     json["saving_per_step_ns"] = whole(*finding.saving_ns / static_cast<double>(loop->steps));

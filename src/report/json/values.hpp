@@ -125,6 +125,7 @@ Json efficiency_json(const analysis::Efficiency& efficiency);
 Json kernel_json(const analysis::KernelResult& kernel);
 Json footprint_json(const analysis::FootprintResult& footprint);
 Json buffer_json(const analysis::BufferResult& buffer);
+Json chain_json(const analysis::FusionChain& chain);
 Json site_json(const analysis::SiteResult& site);
 Json group_json(const analysis::GroupResult& group);
 Json result_json(const analysis::Result& result);

@@ -19,25 +19,6 @@ using analysis::LoopResult;
 
 constexpr double least_share_worth_a_word = 0.01;
 
-std::string budget_line(const LoopResult& loop) {
-  constexpr std::array<std::pair<BudgetPart, const char*>, analysis::budget_parts> labels{
-      {{BudgetPart::compute, "compute-bound"},
-       {BudgetPart::memory, "memory-bound"},
-       {BudgetPart::below_roof, "below both roofs"},
-       {BudgetPart::short_kernels, "short kernels"},
-       {BudgetPart::unknown, "limit unknown"},
-       {BudgetPart::transfers, "transfers"},
-       {BudgetPart::communication, "communication"},
-       {BudgetPart::idle, "idle"}}};
-  constexpr double least_share = 0.0005;
-  std::vector<std::string> parts;
-  for (const auto& [part, label] : labels) {
-    if (loop[part] >= least_share * loop.period_ns)
-      parts.push_back(fmt::format("{} {}", label, time_cell(loop[part])));
-  }
-  return fmt::format("{}", fmt::join(parts, " | "));
-}
-
 std::string host_line(const LoopResult& loop) {
   std::vector<std::string> sentences;
   if (loop.serialized) {
@@ -48,14 +29,15 @@ std::string host_line(const LoopResult& loop) {
   if (loop.host_limited)
     sentences.emplace_back("The host limits this loop, so a faster kernel gains nothing yet.");
   if (loop.own_idle_ns >= least_share_worth_a_word * loop.period_ns) {
-    sentences.push_back(fmt::format("Up to {} of the idle time may be memroof's own.",
+    sentences.push_back(fmt::format("Up to {} of the idle time may be caused by memroof itself.",
                                     time_cell(loop.own_idle_ns)));
   } else if (!loop.own_idle_ns && loop.host_limited) {
     sentences.emplace_back("Some of the idle time is the cost of the tool that traced it.");
   }
   if (loop.slowed_steps > 0) {
-    sentences.push_back(fmt::format("The period leaves out {} in which memroof learned sites.",
-                                    counted(loop.slowed_steps, "step")));
+    sentences.push_back(
+        fmt::format("The step time leaves out {} that memroof slowed to read their stacks.",
+                    counted(loop.slowed_steps, "step")));
   }
   if (loop.overlap_ns >= least_share_worth_a_word * loop.period_ns) {
     sentences.push_back(
@@ -81,10 +63,10 @@ std::string outside_line(const analysis::Result& result, const analysis::DeviceR
     return step.device == device.id && step.loop && &*step.loop != &loop;
   });
   std::string text = fmt::format(
-      "Left out: set-up, warm-up{} {} in {}",
-      other_loops > 0
-          ? fmt::format(" and {},", counted(static_cast<std::uint64_t>(other_loops), "other loop"))
-          : " and the like,",
+      "{} are left out: {} in {}",
+      other_loops > 0 ? fmt::format("Set-up, warm-up and {}",
+                                    counted(static_cast<std::uint64_t>(other_loops), "other loop"))
+                      : "Set-up and warm-up",
       time_cell(kernel_ns), counted(device.launches - loop.launches, "launch"));
   // It would have been high in the ranking.
   constexpr double telling_share = 0.25;
@@ -93,10 +75,35 @@ std::string outside_line(const analysis::Result& result, const analysis::DeviceR
         " ({} in {})", time_cell(longest.first),
         short_names_of(std::vector{result.kernels[longest.second]}, longest_name).front());
   }
-  return text + "; see --whole-run.";
+  return text + ". --whole-run includes them.";
 }
 
 }  // namespace
+
+std::vector<BudgetEntry> budget_entries(const LoopResult& loop) {
+  constexpr std::array<std::pair<BudgetPart, const char*>, analysis::budget_parts> labels{
+      {{BudgetPart::compute, "compute-bound"},
+       {BudgetPart::memory, "memory-bound"},
+       {BudgetPart::below_roof, "below both roofs"},
+       {BudgetPart::short_kernels, "short kernels"},
+       {BudgetPart::unknown, "limit unknown"},
+       {BudgetPart::transfers, "transfers"},
+       {BudgetPart::communication, "communication"},
+       {BudgetPart::idle, "idle"}}};
+  constexpr double least_share = 0.0005;
+  std::vector<BudgetEntry> entries;
+  for (const auto& [part, label] : labels) {
+    if (loop[part] >= least_share * loop.period_ns) entries.push_back({part, label, loop[part]});
+  }
+  return entries;
+}
+
+std::string budget_line(const LoopResult& loop) {
+  std::vector<std::string> parts;
+  for (const BudgetEntry& entry : budget_entries(loop))
+    parts.push_back(fmt::format("{} {}", entry.label, time_cell(entry.time_ns)));
+  return fmt::format("{}", fmt::join(parts, " | "));
+}
 
 std::vector<std::string> loop_lines(const analysis::Result& result,
                                     const analysis::DeviceResult& device) {
@@ -142,7 +149,7 @@ std::string saving_lead(const analysis::Result& result, profile::Id device,
   const auto saving_ns = finding.saving_ns ? finding.saving_ns : finding.deferred_saving_ns;
   if (!saving_ns) return {};
   const std::string time = in_steps(result, device, *saving_ns);
-  return fmt::format("{} {}.", finding.saving_ns ? "Save" : "No gain until the host keeps up; then",
+  return fmt::format("{} {}.", finding.saving_ns ? "Save" : "Once the host keeps up, save",
                      finding.may_save_more ? time + " or more" : "up to " + time);
 }
 
@@ -152,7 +159,8 @@ std::string advice_lead(const analysis::Result& result, const analysis::Advice& 
   together.deferred_saving_ns = advice.deferred_saving_ns;
   std::string lead = saving_lead(result, advice.device, together);
   if (!lead.empty() || !together.open_question) return lead;
-  return fmt::format("Open question, over {}.", in_steps(result, advice.device, advice.time_ns));
+  return fmt::format("This takes {}, and the saving is unknown.",
+                     in_steps(result, advice.device, advice.time_ns));
 }
 
 }  // namespace memroof::report::text

@@ -1,48 +1,61 @@
 // What to try, the largest saving first. Kernels with the same trouble share an entry.
 
 import type { Advice, Finding } from '../schema/analysis';
+import { goToView } from '../ui/address';
 import { type Child, h } from '../ui/dom';
-import { time } from '../ui/format';
-import { button, card, growingList, term } from '../ui/parts';
+import { sentence, time } from '../ui/format';
+import { card, growingList, linkButton, term } from '../ui/parts';
 import { meaning } from './meanings';
 import type { Report } from './report';
 
-export function saving(ns: number | null): Child {
-  return ns !== null && [h('strong', `Save up to ${time(ns)}.`), ' '];
+type ShowChains = (finding: Finding) => void;
+
+function ownSaving({ saving_per_step_ns: aStep, saving_ns: all }: Finding): Child {
+  if (aStep !== undefined) return ` Up to ${time(aStep)} a step.`;
+  return all !== null && ` Up to ${time(all)} over all its calls.`;
 }
 
-function caseLine(report: Report, finding: Finding, withSaving: boolean): HTMLElement {
+function caseLine(
+  report: Report,
+  position: number,
+  alone: boolean,
+  showChains: ShowChains,
+): HTMLElement {
+  const finding = report.json.findings[position];
+  const place = report.extras.finding_places[position];
   const kernel = finding.kernel === undefined ? undefined : report.json.kernels[finding.kernel];
-  const link =
-    kernel &&
-    button(report.nameWithDevice(kernel), () => {
-      report.choose(kernel);
-      document.getElementById('kernel')?.scrollIntoView();
-    });
-  link?.classList.add('link');
-  const ns = finding.saving_per_step_ns ?? finding.saving_ns;
-  const part = withSaving && ns !== null && ` (up to ${time(ns)})`;
-  const place = [...new Set([finding.place.part, finding.place.line])].filter(Boolean).join(', ');
-  const subject = link ?? place;
-  return h('li', subject !== '' && [subject, ': '], finding.evidence, part);
+  const showKernel = (): void => {
+    report.choose(kernel);
+    goToView('kernel');
+  };
+  return h(
+    'li',
+    h(
+      'div.subject',
+      place && h('span.place', place),
+      kernel && linkButton(report.nameWithDevice(kernel), showKernel),
+      finding.chains && linkButton('Show the chain', () => showChains(finding)),
+    ),
+    finding.evidence && sentence(`Evidence: ${finding.evidence}`),
+    !alone && ownSaving(finding),
+  );
 }
 
-export function findingsView(report: Report): Child {
-  const { advice } = report.json;
+export function findingsView(report: Report, showChains: ShowChains): Child {
+  const { advice, findings: all } = report.json;
   if (advice.length === 0) return null;
-  const entries = new Map<HTMLElement, Finding[]>();
-  const mark = (cases: Finding[], element: HTMLElement): void => {
-    const concerned = cases.some(
-      ({ kernel }) => kernel !== undefined && kernel === report.kernel?.id,
-    );
+  const entries = new Map<HTMLElement, number[]>();
+  const mark = (cases: number[], element: HTMLElement): void => {
+    const concerned = cases.some((at) => all[at].kernels?.includes(report.kernel?.id ?? -1));
     element.classList.toggle('marked', concerned);
   };
-  const entry = ({ lead, findings }: Advice): HTMLElement => {
-    const cases = findings.map((position) => report.json.findings[position]);
+  const entry = ({ lead, findings: cases, device }: Advice): HTMLElement => {
     const element = h(
       'li',
-      h('p', lead !== '' && [h('strong', lead), ' '], cases[0].text),
-      growingList(h('ul.cases'), cases, 1, (each) => caseLine(report, each, cases.length > 1)),
+      h('p', lead !== '' && [h('strong', report.scoped(lead, device)), ' '], all[cases[0]].text),
+      growingList(h('ul.cases'), cases, 1, (at) =>
+        caseLine(report, at, cases.length === 1, showChains),
+      ),
     );
     entries.set(element, cases);
     mark(cases, element);

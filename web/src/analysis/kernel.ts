@@ -1,6 +1,7 @@
-// The chosen kernel: its main figures, findings and launch shapes.
+// The chosen kernel: its launch shapes, where it is launched, what it needs, and its findings.
 
-import type { Efficiency, Kernel, Shape } from '../schema/analysis';
+import type { Efficiency, Kernel, Shape, Size } from '../schema/analysis';
+import { viewLink } from '../ui/address';
 import { type Child, fill, h } from '../ui/dom';
 import {
   bytes,
@@ -13,22 +14,40 @@ import {
   tenthsPercent,
   time,
 } from '../ui/format';
-import { button, card, known, remarks, swatch, term, tile, warnings } from '../ui/parts';
-import { figureColumn, table, textColumn } from '../ui/table';
-import { saving } from './findings';
-import { boundBadge } from './kernels';
+import { fittingName, partings } from '../ui/names';
+import {
+  button,
+  card,
+  growingList,
+  known,
+  remarks,
+  swatch,
+  term,
+  tile,
+  warnings,
+} from '../ui/parts';
+import { figureColumn, nameColumn, table, textColumn } from '../ui/table';
+import { footprintTables } from './footprint';
+import { boundBadge, savingColumn } from './kernels';
 import { meaning, methods } from './meanings';
 import type { Report } from './report';
-import { hbmColumns, methodText } from './traffic';
+import { directionColumns, hbmColumns, type HbmOf, methodText, rateColumns } from './traffic';
 
 /** The chosen kernel's name in the top bar, with buttons for its neighbours. */
 export function chooser(report: Report, step: (by: number) => void): HTMLElement {
-  const name = h('a', { href: '#kernel', 'aria-live': 'polite' });
+  const name = viewLink('kernel');
+  name.setAttribute('aria-live', 'polite');
+  const starts = partings(report.extras.kernels.map((each) => each.short_name));
   report.follow(() => {
     const { kernel } = report;
     fill(
       name,
-      kernel ? [swatch(report.colourOf(kernel)), report.nameWithDevice(kernel)] : 'No kernel',
+      kernel
+        ? [
+            swatch(report.colourOf(kernel)),
+            fittingName(report.nameWithDevice(kernel), starts.get(report.nameOf(kernel))),
+          ]
+        : 'No kernel',
     );
   });
   return h(
@@ -88,15 +107,12 @@ function dimensions(size: number[] | null): string | undefined {
   return size?.join(' × ').replace(/( × 1)+$/, '');
 }
 
+// A part of a kernel does not repeat the kernel's reasons.
+function hbmOfPart(kernel: Kernel, { traffic, calls, unknown }: Shape | Size): HbmOf {
+  return { hbm: traffic.hbm, calls, unknown: { ...kernel.unknown, ...unknown } };
+}
+
 function shapes(report: Report, kernel: Kernel): HTMLElement {
-  const hbm = hbmColumns(
-    ({ traffic, calls, unknown }: Shape) => ({
-      hbm: traffic.hbm,
-      calls,
-      unknown: { ...kernel.unknown, ...unknown },
-    }),
-    ' a call',
-  );
   return table<Shape>({
     label: 'launch shapes',
     rows: kernel.shapes,
@@ -115,23 +131,68 @@ function shapes(report: Report, kernel: Kernel): HTMLElement {
       ),
       figureColumn('Calls', (s) => s.calls, count),
       figureColumn('A call', (s) => s.time_ns && s.time_ns / s.calls, time),
-      ...hbm,
+      ...hbmColumns((s: Shape) => hbmOfPart(kernel, s), ' a call'),
     ],
   });
 }
 
+function sizes(kernel: Kernel, places: string[]): HTMLElement {
+  const placeOf = (size: Size): string =>
+    [places[kernel.sizes.indexOf(size)], size.set_up && 'outside the main loop']
+      .filter(Boolean)
+      .join('; ') || (places.some(Boolean) ? 'an unknown line' : 'one size of work');
+  const hbmOf = (size: Size): HbmOf => hbmOfPart(kernel, size);
+  return table<Size>({
+    label: 'sizes',
+    rows: kernel.sizes,
+    pageRows: 5,
+    columns: [
+      {
+        ...nameColumn(places.some(Boolean) ? 'Launched from' : 'Launches', kernel.sizes, placeOf),
+        meaning: 'Launches that do different work are shown apart.',
+      },
+      figureColumn('Calls', (s) => s.calls, count),
+      figureColumn('A call', (s) => s.time_ns && s.time_ns / s.calls, time),
+      savingColumn(),
+      ...directionColumns(hbmOf, ' a call'),
+      ...rateColumns(hbmOf),
+      {
+        title: 'Bound',
+        kind: 'word',
+        cell: (s) => boundBadge({ ...s, unknown: hbmOf(s).unknown }, kernel.communication),
+      },
+    ],
+  });
+}
+
+function findings(report: Report, kernel: Kernel): Child {
+  const all = report.extras.kernels[kernel.id].findings.map((extras, i) => ({
+    ...kernel.findings[i],
+    ...extras,
+  }));
+  const item = ({ lead, place, text, evidence }: (typeof all)[number]): HTMLElement =>
+    h(
+      'li',
+      lead && [h('strong', report.scoped(lead, kernel.device)), ' '],
+      text,
+      h('div.remarks', sentence(`Evidence${place && ` from ${place}`}: ${evidence}`)),
+    );
+  return all.length > 0 && growingList(h('ul.own-findings'), all, 2, item);
+}
+
 function detail(report: Report, kernel: Kernel): Child {
   const { hbm } = kernel.traffic;
+  const extras = report.extras.kernels[kernel.id];
   const warned = new Set(report.json.warnings.map(({ text }) => text));
   return [
     kernel.name !== report.nameOf(kernel) && h('code.full-name', kernel.name),
     (kernel.shapes.length > 1 || kernel.shapes.at(0)?.grid) && shapes(report, kernel),
+    (kernel.sizes.length > 1 || extras.size_places.some(Boolean)) &&
+      sizes(kernel, extras.size_places),
     needs(kernel.efficiency, kernel.calls),
+    footprintTables(report, kernel),
     // With one kernel, its findings are all at the top.
-    report.json.kernels.length > 1 &&
-      kernel.findings.map(({ saving_ns: ns, text, evidence }) =>
-        h('p', saving(ns), text, ' ', h('span.muted', sentence(`Evidence: ${evidence}`))),
-      ),
+    report.json.kernels.length > 1 && findings(report, kernel),
     warnings(kernel.counter_problems.filter(({ text }) => !warned.has(text))),
     remarks([hbm && `How its HBM bytes were got: ${methodText(hbm)}`, hbm?.note]),
   ];
@@ -148,7 +209,12 @@ export function kernelView(report: Report): HTMLElement {
     const heading = view.querySelector('h2') as HTMLElement;
     fill(heading, swatch(report.colourOf(kernel)), report.nameWithDevice(kernel));
     const taking = kernel.time_ns === null ? '' : ` in ${time(kernel.time_ns)}`;
-    fill(summary, counted(kernel.calls, 'call') + taking, ' · bound: ', boundBadge(kernel));
+    fill(
+      summary,
+      counted(kernel.calls, 'call') + taking,
+      ' · bound: ',
+      boundBadge(kernel, kernel.communication),
+    );
     fill(body, detail(report, kernel));
   });
   return view;

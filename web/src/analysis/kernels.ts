@@ -3,10 +3,11 @@
 import type { Kernel } from '../schema/analysis';
 import { type Child, h } from '../ui/dom';
 import { count, counted, cut, rate, sentence, time } from '../ui/format';
-import { badge, bar, card, excessNote, remarks, swatch, unknown } from '../ui/parts';
-import { type Column, figureColumn, Table } from '../ui/table';
+import { memory } from '../ui/memory';
+import { badge, bar, card, excessNote, remarks, swatch, term, unknown } from '../ui/parts';
+import { type Column, figureColumn, nameColumn, Table } from '../ui/table';
 import { bounds, meaning } from './meanings';
-import type { Report } from './report';
+import { isSetUp, type Report } from './report';
 import { hbmColumns, type HbmOf } from './traffic';
 
 export function hbmOf(kernel: Kernel): HbmOf {
@@ -14,23 +15,65 @@ export function hbmOf(kernel: Kernel): HbmOf {
   return { hbm: traffic.hbm, calls, unknown: why };
 }
 
-export function boundBadge(kernel: Kernel): Child {
-  if (kernel.communication) {
+export function boundBadge(
+  { bound, unknown: why }: Pick<Kernel, 'bound' | 'unknown'>,
+  communication: boolean,
+): Child {
+  if (communication) {
     return badge('comm.', 'A collective waits for other GPUs, so it gets no bandwidth advice.');
   }
-  return kernel.bound ? badge(kernel.bound, bounds[kernel.bound]) : unknown(kernel.unknown.bound);
+  if (!bound) return unknown(why.bound);
+  return badge(bound === 'hbm' ? memory().toLowerCase() : bound, bounds[bound]);
+}
+
+type Saver = Pick<Kernel, 'calls' | 'time_ns' | 'saving_ns' | 'unknown'>;
+
+/** It stands beside the time of one call, and so is of one call too. */
+export function savingColumn<Row extends Saver>(): Column<Row> {
+  const cell = ({ saving_ns: saving, time_ns: all, calls, unknown: why }: Row): Child => {
+    if (saving === null) return unknown(why.saving_ns);
+    if (saving === 0 || all === null) return time(saving / calls);
+    return term(
+      time(saving / calls),
+      `${time(saving)} of the ${time(all)} of ${counted(calls, 'call')}`,
+    );
+  };
+  return {
+    title: 'Saving',
+    meaning: `Of a mean call. ${meaning.saving}`,
+    key: ({ saving_ns: saving, calls }) => saving && saving / calls,
+    cell,
+  };
+}
+
+/** Where in the user's code it is launched, in a few words. */
+function originOf(kernel: Kernel): string {
+  if (isSetUp(kernel)) return 'outside the main loop';
+  const places = kernel.sizes.filter((size) => !size.set_up).map(({ place }) => place);
+  const parts = [...new Set(places.map(({ part }) => part).filter(Boolean))];
+  const lines = [...new Set(places.map(({ line }) => line).filter(Boolean))];
+  return [...new Set(parts.length > 1 ? parts : [...parts, ...lines])].join(', ');
 }
 
 function columnsOf(report: Report): (Column<Kernel> | false)[] {
-  const longest = report.json.kernels.at(0)?.time_ns;
-  const name = (k: Kernel): Child =>
-    h('span', { 'data-tip': cut(k.name, 600) }, swatch(report.colourOf(k)), report.nameOf(k));
+  const { kernels } = report.json;
+  const longest = kernels.at(0)?.time_ns;
+  const names = nameColumn(
+    'Kernel',
+    kernels,
+    (k) => report.nameOf(k),
+    (k) => k.name,
+  );
+  const name = (k: Kernel): Child => [
+    h('span.named', swatch(report.colourOf(k)), names.cell(k)),
+    originOf(k) && h('div.origin', { 'data-tip': cut(originOf(k), 600) }, originOf(k)),
+  ];
   const timeCell = (k: Kernel): Child =>
     k.time_ns === null || !longest
       ? unknown(k.unknown.time_ns)
       : h('span.share', time(k.time_ns), bar((100 * k.time_ns) / longest, report.colourOf(k)));
   return [
-    { title: 'Kernel', kind: 'name', key: (k) => report.nameOf(k).toLowerCase(), cell: name },
+    { ...names, cell: name },
     report.severalDevices && figureColumn('GPU', (k) => k.device, String),
     { title: 'Time', meaning: meaning.time, key: (k) => k.time_ns, cell: timeCell },
     figureColumn('Calls', (k) => k.calls, count),
@@ -38,9 +81,10 @@ function columnsOf(report: Report): (Column<Kernel> | false)[] {
       meaning: 'The mean time of one call.',
       whyNot: (k) => k.unknown.time_ns,
     }),
+    savingColumn(),
     ...hbmColumns((k: Kernel) => hbmOf(k), ' a call'),
     // Where bytes were counted there is no room for it, and the chosen kernel's view has it.
-    !report.json.kernels.some(({ traffic }) => traffic.hbm) &&
+    !kernels.some(({ traffic }) => traffic.hbm) &&
       figureColumn('Effective', (k) => k.efficiency.effective_bytes_per_s, rate, {
         meaning: meaning.effective,
         whyNot: (k) => k.unknown['efficiency.effective_bytes_per_s'],
@@ -50,22 +94,19 @@ function columnsOf(report: Report): (Column<Kernel> | false)[] {
       kind: 'word',
       meaning: meaning.bound,
       key: (k) => (k.communication ? 'comm.' : k.bound),
-      cell: boundBadge,
+      always: true,
+      cell: (k) => boundBadge(k, k.communication),
     },
-    figureColumn('Saving', (k) => k.saving_ns, time, {
-      meaning: meaning.saving,
-      whyNot: (k) => k.unknown.saving_ns,
-    }),
   ];
 }
 
-export function kernelsView(report: Report): { element: HTMLElement; search: HTMLElement } {
+export function kernelsView(report: Report): { element: HTMLElement; table: Table<Kernel> } {
   const { kernels } = report.json;
   const table = new Table({
     label: 'kernels',
     rows: kernels,
     columns: columnsOf(report),
-    searchText: (k) => `${k.name} ${k.mangled_name ?? ''}`,
+    searchText: (k) => [report.nameOf(k), originOf(k), k.name, k.mangled_name].join(' '),
     pick: (k) => report.choose(k),
     marked: (k) => k === report.kernel,
   });
@@ -79,8 +120,9 @@ export function kernelsView(report: Report): { element: HTMLElement; search: HTM
     remarks([
       ...kernels.map(({ traffic }) => excessNote(traffic.hbm?.excess_cause)),
       ...whyNoBytes.map((why) => sentence(`Where bytes are missing: ${why}`)),
+      report.loopSteps() !== undefined && 'Times and calls are of the whole run, with its set-up.',
       kernels.length > 1 && 'Choose a kernel, and every view follows it. Keys: j, k and /.',
     ]),
   );
-  return { element, search: table.search };
+  return { element, table };
 }

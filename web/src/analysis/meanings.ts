@@ -2,11 +2,13 @@
 
 import type { GlossaryEntry } from '../schema/analysis';
 import { type Child, h } from '../ui/dom';
+import { worded } from '../ui/memory';
 
 export const methods: Record<string, string | undefined> = {
   counted: 'Hardware counters were read around each launch.',
   sampled: 'From device-wide counter samples that this work had to itself.',
   fitted: 'Fitted to device-wide counter samples that it shared with other work.',
+  measured: 'A second run of the program noted every sector that the kernel touched.',
   declared: 'Given by the user, not measured.',
   modelled: "Worked out from the operator's shapes, not measured.",
 };
@@ -41,11 +43,13 @@ export const meaning = {
   method: 'How the bytes were got.',
   bound: 'The limit that the kernel runs against.',
   saving:
-    'The most to gain over all calls by one change: removing waste, or running the nearest roof at its measured ceiling (90% of the peak, if none was measured).',
+    'The most to gain by one change: removing waste, or running the nearest roof at its measured ceiling (90% of the peak, if none was measured).',
   intensity: 'Floating-point operations for each byte moved at this level.',
   needed:
     'The bytes that a call has to move, from a --needs file or from the shapes of its operator.',
   effective: 'The needed bytes over the time taken.',
+  avoidable:
+    'The bytes that the findings say need not move: read again after they left the cache, copied for nothing, or passed between kernels that could be one. The last may have stayed in L2. Kernels whose distinct bytes were not measured add nothing.',
   wasted: 'The share of its HBM bytes that it did not need to move.',
 };
 
@@ -54,7 +58,7 @@ export function explanation(entry: GlossaryEntry | undefined): Child {
   if (!entry) return null;
   const lead = entry.formulas.length > 1 ? 'The first whose counters were collected:' : 'Formula:';
   return [
-    h('p', `${entry.meaning} ${entry.caveat}`),
+    h('p', worded(`${entry.meaning} ${entry.caveat}`)),
     entry.formulas.length > 0 && h('p.muted', lead),
     entry.formulas.map((formula) => h('code', formula.replace(/\s+/g, ' '))),
   ];

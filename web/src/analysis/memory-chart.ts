@@ -5,6 +5,7 @@ import type { ChartNode, Kernel, KernelExtras } from '../schema/analysis';
 import { type Child, fill, h, svg } from '../ui/dom';
 import { canvas, Figure, svgDrawing } from '../ui/figure';
 import { bytes, count, cut, percent, rate } from '../ui/format';
+import { worded } from '../ui/memory';
 import { card, empty, remarks } from '../ui/parts';
 import type { Colour, Palette } from '../ui/theme';
 import { explanation } from './meanings';
@@ -82,6 +83,7 @@ class ChartPainter {
     if (this.near.length > 0) {
       this.paths(
         this.near.map((node) => flowsInto(node, this.kernel)),
+        this.near.map(({ label }) => label),
         column,
       );
       this.near.forEach((node, i) =>
@@ -94,9 +96,10 @@ class ChartPainter {
       if (first)
         this.paths(
           this.near.map((upper) => this.flowsOutOf(upper, node)),
+          this.near.map(({ label }) => `${node.label} for ${label}`),
           column,
         );
-      else this.paths([flowsInto(node, this.kernel)], width);
+      else this.paths([flowsInto(node, this.kernel)], [node.label], width);
       this.node(node, 0, width);
       this.y += boxHeight;
     }
@@ -118,7 +121,8 @@ class ChartPainter {
   private box(title: string, detail: string, x: number, width: number): void {
     const { track, line } = this.colours;
     const frame = { x: x + 0.5, y: this.y + 0.5, width: width - 1, height: boxHeight - 1, rx: 7 };
-    this.parts.push(svg('rect', { ...frame, fill: track, stroke: line }));
+    const tip = detail && `${title}: ${detail}`;
+    this.parts.push(svg('rect', { ...frame, fill: track, stroke: line, 'data-tip': tip || null }));
     const centred = { 'text-anchor': 'middle' };
     const heading = { ...centred, 'font-size': 13, 'font-weight': 600 };
     this.text(title, x + width / 2, this.y + (detail ? 20 : 28), 'ink', heading);
@@ -134,7 +138,7 @@ class ChartPainter {
   }
 
   // One path for each column. No flows is a path that was not counted; undefined is no path.
-  private paths(columns: (Flow[] | undefined)[], width: number): void {
+  private paths(columns: (Flow[] | undefined)[], names: string[], width: number): void {
     const narrow = width < 320;
     const linesOf = (flows: Flow[]): number =>
       flows.length + (narrow ? flows.filter((f) => f.rate).length : 0);
@@ -157,7 +161,10 @@ class ChartPainter {
         const way = svg('tspan', { fill: this.colours[flowColours[flow.way]] }, `${flow.way} `);
         const amount = svg('tspan', { 'font-weight': 600 }, flow.text);
         const speed = !narrow && svg('tspan', { fill: this.colours.muted, dx: 4 }, ` ${flow.rate}`);
-        this.text([way, amount, speed], x + 4, (y += lineHeight), 'ink');
+        const tip = [`${names[i]}, ${flow.way}: ${flow.text}`, flow.rate]
+          .filter(Boolean)
+          .join(' at ');
+        this.text([way, amount, speed], x + 4, (y += lineHeight), 'ink', { 'data-tip': tip });
         if (narrow && flow.rate)
           this.text(flow.rate, x + 4, (y += lineHeight) - 2, 'muted', { 'font-size': 11 });
       }
@@ -203,7 +210,7 @@ function meanings(report: Report, kernel: Kernel): Child {
     'details.more',
     h('summary', 'What each figure means, and how it is counted'),
     entries.map(([, entry]) =>
-      h('div.light-row', h('div', h('strong', entry?.label), explanation(entry))),
+      h('div.light-row', h('div', h('strong', worded(entry?.label ?? '')), explanation(entry))),
     ),
   );
 }

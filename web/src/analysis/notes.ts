@@ -2,6 +2,7 @@
 
 import type { Run } from '../schema/analysis';
 import { h } from '../ui/dom';
+import { worded } from '../ui/memory';
 import { card, growingList } from '../ui/parts';
 import { table, textColumn } from '../ui/table';
 import type { Report } from './report';
@@ -29,6 +30,6 @@ export function notesView(report: Report): HTMLElement {
       },
     ],
   });
-  const list = growingList(h('ul.remarks'), notes, 8, ({ text }) => h('li', text));
+  const list = growingList(h('ul.remarks'), notes, 8, ({ text }) => h('li', worded(text)));
   return card('About the data', 'notes', null, runsTable, notes.length > 0 && list);
 }

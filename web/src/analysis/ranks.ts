@@ -6,8 +6,10 @@ import { type ChartMaker, chartFigure } from '../ui/chart';
 import { type Child, h } from '../ui/dom';
 import { captioned } from '../ui/figure';
 import { bytes, count, counted, time } from '../ui/format';
+import { memory } from '../ui/memory';
 import { card, excessNote, remarks, tile } from '../ui/parts';
-import { figureColumn, Table, textColumn } from '../ui/table';
+import { figureColumn, nameColumn, Table, textColumn } from '../ui/table';
+import { tipLines } from '../ui/tooltip';
 import type { Report } from './report';
 import { hbmColumns } from './traffic';
 
@@ -50,8 +52,9 @@ function timeBars(all: () => TimeBar[], title: string): ChartMaker {
       bars.sort((a, b) => b.ns - a.ns);
       bars = [...bars.slice(0, mostBars / 2), ...bars.slice(-mostBars / 2)];
     }
-    const data = bars.map(({ ns, marked, pick }) => ({
+    const data = bars.map(({ name, ns, note, marked, pick }) => ({
       value: ns,
+      tip: () => tipLines(name, time(ns) + note),
       pick,
       itemStyle: { color: marked ? colours.blue : colours.grey },
     }));
@@ -87,7 +90,7 @@ export function ranksView(report: Report): Child {
       figureColumn('Rank', (p) => p.rank, String),
       figureColumn('pid', (p) => p.pid, String),
       textColumn('Host', (p) => p.host),
-      textColumn('Command', (p) => p.command, 'name'),
+      nameColumn('Command', processes, (p) => p.command),
       figureColumn('Launches', (p) => p.launches, count),
       figureColumn('Span', (p) => p.window_ns, time, {
         meaning: 'From its first work on a device to its last. Its rate is over this time.',
@@ -145,7 +148,7 @@ export function ranksView(report: Report): Child {
       h(
         'dl.tiles',
         spreadTile('Time on the device', imbalance.busy_ns, time),
-        spreadTile('HBM bytes', imbalance.hbm_bytes, bytes),
+        spreadTile(`${memory()} bytes`, imbalance.hbm_bytes, bytes),
         spreadTile('Launches', imbalance.launches, count),
       ),
     h('div.columns', timedProcesses.length > 1 && captioned('All work', busy), byDevicePart),

@@ -1,10 +1,16 @@
 // The analysis, and the one choice that all its views follow: a kernel, and with it a device.
 
-import type { Analysis, DeviceExtras, Extras, Kernel } from '../schema/analysis';
+import type { Analysis, DeviceExtras, Extras, Kernel, SourceFile } from '../schema/analysis';
+import { addressed, onAddressChange, remember } from '../ui/address';
 import type { Colour } from '../ui/theme';
 
 /** The kernels that take most time have a colour of their own, the same on every device. */
 export const kernelColours: Colour[] = ['green', 'orange', 'indigo', 'pink', 'sky'];
+
+/** Whether all its launches lie outside the main loop. */
+export function isSetUp(kernel: Kernel): boolean {
+  return kernel.sizes.length > 0 && kernel.sizes.every((size) => size.set_up);
+}
 
 export class Report {
   kernel: Kernel | undefined;
@@ -22,11 +28,11 @@ export class Report {
     this.deviceIds = (used.length > 0 ? used : json.devices.filter(({ hbm }) => hbm)).map(
       ({ id }) => id,
     );
-    this.kernel = this.linkedKernel() ?? json.kernels.at(0);
-    this.deviceId = this.kernel?.device ?? this.deviceIds.at(0) ?? 0;
-    const names = new Set(json.kernels.map(({ name }) => name));
+    [this.kernel, this.deviceId] = this.addressedChoice();
+    const inLoopFirst = [...json.kernels].sort((a, b) => Number(isSetUp(a)) - Number(isSetUp(b)));
+    const names = new Set(inLoopFirst.map(({ name }) => name));
     this.colouredNames = [...names].slice(0, kernelColours.length);
-    addEventListener('hashchange', () => this.choose(this.linkedKernel()));
+    onAddressChange(() => this.change(...this.addressedChoice()));
   }
 
   get severalDevices(): boolean {
@@ -44,8 +50,8 @@ export class Report {
   }
 
   choose(kernel: Kernel | undefined): void {
-    if (!kernel || kernel === this.kernel) return;
-    history.replaceState(null, '', `#kernel-${kernel.id}`);
+    if (!kernel) return;
+    remember({ kernel: kernel.id, gpu: undefined });
     this.change(kernel, kernel.device);
   }
 
@@ -54,8 +60,15 @@ export class Report {
     if (id === this.deviceId) return;
     const there = this.json.kernels.filter(({ device }) => device === id);
     const kernel = there.find(({ name }) => name === this.kernel?.name) ?? there.at(0);
-    if (kernel) this.choose(kernel);
-    else this.change(undefined, id);
+    if (kernel) return this.choose(kernel);
+    remember({ kernel: undefined, gpu: id });
+    this.change(undefined, id);
+  }
+
+  /** How many steps the figures of a device's main loop are of, if it has one. */
+  loopSteps(device = this.deviceId): number | undefined {
+    const position = this.json.devices.at(device)?.verdict.step;
+    return position == null ? undefined : this.json.steps[position].loop_steps;
   }
 
   nameOf(kernel: Kernel): string {
@@ -70,12 +83,30 @@ export class Report {
     return kernelColours[this.colouredNames.indexOf(kernel.name)] ?? 'grey';
   }
 
-  private linkedKernel(): Kernel | undefined {
-    const id = /^#kernel-(\d+)$/.exec(location.hash)?.[1];
-    return id === undefined ? undefined : this.json.kernels.at(Number(id));
+  /** Without a loop a saving is of all calls, and must not pass for that of one. */
+  scoped(lead: string, device: number): string {
+    const isTotal = lead.startsWith('Save') && this.loopSteps(device) === undefined;
+    return isTotal ? lead.replace(/\.$/, ' over the whole run.') : lead;
+  }
+
+  sourceOf(file: string | null): SourceFile | undefined {
+    return this.extras.source.find((each) => each.file === file);
+  }
+
+  // Where the address has none, it is the longest kernel of the main loop.
+  private addressedChoice(): [Kernel | undefined, number] {
+    const gpu = this.deviceIds.find((id) => id === addressed('gpu'));
+    const kernels = this.json.kernels.filter(({ device }) => device === (gpu ?? device));
+    const id = addressed('kernel');
+    const kernel =
+      kernels.find((each) => each.id === id) ??
+      kernels.find((each) => !isSetUp(each)) ??
+      kernels.at(0);
+    return [kernel, kernel?.device ?? gpu ?? this.deviceIds.at(0) ?? 0];
   }
 
   private change(kernel: Kernel | undefined, deviceId: number): void {
+    if (kernel === this.kernel && deviceId === this.deviceId) return;
     this.kernel = kernel;
     this.deviceId = deviceId;
     for (const listener of this.listeners) listener();

@@ -14,6 +14,7 @@ import {
   powersAround,
 } from '../ui/chart';
 import { cut, flopRate, plain, prefixed, rate } from '../ui/format';
+import { worded } from '../ui/memory';
 import type { Colour, Palette } from '../ui/theme';
 import { tipLines } from '../ui/tooltip';
 import type { Report } from './report';
@@ -157,7 +158,7 @@ function pointLabels(report: Report, kernel: Kernel, plane: Plane, colours: Pale
     const name =
       level === 'lds'
         ? report.extras.kernels[kernel.id].lds_label.split(' ')[0]
-        : level.toUpperCase();
+        : worded(level.toUpperCase());
     const [x, last] = [plane.left(intensity), groups.at(-1)];
     if (last && x - last.x < (letterWidth * (last.text.length + name.length)) / 2 + 6) {
       Object.assign(last, { x: (last.x + x) / 2, text: `${last.text}, ${name}` });
@@ -191,7 +192,7 @@ function kernelSeries(report: Report, kernel: Kernel, colours: Palette): Option 
     tip: () =>
       tipLines(
         report.nameOf(kernel),
-        `${plain(intensity)} FLOP/byte at ${level.toUpperCase()}`,
+        `${plain(intensity)} FLOP/byte at ${worded(level.toUpperCase())}`,
         flopRate(flops),
       ),
     pick: () => report.choose(kernel),

@@ -13,6 +13,7 @@ import {
 } from '../ui/chart';
 import { valueAxis } from '../ui/curves';
 import { bytes, cut, prefixed, rate, time } from '../ui/format';
+import { memory } from '../ui/memory';
 import type { Palette } from '../ui/theme';
 import { tipLines } from '../ui/tooltip';
 import type { Report } from './report';
@@ -95,7 +96,7 @@ export function sizePlot(report: Report, kernel: Kernel, colours: Palette, width
   const title = cut(`Outlined: ${report.nameOf(kernel)}`, Math.floor((width - grid.left) / 7));
   const labels: Option[] = [label(title, grid.left, grid.top - 2, colours.muted)];
   if (peak > 0) {
-    const text = `HBM peak ${rate(1e9 * peak)} (${device.peak_source})`;
+    const text = `${memory()} peak ${rate(1e9 * peak)} (${device.peak_source})`;
     labels.push(label(text, grid.left + 8, top(peak) - 3, colours.ink, { fontWeight: 600 }));
   }
   if (ceiling.length > 0) {
@@ -104,17 +105,22 @@ export function sizePlot(report: Report, kernel: Kernel, colours: Palette, width
       label('- - measured ceiling of a read of this size', grid.left + 8, y, colours.blue),
     );
   }
-  const yAxis = valueAxis(colours, 'HBM bandwidth (GB/s)', { max });
+  const yAxis = valueAxis(colours, `${memory()} bandwidth (GB/s)`, { max });
   return {
     height,
     option: {
       grid,
-      xAxis: axis(colours, 'HBM bytes a call', (size) => prefixed(size).replace(/(\D?)$/, ' $1B'), {
-        type: 'log',
-        min: 10 ** low,
-        max: 10 ** high,
-        splitNumber: 10,
-      }),
+      xAxis: axis(
+        colours,
+        `${memory()} bytes a call`,
+        (size) => prefixed(size).replace(/(\D?)$/, ' $1B'),
+        {
+          type: 'log',
+          min: 10 ** low,
+          max: 10 ** high,
+          splitNumber: 10,
+        },
+      ),
       yAxis: { ...yAxis, axisLabel: { ...(yAxis.axisLabel as Option), showMaxLabel: false } },
       series: [
         plainLine(

@@ -1,10 +1,21 @@
 // The roofline, with its reading in words and its roofs as a table.
 
-import type { Kernel, Roof } from '../schema/analysis';
+import type { Kernel, Level, Roof } from '../schema/analysis';
 import { chartFigure } from '../ui/chart';
 import { type Child, fill, h } from '../ui/dom';
 import { flopRate, plain, rate } from '../ui/format';
-import { card, empty, excessNote, remarks, share, swatch, switcher, term } from '../ui/parts';
+import { worded } from '../ui/memory';
+import {
+  card,
+  empty,
+  excessNote,
+  remarks,
+  share,
+  swatch,
+  switcher,
+  term,
+  unknown,
+} from '../ui/parts';
 import { table } from '../ui/table';
 import { meaning, methods, peakSources } from './meanings';
 import type { Report } from './report';
@@ -12,59 +23,82 @@ import { flopPlot, hasFlopPlot, levelStyles } from './roofline-flops';
 import { hasSizePlot, sizePlot } from './roofline-sizes';
 import { upperEnd } from './traffic';
 
-function roofsTable(report: Report, kernel: Kernel): HTMLElement {
-  const limit = (roof: Roof, part: number): string | undefined => {
-    if (roof.bytes_per_s !== undefined) return rate(roof.bytes_per_s * part);
-    return roof.flops_per_s === undefined ? undefined : flopRate(roof.flops_per_s * part);
-  };
-  const level = (roof: Roof): keyof typeof levelStyles | undefined =>
-    roof.bound === 'compute' || roof.bytes_per_s === undefined ? undefined : roof.bound;
-  const name = (roof: Roof): Child => {
-    const at = level(roof);
-    const metric = report.device?.glossary[at ? `${at}_bytes` : roof.flops_per_s ? 'flops' : ''];
-    const method = at ? kernel.traffic[at]?.method : kernel.flops.method;
+/** A roof, or a level whose bytes were counted and whose limit is unknown. */
+interface Row {
+  label: string;
+  level?: Level;
+  roof?: Roof;
+}
+
+function rowsOf(report: Report, kernel: Kernel): Row[] {
+  const rows: Row[] = kernel.roofs.map((roof) => ({
+    label: roof.label,
+    level: roof.bound === 'compute' || roof.bytes_per_s === undefined ? undefined : roof.bound,
+    roof,
+  }));
+  const unlimited = (Object.keys(levelStyles) as Level[]).filter(
+    (level) => kernel.traffic[level]?.bytes_per_s && !rows.some((row) => row.level === level),
+  );
+  const { lds_label: lds } = report.extras.kernels[kernel.id];
+  const labelOf = (level: Level): string => (level === 'lds' ? lds : worded(level.toUpperCase()));
+  return [...rows, ...unlimited.map((level) => ({ label: labelOf(level), level }))];
+}
+
+function ofLimit(roof: Roof, part: number): string | undefined {
+  if (roof.bytes_per_s !== undefined) return rate(roof.bytes_per_s * part);
+  return roof.flops_per_s === undefined ? undefined : flopRate(roof.flops_per_s * part);
+}
+
+function roofsTable(report: Report, kernel: Kernel, rows: Row[]): HTMLElement {
+  const name = ({ label, level, roof }: Row): Child => {
+    const metric =
+      report.device?.glossary[level ? `${level}_bytes` : roof?.flops_per_s ? 'flops' : ''];
+    const method = level ? kernel.traffic[level]?.method : kernel.flops.method;
     const text = metric
       ? `${metric.meaning} ${metric.caveat} ${methods[method ?? ''] ?? ''}`
       : "How busy the vendor's counters say that this part was.";
-    return [swatch(at ? levelStyles[at].colour : 'muted'), term(roof.label, text)];
+    return [swatch(level ? levelStyles[level].colour : 'muted'), term(label, text)];
   };
-  const intensity = (roof: Roof): number | null => {
-    const at = level(roof);
-    return (at && kernel.intensity[at]) || null;
-  };
-  const achieved = (roof: Roof): Child => {
-    const at = level(roof);
-    const traffic = at && kernel.traffic[at];
+  const intensity = ({ level }: Row): number | null => (level && kernel.intensity[level]) || null;
+  const noLimit = ({ level, roof }: Row): Child =>
+    unknown(
+      roof
+        ? 'the counters give only how busy this part was'
+        : kernel.unknown[`traffic.${level}.pct_of_peak`],
+    );
+  const achieved = (row: Row): Child => {
+    const traffic = row.level && kernel.traffic[row.level];
     const high = traffic ? upperEnd(traffic) : undefined;
     const mark = high ? '<' : traffic?.upper_bound ? '≤' : '';
-    const text = limit(roof, ((high || 1) * roof.pct_of_roof) / 100);
-    return text && mark + text;
+    const text = row.roof
+      ? ofLimit(row.roof, ((high || 1) * row.roof.pct_of_roof) / 100)
+      : rate((high || 1) * Number(traffic?.bytes_per_s));
+    return text ? mark + text : noLimit(row);
   };
-  return table<Roof>({
+  const limit = (row: Row): Child => {
+    const { roof } = row;
+    const text = roof && ofLimit(roof, 1);
+    return text ? term(text, `${roof.source}: ${peakSources[roof.source]}`) : noLimit(row);
+  };
+  const shareOf = (row: Row): Child => {
+    const { roof } = row;
+    if (!roof) return noLimit(row);
+    const colour = roof.bound === 'compute' ? 'muted' : levelStyles[roof.bound].colour;
+    return share(roof.pct_of_roof, roof.excess_cause, colour);
+  };
+  return table<Row>({
     label: 'roofs',
-    rows: kernel.roofs,
+    rows,
     columns: [
       { title: 'Roof', kind: 'word', cell: name },
-      kernel.roofs.some(intensity) && {
+      rows.some(intensity) && {
         title: 'FLOP/byte',
         meaning: meaning.intensity,
-        cell: (roof) => intensity(roof) !== null && plain(Number(intensity(roof))),
+        cell: (row) => intensity(row) !== null && plain(Number(intensity(row))),
       },
       { title: 'Achieved', cell: achieved },
-      {
-        title: 'Limit',
-        cell: (roof) =>
-          limit(roof, 1) && term(limit(roof, 1), `${roof.source}: ${peakSources[roof.source]}`),
-      },
-      {
-        title: 'Share',
-        cell: (roof) =>
-          share(
-            roof.pct_of_roof,
-            roof.excess_cause,
-            roof.bound === 'compute' ? 'muted' : levelStyles[roof.bound].colour,
-          ),
-      },
+      { title: 'Limit', cell: limit },
+      { title: 'Share', cell: shareOf },
     ],
   });
 }
@@ -106,14 +140,16 @@ export function rooflineView(report: Report): HTMLElement {
     plot = [preferred, 'flops' as const, 'sizes' as const].find((each) => possible[each]);
     modes.hidden = !(possible.flops && possible.sizes);
     const { reading, caveats } = report.extras.kernels[kernel.id];
+    const rows = rowsOf(report, kernel);
     const excesses = kernel.roofs.map((roof) => excessNote(roof.excess_cause));
     fill(
       words,
       reading
-        ? [h('p.reading', reading), roofsTable(report, kernel)]
+        ? h('p.reading', reading)
         : empty(
             'There is no roofline for this kernel: neither its traffic nor its FLOPs could be held against a peak.',
           ),
+      rows.length > 0 && roofsTable(report, kernel, rows),
       remarks([...excesses, plot && howToRead[plot]]),
       caveats.length > 0 &&
         h(

@@ -6,6 +6,7 @@ import { type ChartMaker, chartDrawing } from '../ui/chart';
 import { type Child, fill, h } from '../ui/dom';
 import { saveButton } from '../ui/figure';
 import { markedPercent, plain, sentence } from '../ui/format';
+import { worded } from '../ui/memory';
 import { bar, card, empty, remarks } from '../ui/parts';
 import { explanation, peakSources } from './meanings';
 import type { Report } from './report';
@@ -27,7 +28,7 @@ function lightRow(report: Report, row: SpeedOfLightRow): HTMLElement {
     'details.light-row',
     h(
       'summary',
-      h('span', row.label),
+      h('span', worded(row.label)),
       pct === null ? h('span') : bar(pct),
       h('strong', shareText(pct)),
       h('span.muted', figures(row)),
@@ -65,7 +66,7 @@ export function speedOfLightView(report: Report): HTMLElement {
     const rows = rowsNow().filter((row) => row.pct_of_peak !== null);
     const data = rows.map((row) => ({ value: Math.min(row.pct_of_peak ?? 0, 100) }));
     const bars = {
-      names: rows.map((row) => row.label),
+      names: rows.map((row) => worded(row.label)),
       figures: rows.map((row) => `${shareText(row.pct_of_peak)}  ${figures(row)}`),
       series: [{ colour: colours.blue, data }],
       axisName: 'Share of the peak',

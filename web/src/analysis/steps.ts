@@ -1,17 +1,22 @@
 // Loops, graph launches and ranges.
 
 import type { Step } from '../schema/analysis';
-import type { Child } from '../ui/dom';
+import { type Child, h } from '../ui/dom';
 import { count, rate, tenthsPercent, time } from '../ui/format';
-import { card, excessNote, remarks } from '../ui/parts';
-import { figureColumn, Table, textColumn } from '../ui/table';
+import { card, excessNote, linkButton, remarks } from '../ui/parts';
+import { figureColumn, nameColumn, Table } from '../ui/table';
 import { meaning } from './meanings';
 import type { Report } from './report';
 import { hbmColumns } from './traffic';
 
-export function stepsView(report: Report): Child {
-  const { steps } = report.json;
+export type WhichStep = 'typical' | 'slowest';
+
+export function stepsView(report: Report, show: (step: Step, which: WhichStep) => void): Child {
+  const { devices, steps: all } = report.json;
+  const mainLoops = devices.flatMap(({ verdict }) => all[verdict.step ?? -1] ?? []);
+  const steps = [...new Set([...mainLoops, ...all])];
   if (steps.length === 0) return null;
+  const nameOf = (s: Step): string => s.name + (mainLoops.includes(s) ? ' (the main loop)' : '');
   const timed = (text: string): Parameters<typeof figureColumn<Step>>[3] => ({
     meaning: text,
     whyNot: (step) => step.unknown.time_ns,
@@ -21,7 +26,19 @@ export function stepsView(report: Report): Child {
     rows: steps,
     pageRows: 8,
     columns: [
-      textColumn('Step', (s) => s.name, 'name'),
+      nameColumn('Step', steps, nameOf),
+      steps.some((s) => s.median_ns !== null) && {
+        title: 'In the timeline',
+        kind: 'word',
+        meaning: 'Zooms to the step of median length, or to the longest.',
+        cell: (s) =>
+          s.median_ns !== null &&
+          h(
+            'span.links',
+            linkButton(s.count > 1 ? 'typical' : 'show', () => show(s, 'typical')),
+            s.count > 1 && linkButton('slowest', () => show(s, 'slowest')),
+          ),
+      },
       report.severalDevices && figureColumn('GPU', (s) => s.device, String),
       steps.some((s) => s.process !== steps[0].process) &&
         figureColumn('Process', (s) => s.process, String),
@@ -51,7 +68,7 @@ export function stepsView(report: Report): Child {
         meaning: meaning.wasted,
       }),
     ],
-    searchText: (s) => s.name,
+    searchText: nameOf,
     marked: (s) => report.severalDevices && s.device === report.deviceId,
   });
   report.follow(() => table.reveal());

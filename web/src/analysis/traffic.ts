@@ -39,7 +39,7 @@ export interface HbmOf {
   unknown: Unknowns;
 }
 
-const tooVague = 'the error exceeds the estimate';
+export const tooVague = 'the error exceeds the estimate';
 
 function whyNot(row: HbmOf, key: string): string | undefined {
   const why = row.unknown;
@@ -80,6 +80,21 @@ function ceilingCell(row: HbmOf): Child {
   return markedPercent(hbm.pct_of_ceiling);
 }
 
+export function directionColumns<Row>(of: (row: Row) => HbmOf, each: string): Column<Row>[] {
+  const column = columnsOf(of);
+  const direction = (title: string, text: string, way: 'read' | 'write'): Column<Row> => {
+    const total = (row: HbmOf): Maybe => row.hbm?.[`${way}_bytes`] ?? null;
+    const error = (row: HbmOf): Maybe => row.hbm?.[`${way}_error_bytes`] ?? null;
+    return column(
+      title + each,
+      text,
+      (row) => total(row) && Number(total(row)) / row.calls,
+      (row) => estimate(total(row), error(row), row.calls, whyNot(row, `${way}_bytes`)),
+    );
+  };
+  return [direction('Read', meaning.read, 'read'), direction('Written', meaning.written, 'write')];
+}
+
 function columnsOf<Row>(of: (row: Row) => HbmOf) {
   return (
     title: string,
@@ -96,7 +111,8 @@ export function rateColumns<Row>(of: (row: Row) => HbmOf): Column<Row>[] {
     column(
       'Of peak',
       meaning.peak,
-      (r) => r.hbm?.pct_of_peak ?? r.hbm?.least_pct_of_peak,
+      // A rate whose peak is unknown keeps the column, sorts last, and gives the reason.
+      (r) => r.hbm?.pct_of_peak ?? r.hbm?.least_pct_of_peak ?? (r.hbm?.bytes_per_s && -1),
       peakCell,
     ),
   ];
@@ -105,19 +121,8 @@ export function rateColumns<Row>(of: (row: Row) => HbmOf): Column<Row>[] {
 /** `each` says what the bytes are of: " a call". */
 export function hbmColumns<Row>(of: (row: Row) => HbmOf, each: string): Column<Row>[] {
   const column = columnsOf(of);
-  const direction = (title: string, text: string, way: 'read' | 'write'): Column<Row> => {
-    const total = (row: HbmOf): Maybe => row.hbm?.[`${way}_bytes`] ?? null;
-    const error = (row: HbmOf): Maybe => row.hbm?.[`${way}_error_bytes`] ?? null;
-    return column(
-      title + each,
-      text,
-      (row) => total(row) && Number(total(row)) / row.calls,
-      (row) => estimate(total(row), error(row), row.calls, whyNot(row, `${way}_bytes`)),
-    );
-  };
   return [
-    direction('Read', meaning.read, 'read'),
-    direction('Written', meaning.written, 'write'),
+    ...directionColumns(of, each),
     ...rateColumns(of),
     column('Of ceiling', meaning.ceiling, (r) => r.hbm?.pct_of_ceiling, ceilingCell),
     {

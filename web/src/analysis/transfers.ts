@@ -4,7 +4,7 @@ import type { Transfer } from '../schema/analysis';
 import type { Child } from '../ui/dom';
 import { bytes, count, gigabytes, time } from '../ui/format';
 import { card, excessNote, remarks, share, term, unknown } from '../ui/parts';
-import { type Column, figureColumn, Table, textColumn } from '../ui/table';
+import { type Column, figureColumn, nameColumn, Table, textColumn } from '../ui/table';
 import { peakSources } from './meanings';
 import type { Report } from './report';
 
@@ -63,7 +63,7 @@ export function transfersView(report: Report): Child {
     label: 'transfers',
     rows,
     columns: [
-      textColumn('Transfer', nameOf, 'name'),
+      nameColumn('Transfer', rows, nameOf),
       report.severalDevices && figureColumn('GPU', (t) => t.device, String),
       rows.some((t) => t.process !== rows[0].process) &&
         figureColumn('Process', (t) => t.process, String),
@@ -81,6 +81,7 @@ export function transfersView(report: Report): Child {
         title: 'Limit',
         meaning: "The link's limit in GB/s.",
         key: (t) => t.link_bytes_per_s,
+        always: true,
         cell: limit,
       },
       {

@@ -1,10 +1,11 @@
 // The answer: what share of its HBM bandwidth the device used.
 
-import type { Device, DeviceExtras } from '../schema/analysis';
+import type { BudgetPart, Device, DeviceExtras } from '../schema/analysis';
 import { type Child, fill, h, styled } from '../ui/dom';
 import { markedPercent, percent, rate, time } from '../ui/format';
+import { worded } from '../ui/memory';
 import { bar, card, empty, excessNote, remarks, swatch, term, withCommands } from '../ui/parts';
-import { Table, textColumn } from '../ui/table';
+import { nameColumn, Table, textColumn } from '../ui/table';
 import type { Colour } from '../ui/theme';
 import { meaning } from './meanings';
 import type { Report } from './report';
@@ -32,41 +33,107 @@ function gauge({ when, remark, hbm }: DeviceExtras['views'][number]): HTMLElemen
   );
 }
 
-function timeSplit(device: Device): Child {
-  const { window_ns: span, idle_ns: idle } = device;
-  if (!span || idle === null) return null;
-  const all: [string, number, Colour][] = [
-    ['kernels', device.kernel_ns ?? 0, 'green'],
-    ['transfers alone', device.transfer_only_ns ?? 0, 'orange'],
-    ['idle', idle, 'line'],
-  ];
-  const parts = all.filter(([, ns]) => ns > 0);
-  const piece = (ns: number, colour: Colour): HTMLElement =>
-    styled(h('i'), { width: `${(100 * ns) / span}%`, background: `var(--${colour})` });
+interface Part {
+  label: string;
+  ns: number;
+  colour: Colour;
+  meaning?: string;
+}
+
+/** A bar of parts that add up, with each part's time and share under it. */
+function split(title: Child, wholeNs: number, parts: Part[]): HTMLElement {
+  const share = (ns: number): number => (100 * ns) / wholeNs;
+  const piece = ({ ns, colour }: Part): HTMLElement =>
+    styled(h('i'), { width: `${share(ns)}%`, background: `var(--${colour})` });
+  const entry = ({ label, ns, colour, meaning: text }: Part): HTMLElement =>
+    h(
+      'li',
+      swatch(colour),
+      h('span', term(label, text)),
+      h('strong', time(ns)),
+      h('span.muted', percent(share(ns))),
+    );
   return h(
-    'div.gauge',
-    h('span', 'Where the time went ', h('small', 'from the first work to the last')),
-    h('span', time(span)),
-    h(
-      'span.bar',
-      parts.map(([, ns, colour]) => piece(ns, colour)),
-    ),
-    h(
-      'span.key',
-      parts.map(([name, ns, colour]) => h('span', swatch(colour), `${name} ${time(ns)}`)),
-    ),
+    'div.gauge.split',
+    h('span', title),
+    h('strong', time(wholeNs)),
+    h('span.bar', parts.map(piece)),
+    h('ul.key', parts.map(entry)),
   );
 }
 
-function deviceVerdict(device: Device, extras: DeviceExtras): Child {
+const budgetParts: Record<BudgetPart, [Colour, string]> = {
+  compute: ['green', 'Kernels that run near the rate of their arithmetic units.'],
+  memory: ['blue', 'Kernels that run near the bandwidth of device memory or of a cache.'],
+  below_roof: ['vermilion', 'Kernels that are far from every roof, and so mostly wait.'],
+  short_kernels: ['pink', 'Calls so short that their fixed cost dominates.'],
+  unknown: ['grey', 'Kernels whose limit the counters do not show.'],
+  transfers: ['orange', 'Copies and fills, while no kernel ran.'],
+  communication: ['indigo', 'Collectives, while no other kernel ran.'],
+  idle: ['line', 'Nothing ran on the device.'],
+};
+
+function budget(report: Report, device: Device, { budget: entries }: DeviceExtras): HTMLElement {
+  const parts = entries.map(({ part, label, time_ns: ns }) => {
+    const [colour, text] = budgetParts[part];
+    return { label, ns, colour, meaning: text };
+  });
+  // Kernels that a profiler ran one by one have no period.
+  const period = report.json.steps[device.verdict.step ?? 0].period_ns;
+  const whole = period ?? parts.reduce((sum, { ns }) => sum + ns, 0);
+  const element = split("Where a step's time goes", whole, parts);
+  element.id = 'budget';
+  return element;
+}
+
+function timeSplit(device: Device): Child {
+  const { window_ns: span, idle_ns: idle } = device;
+  if (!span || idle === null) return null;
+  const parts: Part[] = [
+    { label: 'kernels', ns: device.kernel_ns ?? 0, colour: 'green' },
+    { label: 'transfers alone', ns: device.transfer_only_ns ?? 0, colour: 'orange' },
+    { label: 'idle', ns: idle, colour: 'line' },
+  ];
+  const title = ['Where the time went ', h('small', 'from the first work to the last')];
+  return split(
+    title,
+    span,
+    parts.filter(({ ns }) => ns > 0),
+  );
+}
+
+function deviceVerdict(report: Report, extras: DeviceExtras): Child {
+  const device = report.json.devices[report.deviceId];
   const first = extras.views.at(0)?.hbm;
   const pct = first?.pct_of_peak;
+  const hasLoop = extras.budget.length > 0;
+  const [loop, ...aboutLoop] = extras.loop;
+  // The totals are of the whole run, and must not be taken for the loop's.
+  const totals = hasLoop && device.hbm ? extras.notes.at(0) : undefined;
+  const gauges = extras.views.map(gauge);
+  const ofRun = h(
+    'div.gauges',
+    gauges.slice(hasLoop ? 1 : 0),
+    timeSplit(device),
+    remarks([totals]),
+  );
   return [
     h('div.answer', pct != null && h('span.large', percent(pct)), h('h1', extras.answer)),
-    extras.loop.map((line) => h('p', line)),
-    !first && [h('p', withCommands(extras.why_unknown)), h('p.muted', `${extras.work}.`)],
-    h('div.gauges', extras.views.map(gauge), timeSplit(device)),
-    remarks([...extras.notes, ...extras.views.map(({ hbm }) => excessNote(hbm.excess_cause))]),
+    !first && [h('p', withCommands(worded(extras.why_unknown))), h('p.muted', `${extras.work}.`)],
+    hasLoop
+      ? [
+          h('p.reading', loop),
+          h('div.gauges', budget(report, device, extras), gauges.at(0)),
+          remarks(aboutLoop),
+          ofRun.hasChildNodes() &&
+            h('details.more', h('summary', 'The whole run, with its set-up'), ofRun),
+        ]
+      : ofRun,
+    remarks([
+      !hasLoop && loop,
+      ...extras.notes.filter((note) => note !== totals),
+      ...extras.views.map(({ hbm }) => excessNote(hbm.excess_cause)),
+    ]),
   ];
 }
 
@@ -84,7 +151,7 @@ function devicesTable(report: Report): HTMLElement {
     pageRows: 8,
     columns: [
       { title: 'GPU', kind: 'word', key: (id) => id, cell: (id) => String(id) },
-      textColumn('Device', (id) => report.extras.devices[id].name, 'name'),
+      nameColumn('Device', report.deviceIds, (id) => report.extras.devices[id].name),
       textColumn('Time', (id) => lead(id)?.when),
       ...rates,
     ],
@@ -97,12 +164,14 @@ function devicesTable(report: Report): HTMLElement {
 
 export function verdictView(report: Report): HTMLElement {
   const { selection, devices } = report.extras;
-
+  const { shortfalls } = report.json;
   const body = h('div.stack');
   const view = card(
     'Verdict',
     'verdict',
     null,
+    shortfalls.length > 0 &&
+      h('p.incomplete', h('strong', 'Incomplete run: '), `${shortfalls.join('; ')}.`),
     !devices.some(({ used }) => used) && empty('No kernel, copy or fill was traced.'),
     body,
     report.severalDevices && devicesTable(report),
@@ -112,10 +181,8 @@ export function verdictView(report: Report): HTMLElement {
     const extras = report.device;
     if (!extras || report.deviceIds.length === 0) return;
     const name = (report.severalDevices ? `GPU ${report.deviceId}: ` : '') + extras.name;
-
     fill(view.querySelector('h2') as HTMLElement, name);
-
-    fill(body, deviceVerdict(report.json.devices[report.deviceId], extras));
+    fill(body, deviceVerdict(report, extras));
   });
   return view;
 }

@@ -1,13 +1,26 @@
 // The curves of a ceilings file.
 
 import type { Ceilings, LatencyCurve, Measured, RateAtSize } from '../schema/generated/ceilings';
-import { axis, type Chart, chartFigure } from '../ui/chart';
+import { axis, type Chart, chartFigure, type Option } from '../ui/chart';
 import { type Curve, curveChart, sizeAxis, valueAxis } from '../ui/curves';
 import { h } from '../ui/dom';
 import { captioned, type Figure } from '../ui/figure';
 import { binaryBytes, latency, plain, rate } from '../ui/format';
+import { worded } from '../ui/memory';
 import { type Palette, seriesColour } from '../ui/theme';
 import { tipLines } from '../ui/tooltip';
+
+export const levelNames: Record<string, string> = {
+  lds: 'Shared memory (LDS)',
+  l1: 'L1',
+  l2: 'L2',
+  last_level: 'Last-level cache',
+  hbm: 'HBM',
+};
+
+export function levelName(level: string): string {
+  return worded(levelNames[level] ?? level);
+}
 
 export function readsName(share: number): string {
   return `${Math.round(100 * share)}% reads`;
@@ -22,7 +35,7 @@ export function spreadText(
 
 function rateCurve(name: string, sizes: RateAtSize[], colour: string): Curve {
   const points = sizes.map(({ bytes, bytes_per_s: figure }): Curve['points'][number] => ({
-    value: [bytes, figure.value / 1e9],
+    value: [Math.log2(bytes), figure.value / 1e9],
     spread: [figure.low / 1e9, figure.high / 1e9],
     tip: () =>
       tipLines(`${name}, ${binaryBytes(bytes)}`, rate(figure.value), spreadText(figure, rate)),
@@ -32,16 +45,20 @@ function rateCurve(name: string, sizes: RateAtSize[], colour: string): Curve {
 
 function bySize(
   curves: Curve[],
-  x: string,
-  y: string,
+  [x, y]: string[],
   colours: Palette,
   width: number,
-  logY = false,
+  more: { logY?: boolean; caches?: Ceilings['levels'] } = {},
 ): Chart {
-  const sizes = curves.flatMap(({ points }) => points.map(({ value }) => value[0]));
-  const scale = logY ? { type: 'log', min: undefined } : {};
+  const powers = curves.flatMap(({ points }) => points.map(({ value }) => value[0]));
+  const marks = more.caches?.flatMap(({ level, capacity_bytes: size }) =>
+    size && size >= 2 ** Math.min(...powers) && size <= 2 ** Math.max(...powers)
+      ? { at: Math.log2(size), text: `${levelName(level).split(' ')[0]}: ${binaryBytes(size)}` }
+      : [],
+  );
+  const scale = more.logY ? { type: 'log', min: undefined } : {};
   return curveChart(
-    { curves, x: sizeAxis(colours, x, sizes), y: valueAxis(colours, y, scale) },
+    { curves, x: sizeAxis(colours, x, powers), y: valueAxis(colours, y, scale), marks },
     colours,
     width,
   );
@@ -76,9 +93,14 @@ export function loadChart(
   width: number,
 ): Chart {
   const x = axis(colours, 'Bandwidth (GB/s)', plain, { min: 0 });
-  const limit = peak ? { at: peak / 1e9, text: `peak ${rate(peak)}` } : undefined;
+  const marks = peak ? [{ at: peak / 1e9, text: `peak ${rate(peak)}` }] : [];
+  if (peak) {
+    const rates = curves.flatMap(({ points }) => points.map(({ value }) => value[0]));
+    x.max = 1.05 * rates.reduce((a, b) => Math.max(a, b), peak / 1e9);
+    x.axisLabel = { ...(x.axisLabel as Option), showMaxLabel: false };
+  }
   return curveChart(
-    { curves, x, y: valueAxis(colours, 'Read latency (ns)'), limit },
+    { curves, x, y: valueAxis(colours, 'Read latency (ns)'), marks },
     colours,
     width,
   );
@@ -102,15 +124,15 @@ const charts: CeilingChart[] = [
   {
     title: 'Bandwidth by working set',
     caption:
-      'The same data is read over and over. Each plateau is a level of memory, and each fall the end of a cache.',
+      'The same data is read over and over. Each plateau is a level of memory, and each fall the end of a cache. A dashed line is the largest size that kept its rate.',
     rows: (c) => c.working_sets,
     make: (c, colours, width) =>
       bySize(
         [rateCurve('Read', c.working_sets, colours.blue)],
-        'Working set',
-        'Read bandwidth (GB/s)',
+        ['Working set', 'Read bandwidth (GB/s)'],
         colours,
         width,
+        { caches: c.levels },
       ),
   },
   {
@@ -132,7 +154,7 @@ const charts: CeilingChart[] = [
     make: (c, colours, width) => {
       const points = c.latency_by_working_set.map(
         ({ bytes, latency_ns: figure }): Curve['points'][number] => ({
-          value: [bytes, figure.value],
+          value: [Math.log2(bytes), figure.value],
           spread: [figure.low, figure.high],
           tip: () =>
             tipLines(binaryBytes(bytes), latency(figure.value), spreadText(figure, latency)),
@@ -140,8 +162,7 @@ const charts: CeilingChart[] = [
       );
       return bySize(
         [{ name: 'Latency', colour: colours.blue, points }],
-        'Working set',
-        'Latency (ns)',
+        ['Working set', 'Latency (ns)'],
         colours,
         width,
       );
@@ -156,7 +177,7 @@ const charts: CeilingChart[] = [
       const curves = c.hbm_mixes.map((mix, i) =>
         rateCurve(mix.name, mix.by_size, colours[seriesColour(i)]),
       );
-      return bySize(curves, 'Bytes a launch', 'GB/s', colours, width);
+      return bySize(curves, ['Bytes a launch', 'GB/s'], colours, width);
     },
   },
   {
@@ -169,7 +190,7 @@ const charts: CeilingChart[] = [
         const name = [directions[direction] ?? direction, memory].filter(Boolean).join(', ');
         return rateCurve(name, sizes, colours[seriesColour(i)]);
       });
-      return bySize(curves, 'Bytes a copy', 'GB/s', colours, width, true);
+      return bySize(curves, ['Bytes a copy', 'GB/s'], colours, width, { logY: true });
     },
   },
 ];
@@ -181,10 +202,10 @@ export class CeilingCharts {
 
   constructor() {
     this.parts = charts.map((chart) => {
-      const figure = chartFigure(chart.title, (colours, width) =>
+      const figure = chartFigure(worded(chart.title), (colours, width) =>
         chart.make(this.ceilings as Ceilings, colours, width),
       );
-      const element = captioned(chart.title, figure, h('p.remarks', chart.caption));
+      const element = captioned(worded(chart.title), figure, h('p.remarks', worded(chart.caption)));
       return { chart, figure, element };
     });
     this.element = h(

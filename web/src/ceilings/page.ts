@@ -4,6 +4,7 @@ import { jsonBlock } from '../data';
 import type { Ceilings } from '../schema/generated/ceilings';
 import { type Child, h } from '../ui/dom';
 import { percent, rate } from '../ui/format';
+import { memory, nameMemory } from '../ui/memory';
 import { card } from '../ui/parts';
 import type { Page } from '../ui/shell';
 import { CeilingCharts } from './charts';
@@ -16,13 +17,14 @@ function answer({ levels, hbm_peak_bytes_per_s: peak }: Ceilings): Child {
     peak !== null && h('span.large', percent((100 * read) / peak)),
     h(
       'h1',
-      `A long read of HBM reaches ${rate(read)}${peak ? `, of a peak of ${rate(peak)}` : ''}`,
+      `A long read of ${memory()} reaches ${rate(read)}${peak ? `, of a peak of ${rate(peak)}` : ''}`,
     ),
   ];
 }
 
 export async function ceilingsPage(): Promise<Page> {
   const ceilings = await jsonBlock<Ceilings>('document');
+  nameMemory([(await jsonBlock<{ memory: string }>('extras')).memory]);
   const charts = new CeilingCharts();
   charts.show(ceilings);
   const name = ceilings.device_name || 'Unnamed device';

@@ -3,19 +3,12 @@
 import type { Ceilings, Measured } from '../schema/generated/ceilings';
 import { type Child, h } from '../ui/dom';
 import { binaryBytes, gigabytes, latency, plain, rate } from '../ui/format';
-import { remarks, share, term } from '../ui/parts';
+import { memory } from '../ui/memory';
+import { remarks, share, term, unknown } from '../ui/parts';
 import { type Column, figureColumn, table, textColumn } from '../ui/table';
-import { spreadText } from './charts';
+import { levelName, levelNames, spreadText } from './charts';
 
 type Mix = Ceilings['hbm_mixes'][number];
-
-const levelNames: Record<string, string> = {
-  lds: 'Shared memory (LDS)',
-  l1: 'L1',
-  l2: 'L2',
-  last_level: 'Last-level cache',
-  hbm: 'HBM',
-};
 
 export function origin(ceilings: Ceilings): string {
   const { source, backend, device_name: device, measured_at: at } = ceilings;
@@ -37,7 +30,9 @@ function measured<Row>(
   const cell = (row: Row): Child => {
     const figure = of(row);
     const clock = figure?.clock_hz ? `, at ${plain(figure.clock_hz / 1e6)} MHz` : '';
-    return figure && term(format(figure.value), spreadText(figure, format) + clock);
+    return figure
+      ? term(format(figure.value), spreadText(figure, format) + clock)
+      : unknown('it was not measured');
   };
   return { title, key: (row) => of(row)?.value, cell };
 }
@@ -63,18 +58,26 @@ export function ceilingTables(ceilings: Ceilings): Child {
         label: 'levels',
         rows: levels,
         columns: [
-          textColumn('Level', (level) => levelNames[level]),
+          textColumn('Level', levelName),
           measured('Read', (level) => rateOf(level)?.bytes_per_s, rate),
           measured('Idle latency', latencyOf, latency),
-          figureColumn('Holds up to', (level) => rateOf(level)?.capacity_bytes, binaryBytes, {
-            meaning: 'The largest working set that kept this rate.',
-            whyNot: () => 'the sweep does not show its end',
-          }),
+          {
+            ...figureColumn<string>(
+              'Holds up to',
+              (level) => rateOf(level)?.capacity_bytes,
+              binaryBytes,
+              {
+                meaning: 'The largest working set that kept this rate.',
+                whyNot: () => 'no sweep of working sets shows its end',
+              },
+            ),
+            always: true,
+          },
         ],
       }),
     ),
     titled(
-      'HBM by mix, in a long launch',
+      `${memory()} by mix, in a long launch`,
       mixes,
       table<Mix>({
         label: 'mixes',
@@ -90,11 +93,14 @@ export function ceilingTables(ceilings: Ceilings): Child {
           {
             title: 'Of peak',
             key: ofPeak,
+            always: true,
             cell: (mix) =>
-              share(
-                ofPeak(mix) ?? 0,
-                "a cache served some bytes, or the peak is not this device's",
-              ),
+              peak === null
+                ? unknown("the file does not give the device's peak")
+                : share(
+                    ofPeak(mix) ?? 0,
+                    "a cache served some bytes, or the peak is not this device's",
+                  ),
           },
         ],
       }),
@@ -121,5 +127,5 @@ export function ceilingTables(ceilings: Ceilings): Child {
   const missing = Object.entries(ceilings.unknown).map(
     ([key, why]) => `Not measured, ${key}: ${why}.`,
   );
-  return [h('div.columns.narrow', tables), remarks(missing)];
+  return [h('div.abreast', tables), remarks(missing)];
 }

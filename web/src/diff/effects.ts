@@ -1,12 +1,13 @@
-// What each kernel's change adds to the run's time, split into its two causes.
+// What the change in each kernel, or in each part of the code, adds to the run's time, split into its two causes.
 
 import type { Row } from '../schema/diff';
 import { barChart } from '../ui/bars';
 import type { ChartMaker, Datum } from '../ui/chart';
 import { signedTime } from '../ui/format';
 import { tipLines } from '../ui/tooltip';
+import { verdictOf } from './rows';
 
-export const mostEffects = 12;
+const mostEffects = 12;
 
 // The causes are of one call or of all, as the row is; the effect is always of all.
 function part(row: Row, cause: number | null): number {
@@ -14,13 +15,22 @@ function part(row: Row, cause: number | null): number {
   return cause === null || sum === 0 ? 0 : (cause * (row.effect_ns ?? 0)) / sum;
 }
 
+/** The report's own order puts a large effect that is within noise after every sure one. */
+export function largestEffects(rows: Row[]): Row[] {
+  const size = (row: Row): number => Math.abs(row.effect_ns ?? 0);
+  return rows
+    .filter(size)
+    .sort((a, b) => size(b) - size(a))
+    .slice(0, mostEffects);
+}
+
 export function effectsChart(
-  all: Row[],
+  rowsNow: () => Row[],
   chosen: () => Row | undefined,
   pick: (row: Row) => void,
 ): ChartMaker {
-  const rows = all.filter((row) => row.effect_ns !== null).slice(0, mostEffects);
   return (colours, width) => {
+    const rows = rowsNow();
     const series = [
       {
         name: 'From bytes',
@@ -41,12 +51,13 @@ export function effectsChart(
         data: rows.map((row): Datum => ({
           value: of(row),
           itemStyle: { opacity: row.time_ns.verdict === 'same' ? 0.4 : 1 },
-          tip: () => tipLines(row.short_name, `${name}: ${signedTime(of(row))}`, row.verdict),
+          tip: () => tipLines(row.short_name, `${name}: ${signedTime(of(row))}`, verdictOf(row)),
           pick: () => pick(row),
         })),
       }));
     const bars = {
-      names: rows.map((row) => (row === chosen() && rows.length > 1 ? '▸ ' : '') + row.short_name),
+      names: rows.map((row) => row.short_name),
+      marked: rows.findIndex((row) => row === chosen() && rows.length > 1),
       figures: rows.map(
         (row) => (row.time_ns.verdict === 'same' ? '≈ ' : '') + signedTime(row.effect_ns ?? 0),
       ),

@@ -2,14 +2,14 @@
 
 import { jsonBlock } from '../data';
 import type { Diff, Input, Row, Unmatched } from '../schema/diff';
-import { chartFigure } from '../ui/chart';
-import { type Child, fill, h } from '../ui/dom';
+import { type Child, h } from '../ui/dom';
 import { bytes, count, counted, cut, speedup, time } from '../ui/format';
+import { memory, nameMemory, worded } from '../ui/memory';
 import { badge, card, growingList, remarks, term, tile, warnings } from '../ui/parts';
 import type { Page } from '../ui/shell';
-import { figureColumn, Table, table, textColumn } from '../ui/table';
-import { effectsChart, mostEffects } from './effects';
-import { beforeAndAfter, changeBadge, changeColumns, rowDetail } from './rows';
+import { figureColumn, nameColumn, Table, table, textColumn } from '../ui/table';
+import { causeViews } from './causes';
+import { beforeAndAfter, changeBadge, changeColumns } from './rows';
 
 function inputLine(name: string, { path, devices, sources, launches }: Input): HTMLElement {
   const names = [...new Set(devices.map((device) => device.name ?? 'an unnamed device'))].join(
@@ -39,12 +39,12 @@ function verdictView(diff: Diff): HTMLElement {
     'Before and after',
     'verdict',
     null,
-    h('div.answer', h('h1', diff.summary)),
+    h('div.answer', h('h1', worded(diff.summary))),
     h(
       'dl.tiles',
       changed(byStep ? 'Step' : 'Kernel time', lead, 'time_ns'),
       changed('GPU busy', diff.busy, 'time_ns'),
-      changed('HBM bytes', lead, 'bytes'),
+      changed(`${memory()} bytes`, lead, 'bytes'),
       changed('Bandwidth', lead, 'bytes_per_s'),
       causeTiles(lead),
     ),
@@ -60,9 +60,9 @@ function verdictView(diff: Diff): HTMLElement {
             status === 'passed' ? 'good' : status === 'within-noise' ? 'plain' : 'bad',
           ),
           ' ',
-          text,
+          worded(text),
         ),
-        growingList(h('ul.remarks'), details, 5, (detail) => h('li', detail)),
+        growingList(h('ul.remarks'), details, 5, (detail) => h('li', worded(detail))),
       ),
     ),
     remarks([
@@ -74,58 +74,11 @@ function verdictView(diff: Diff): HTMLElement {
   );
 }
 
-function kernelViews(kernels: Row[]): { views: Child; search: HTMLElement } {
-  let chosen = kernels.at(0);
-  const detail = h('div.stack');
-  const pick = (row: Row): void => {
-    chosen = row;
-    list.reveal(row);
-    figure.redraw();
-    const fullName = row.name !== row.short_name && h('code.full-name', row.name);
-    fill(
-      detail,
-      h('h3', row.short_name),
-      fullName,
-      h('p.reading', row.verdict),
-      row.explanation && h('p', row.explanation),
-      rowDetail(row),
-    );
-  };
-  const list = new Table<Row>({
-    label: 'kernels',
-    rows: kernels,
-    columns: changeColumns('Kernel', 'HBM bytes'),
-    searchText: (row) => [row.name, ...row.before.names, ...row.after.names].join(' '),
-    pick,
-    marked: (row) => row === chosen,
-  });
-  const figure = chartFigure(
-    'Effect of each kernel',
-    effectsChart(kernels, () => chosen, pick),
-  );
-  figure.setShown(kernels.some((row) => row.effect_ns));
-  if (chosen) pick(chosen);
-  const caption = remarks([
-    kernels.length > mostEffects &&
-      `The ${mostEffects} largest effects. Pale bars are within noise.`,
-  ]);
-  const views = chosen && [
-    card(
-      'Where the change comes from',
-      'effects',
-      figure.save,
-      h('div.columns', h('div', figure.element, caption), detail),
-    ),
-    card('Kernels', 'kernels', kernels.length > 1 && list.search, list.element),
-  ];
-  return { views, search: list.search };
-}
-
 function changesView(title: string, what: string, rows: Row[], bytesTitle: string): Child {
   const label = title.toLowerCase();
   return (
     rows.length > 0 &&
-    card(title, label, null, table({ label, rows, columns: changeColumns(what, bytesTitle) }))
+    card(title, label, null, table({ label, rows, columns: changeColumns(what, rows, bytesTitle) }))
   );
 }
 
@@ -134,14 +87,14 @@ function unmatchedView(rows: Unmatched[]): Child {
   const list = new Table<Unmatched>({
     label: 'unmatched work',
     rows,
-    searchText: (row) => row.name,
+    searchText: (row) => `${row.short_name} ${row.name}`,
     columns: [
-      {
-        title: 'Name',
-        kind: 'name',
-        key: (row) => row.short_name,
-        cell: (row) => h('span', { 'data-tip': cut(row.name, 600) }, row.short_name),
-      },
+      nameColumn(
+        'Name',
+        rows,
+        (row) => row.short_name,
+        (row) => row.name,
+      ),
       textColumn('Kind', (row) => row.kind),
       textColumn('Only', (row) => row.side),
       figureColumn('Calls', (row) => row.calls, count),
@@ -162,7 +115,8 @@ function unmatchedView(rows: Unmatched[]): Child {
 
 export async function diffPage(): Promise<Page> {
   const diff = await jsonBlock<Diff>('document');
-  const kernels = kernelViews(diff.kernels);
+  nameMemory([...diff.before.devices, ...diff.after.devices].map((device) => device.memory));
+  const causes = causeViews(diff);
   const of = (side: string, { warnings: own }: Input): { text: string }[] =>
     own.map(({ text }) => ({ text: `${side}: ${text}` }));
   return {
@@ -171,18 +125,19 @@ export async function diffPage(): Promise<Page> {
     views: [
       verdictView(diff),
       warnings([...diff.warnings, ...of('Before', diff.before), ...of('After', diff.after)]),
-      kernels.views,
+      causes.views,
       unmatchedView(diff.unmatched),
-      changesView('Steps', 'Step', diff.steps, 'HBM bytes'),
+      changesView('Steps', 'Step', diff.steps, `${memory()} bytes`),
       changesView('Transfers', 'Transfer', diff.transfers, 'Bytes'),
     ],
     menu: {
       effects: 'Causes',
+      code: diff.by === 'buffer' ? 'Buffers' : 'Code',
       kernels: 'Kernels',
       unmatched: 'Unmatched',
       steps: 'Steps',
       transfers: 'Transfers',
     },
-    keys: { '/': () => kernels.search.focus() },
+    keys: causes.keys,
   };
 }

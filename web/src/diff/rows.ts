@@ -2,9 +2,10 @@
 
 import type { Change, Quantity, Row } from '../schema/diff';
 import { type Child, h } from '../ui/dom';
-import { bytes, counted, cut, rate, signedPercent, signedTime, time } from '../ui/format';
+import { bytes, counted, rate, signedPercent, signedTime, time } from '../ui/format';
+import { memory, worded } from '../ui/memory';
 import { badge, known, remarks, unknown } from '../ui/parts';
-import { type Column, figureColumn, table, textColumn } from '../ui/table';
+import { type Column, figureColumn, nameColumn, table, textColumn } from '../ui/table';
 
 const quantities: Record<Quantity, { label: string; format: (value: number) => string }> = {
   time_ns: { label: 'Time', format: time },
@@ -18,6 +19,11 @@ const quantities: Record<Quantity, { label: string; format: (value: number) => s
 };
 
 const noiseMeaning = 'A change smaller than this cannot be told from noise.';
+
+export function verdictOf({ before, after, verdict }: Row): string {
+  if ((before.calls === 0) === (after.calls === 0)) return worded(verdict);
+  return before.calls === 0 ? 'only after' : 'only before';
+}
 
 export function beforeAndAfter(row: Row, key: Quantity): Child {
   const side = (value: number | null): Child =>
@@ -39,8 +45,7 @@ export function changeBadge(row: Row, key: Quantity): Child {
   );
 }
 
-export function changeColumns(what: string, bytesTitle: string): Column<Row>[] {
-  const name = (row: Row): Child => h('span', { 'data-tip': cut(row.name, 600) }, row.short_name);
+export function changeColumns(what: string, rows: Row[], bytesTitle: string): Column<Row>[] {
   const pair = (title: string, key: Quantity): Column<Row>[] => [
     {
       title,
@@ -56,7 +61,12 @@ export function changeColumns(what: string, bytesTitle: string): Column<Row>[] {
     },
   ];
   return [
-    { title: what, kind: 'name', key: (row) => row.short_name.toLowerCase(), cell: name },
+    nameColumn(
+      what,
+      rows,
+      (row) => row.short_name,
+      (row) => row.name,
+    ),
     figureColumn('Effect', (row) => row.effect_ns, signedTime, {
       meaning: "What the change adds to the run's time.",
       whyNot: (row) => row.unknown.effect_ns,
@@ -75,7 +85,7 @@ export function changeColumns(what: string, bytesTitle: string): Column<Row>[] {
       key: (row) => row.bytes_per_s.change_pct,
       cell: (row) => changeBadge(row, 'bytes_per_s'),
     },
-    textColumn('Verdict', (row) => row.verdict),
+    textColumn('Verdict', verdictOf),
   ];
 }
 
@@ -89,7 +99,7 @@ export function rowDetail(row: Row): Child {
     const facts = [
       calls !== null && counted(calls, 'call'),
       method && `bytes ${method}`,
-      bound && `${bound}-bound`,
+      bound && `${bound === 'hbm' ? memory().toLowerCase() : bound}-bound`,
     ];
     return `${name === 'before' ? 'Before' : 'After'}: ${facts.filter(Boolean).join(', ')}.`;
   };
@@ -101,7 +111,7 @@ export function rowDetail(row: Row): Child {
         {
           title: row.basis === 'call' ? 'Of one call' : 'Of all calls',
           kind: 'word',
-          cell: (key) => quantities[key].label,
+          cell: (key) => worded(quantities[key].label),
         },
         { title: 'Before → after', cell: (key) => beforeAndAfter(row, key) },
         { title: 'Change', cell: (key) => changeBadge(row, key) },
@@ -118,7 +128,9 @@ export function rowDetail(row: Row): Child {
       row.matched_by !== null &&
         row.matched_by !== 'name' &&
         `Matched by ${row.matched_by.replaceAll('-', ' ')}: ${row.before.names.join(', ')} → ${row.after.names.join(', ')}`,
-      !row.has_spread && 'One launch shows no spread, so the noise is only an assumed floor.',
+      !row.has_spread &&
+        row.matched_by !== null &&
+        'One launch shows no spread, so the noise is only an assumed floor.',
       ...row.notes,
       row.unknown.bytes && `Bytes are unknown: ${row.unknown.bytes}.`,
     ]),

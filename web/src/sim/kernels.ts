@@ -13,7 +13,7 @@ import {
 import { type Child, h } from '../ui/dom';
 import { bytes, count, cut, rate, signedPercent, tenthsPercent, time } from '../ui/format';
 import { card, remarks, switcher } from '../ui/parts';
-import { figureColumn, Table, table, textColumn } from '../ui/table';
+import { figureColumn, nameColumn, Table, table, textColumn } from '../ui/table';
 import { tipLines } from '../ui/tooltip';
 
 const labels: Record<Compared, string> = {
@@ -53,7 +53,7 @@ function scatter(against: AgainstProfile, key: () => Compared): ChartMaker {
       option: {
         grid: { ...grid, left: 104, right: 44 },
         xAxis: axis(colours, `${labels[key()]}, measured`, format, scale),
-        yAxis: axis(colours, 'Simulated', format, { ...scale, nameGap: besideLabels.nameGap + 36 }),
+        yAxis: axis(colours, 'Simulated', format, { ...scale, nameGap: besideLabels.nameGap + 28 }),
         series: [
           plainLine(
             [
@@ -114,7 +114,7 @@ export function kernelsView(against: AgainstProfile): Child {
     rows: against.kernels,
     searchText: ({ name }) => name,
     columns: [
-      textColumn('Kernel', ({ name }) => name, 'name'),
+      nameColumn('Kernel', against.kernels, ({ name }) => name),
       ...compared.map((key) =>
         figureColumn(
           `${labels[key]}: error`,

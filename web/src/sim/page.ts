@@ -24,7 +24,7 @@ import {
 } from '../ui/format';
 import { card, known, remarks, term, tile, warnings } from '../ui/parts';
 import type { Page } from '../ui/shell';
-import { type Column, figureColumn, table, textColumn } from '../ui/table';
+import { type Column, figureColumn, nameColumn, table, textColumn } from '../ui/table';
 import { curvesView } from './curves';
 import { kernelsView } from './kernels';
 
@@ -87,7 +87,7 @@ function pointsView({ points }: AgainstCeilings): Child {
     label: 'loads',
     rows: points,
     columns: [
-      textColumn('Load', (p) => p.name, 'name'),
+      nameColumn('Load', points, (p) => p.name),
       figureColumn('Bandwidth', (p) => p.bytes_per_s, rate),
       figureColumn('Measured curve', (p) => p.read_share, readsName),
       figureColumn('Simulated', (p) => p.latency_ns?.simulated, latency),
@@ -133,7 +133,7 @@ function runsView(runs: Simulation[]): HTMLElement {
       label: 'simulations',
       rows: runs,
       columns: [
-        textColumn('File', (run) => run.file, 'name'),
+        nameColumn('File', runs, (run) => run.file),
         textColumn('Format', (run) => run.format),
         ...activityColumns<Simulation>((run, key) => run.unknown[key]),
         figureColumn('Of peak', (run) => run.pct_of_peak, percent, {
@@ -146,7 +146,7 @@ function runsView(runs: Simulation[]): HTMLElement {
         label: 'parts',
         rows: parts,
         columns: [
-          textColumn('Part', (part) => part.name, 'name'),
+          nameColumn('Part', parts, (part) => part.name),
           ...activityColumns(() => undefined),
         ],
       }),
@@ -155,7 +155,7 @@ function runsView(runs: Simulation[]): HTMLElement {
         label: 'curves',
         rows: curves,
         columns: [
-          textColumn('Curve', (curve) => curve.file, 'name'),
+          nameColumn('Curve', curves, (curve) => curve.file),
           figureColumn('Mix', (curve) => curve.read_share, readsName),
           figureColumn('Unloaded', (curve) => curve.unloaded_latency_ns, latency),
           figureColumn('Most latency', (curve) => curve.max_latency_ns, latency),

@@ -56,6 +56,24 @@ export function meanRates(track: Track, stretch: Stretch, columns: number): Floa
   return sums.map((sum, column) => sum / covered[column]);
 }
 
+/** The bytes of a track in a stretch, the time that moved them, and from how many pieces. */
+export function totalIn(
+  track: Track,
+  stretch: Stretch,
+): { bytes: number; ns: number; pieces: number } {
+  const { start, end, gaps, bytesPerS } = track;
+  const total = { bytes: 0, ns: 0, pieces: 0 };
+  for (let [i, last] = piecesIn(track, stretch); i < last; i++) {
+    const overlap = Math.min(end[i], stretch.to) - Math.max(start[i], stretch.from);
+    if (overlap <= 0) continue;
+    const ns = overlap * Math.max(0, 1 - gaps[i] / (end[i] - start[i]));
+    total.bytes += (bytesPerS[i] * ns) / 1e9;
+    total.ns += ns;
+    total.pieces++;
+  }
+  return total;
+}
+
 /** The share of each column that each group of pieces kept busy, column by column. */
 export function busyShares(
   lane: Lane,
@@ -76,7 +94,7 @@ export function busyShares(
 
 /** The launches of one kernel, from all lanes. */
 export function laneOfKernel(lanes: Lane[], kernelId: number, label: string): Lane {
-  const kernelLanes = lanes.filter(({ transfers }) => !transfers);
+  const kernelLanes = lanes.filter(({ holds }) => holds === 'launch');
   const found = kernelLanes.map(({ what }) => {
     const pieces: number[] = [];
     for (let i = what.indexOf(kernelId + 1); i >= 0; i = what.indexOf(kernelId + 1, i + 1))
@@ -103,7 +121,7 @@ export function laneOfKernel(lanes: Lane[], kernelId: number, label: string): La
   return {
     label,
     merged: false,
-    transfers: false,
+    holds: 'launch',
     start,
     end,
     reach: reachOf(end),

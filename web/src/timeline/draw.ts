@@ -1,8 +1,9 @@
 // Draws a scene over a stretch of time.
 
 import { type Child, svg } from '../ui/dom';
-import { canvas } from '../ui/figure';
+import { canvas, letterWidth } from '../ui/figure';
 import { cut, plain, rate } from '../ui/format';
+import { distinctCuts } from '../ui/names';
 import { type Colour, inkOn, type Palette } from '../ui/theme';
 import { busyShares, meanRates, piecesIn, type Stretch } from './columns';
 import {
@@ -16,8 +17,8 @@ import {
 } from './scene';
 import type { Lane, Row } from './unpack';
 
-const letterWidth = 6.6;
 const stripColumn = 2;
+const gutterLetters = 15;
 
 export function plotWidth(width: number): number {
   return Math.max(40, Math.floor(width - gutter - rightMargin));
@@ -74,7 +75,12 @@ class TimelinePainter {
     this.overview();
     this.axis();
     for (const panel of this.scene.panels) this.panel(panel);
-    for (const { lane, top } of this.scene.allLanes()) this.lane(lane, top);
+    const lanes = this.scene.allLanes();
+    const labels = distinctCuts(
+      lanes.map(({ lane }) => lane.label),
+      gutterLetters,
+    );
+    lanes.forEach(({ lane, top }, i) => this.lane(lane, labels[i], top));
     const bottom = this.key(this.scene.key(), this.scene.axisTop + 42, 12);
     return canvas(this.colours, this.width, bottom + 6, this.parts);
   }
@@ -90,7 +96,7 @@ class TimelinePainter {
   }
 
   private beside(content: string, y: number, colour: Colour = 'muted'): void {
-    this.text(cut(content, 18), gutter - 8, y + 4, colour, { 'text-anchor': 'end' });
+    this.text(content, gutter - 8, y + 4, colour, { 'text-anchor': 'end' });
   }
 
   private area(d: string, colour: Colour, more = {}): void {
@@ -104,8 +110,12 @@ class TimelinePainter {
   /** Returns the height of its last line. */
   private key(entries: { colour: Colour; text: string }[], top: number, left = gutter): number {
     let [x, y] = [left, top];
-    for (const { colour, text } of entries) {
-      const name = cut(text, 40);
+    const names = distinctCuts(
+      entries.map(({ text }) => text),
+      Math.min(64, Math.floor(this.width / 8)),
+    );
+    for (const [i, { colour }] of entries.entries()) {
+      const name = names[i];
       const length = 28 + letterWidth * name.length;
       if (x > left && x + length > this.width) [x, y] = [left, y + 17];
       this.area(box(x, y - 9, 10, 10), colour);
@@ -188,7 +198,10 @@ class TimelinePainter {
       'font-weight': 600,
     });
     const names = new Map(
-      tracks.map(({ track, colour }) => [track.label.replace(/^(HBM|PCIe) (?=[rw])/, ''), colour]),
+      tracks.map(({ track, colour }) => [
+        track.label.replace(/^(HBM|DRAM|PCIe) (?=[rw])/, ''),
+        colour,
+      ]),
     );
     if (gaps.length > 0) names.set('not sampled', 'caution');
     this.key(
@@ -239,15 +252,15 @@ class TimelinePainter {
     this.area(d, 'blue', { opacity: 0.1 });
   }
 
-  private lane(lane: Lane, top: number): void {
-    this.beside(lane.label, top + laneHeight / 2, lane === this.scene.chosen ? 'ink' : 'muted');
+  private lane(lane: Lane, label: string, top: number): void {
+    const chosen = lane === this.scene.chosen || lane === this.scene.steps;
+    this.beside(label, top + laneHeight / 2, chosen ? 'ink' : 'muted');
     this.area(box(gutter, top, this.columns, laneHeight), 'track', { opacity: 0.6 });
     if (isSparse(lane, this.stretch, this.width)) this.pieces(lane, top);
     else this.strip(lane, top);
   }
 
   private pieces(lane: Lane, top: number): void {
-    const { report } = this.scene;
     const groupOf = this.scene.groupOf(lane);
     const paths = groupColours.map(() => '');
     const names: [string, number, Colour][] = [];
@@ -262,8 +275,8 @@ class TimelinePainter {
         width > 4 ? width - 1 : Math.max(width, 1),
         laneHeight,
       );
-      if (lane.transfers || lane.what[i] === 0 || width < 50 || left < free) continue;
-      const name = report.nameOf(report.json.kernels[lane.what[i] - 1]);
+      const name = width >= 50 && left >= free && this.scene.nameOf(lane, i);
+      if (!name) continue;
       names.push([
         cut(
           (lane.count[i] > 1 ? `${lane.count[i]}: ` : '') + name,

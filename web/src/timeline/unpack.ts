@@ -1,6 +1,7 @@
 // Reads what src/report/html/packed_chart.cpp writes.
 
 import { bytesBlock, jsonBlock } from '../data';
+import { worded } from '../ui/memory';
 
 export interface Span {
   id: number;
@@ -29,7 +30,7 @@ export interface Resolution {
 
 interface Index {
   devices: Span[];
-  work: Resolution & { rows: (RowHead & { transfers: boolean })[] };
+  work: Resolution & { rows: (RowHead & { transfers: boolean; step: number | null })[] };
   rates: Resolution & { rows: (RowHead & { source: RateSource; kind: TrackKind })[] };
   rate_steps_per_e: number;
 }
@@ -45,7 +46,9 @@ export interface Row {
 }
 
 export interface Lane extends Row {
-  transfers: boolean;
+  holds: 'launch' | 'transfer' | 'step';
+  /** Of steps: their position in the report's list. */
+  step?: number;
   idle: Float64Array;
   count: Float64Array;
   /** A transfer's bytes, or a launch's kernel id plus one. 0 is unknown, or not selected. */
@@ -55,6 +58,8 @@ export interface Lane extends Row {
 export interface Track extends Row {
   source: RateSource;
   kind: TrackKind;
+  /** The time within a merged piece that has no rate. */
+  gaps: Float64Array;
   bytesPerS: Float64Array;
 }
 
@@ -125,7 +130,8 @@ export async function unpackTimeline(): Promise<Timeline> {
     const reader = new ColumnReader(workBytes, head);
     return {
       ...reader.times(work.tick_ns),
-      transfers: head.transfers,
+      holds: head.step !== null ? 'step' : head.transfers ? 'transfer' : 'launch',
+      step: head.step ?? undefined,
       idle: reader.column(work.tick_ns),
       count: reader.column(),
       what: reader.column(),
@@ -134,9 +140,17 @@ export async function unpackTimeline(): Promise<Timeline> {
   const track = (head: Index['rates']['rows'][number]): Track => {
     const reader = new ColumnReader(rateBytes, head);
     const times = reader.times(rates.tick_ns);
+    const gaps = reader.column(rates.tick_ns);
     const bytesPerS = reader.column(1 / index.rate_steps_per_e);
     for (let i = 0; i < bytesPerS.length; i++) bytesPerS[i] = Math.exp(bytesPerS[i]) - 1;
-    return { ...times, source: head.source, kind: head.kind, bytesPerS };
+    return {
+      ...times,
+      label: worded(head.label),
+      source: head.source,
+      kind: head.kind,
+      gaps,
+      bytesPerS,
+    };
   };
   const of = (id: number): DeviceTimeline | undefined => {
     const span = index.devices.find((each) => each.id === id);

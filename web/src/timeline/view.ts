@@ -1,33 +1,48 @@
-// Bandwidth over time with the kernels and transfers under it, and the ways to zoom.
+// Bandwidth over time with the steps, kernels and transfers under it, and the ways to zoom.
 
 import type { Report } from '../analysis/report';
+import type { WhichStep } from '../analysis/steps';
+import type { Step } from '../schema/analysis';
+import { goToView } from '../ui/address';
 import { fill, h, styled } from '../ui/dom';
 import { Figure, svgDrawing } from '../ui/figure';
-import { button, card, empty, remarks } from '../ui/parts';
+import { count } from '../ui/format';
+import { button, card, remarks } from '../ui/parts';
 import { hideTip, showTip } from '../ui/tooltip';
 import { firstFrom, type Stretch } from './columns';
 import { drawTimeline, plotWidth } from './draw';
 import { gutter, overview, Scene } from './scene';
-import type { Timeline } from './unpack';
-import { caveats, pointedAt, status } from './words';
+import { trafficIn } from './traffic';
+import type { Lane, Timeline } from './unpack';
+import { caveats, type Piece, pointedAt, pointsIn, status } from './words';
 
 const shortestNs = 100;
 
-class TimelineView {
+export class TimelineView {
   readonly element: HTMLElement;
   private scene: Scene | undefined;
   private stretch: Stretch = { from: 0, to: 1 };
   private drag: { x: number; kind: 'brush' | 'move' | 'overview'; stretch: Stretch } | undefined;
   private frame = 0;
+  /** Until the view is moved in any other way. */
+  private zoomedTo: Piece | undefined;
   private readonly figure: Figure;
-  private readonly status = h('p.status', { 'aria-live': 'polite' });
+  private readonly status = h('p.status');
+  private readonly traffic = h('p.traffic');
+  private readonly which = h('span.which');
   private readonly notes = h('div');
   private readonly brush = h('div.brush', { hidden: true });
-  private readonly next = button(
+  private readonly nextLaunch = button(
     'Next launch',
-    () => this.nextLaunch(),
+    () => this.next(this.scene?.chosen),
     'Zoom to the next launch of the chosen kernel (n)',
   );
+  private readonly nextStep = button(
+    'Next step',
+    () => this.next(this.scene?.steps),
+    'Zoom to the next step (s)',
+  );
+  private readonly toLoop = button('Main loop', () => this.showMainLoop());
 
   constructor(
     private readonly report: Report,
@@ -36,25 +51,55 @@ class TimelineView {
     const drawing = svgDrawing((colours, width) =>
       drawTimeline(this.scene as Scene, this.stretch, colours, width),
     );
-    this.figure = new Figure('Timeline', {
-      ...drawing,
-      show: (host, colours, width) => {
-        drawing.show(host, colours, width);
-        fill(this.status, status(this.scene as Scene, this.stretch, width));
-        fill(this.notes, remarks(caveats(this.scene as Scene, timeline, this.stretch)));
+    this.figure = new Figure(
+      'Timeline',
+      {
+        ...drawing,
+        show: (host, colours, width) => {
+          drawing.show(host, colours, width);
+          fill(this.status, status(this.scene as Scene, this.stretch, width));
+          fill(this.traffic, trafficIn(this.scene as Scene, this.stretch));
+          fill(this.which, this.position());
+          fill(this.notes, remarks(caveats(this.scene as Scene, timeline, this.stretch)));
+        },
+        points: (host) =>
+          pointsIn(this.scene as Scene, this.stretch, host.clientWidth, (piece) =>
+            this.pick(piece),
+          ),
       },
-    });
+      [',', '.'],
+    );
     const tools = [
-      this.next,
+      this.which,
+      this.nextLaunch,
+      this.nextStep,
       button('+', () => this.zoom(0.5), 'Zoom in (+)'),
       button('−', () => this.zoom(2), 'Zoom out (-)'),
+      this.toLoop,
       button('Whole run', () => this.zoom(Infinity)),
       this.figure.save,
     ];
     const plot = h('div.timeline', this.figure.element, this.brush);
-    this.element = card('Timeline', 'timeline', tools, this.status, plot, this.notes);
+    const words = h('div', { 'aria-live': 'polite' }, this.traffic, this.status);
+    this.element = card('Timeline', 'timeline', tools, words, plot, this.notes);
     this.listen(this.figure.element);
     report.follow(() => this.follow());
+  }
+
+  showStep(step: Step, which: WhichStep): void {
+    this.report.chooseDevice(step.device);
+    if (!this.scene) return;
+    const position = this.report.json.steps.indexOf(step);
+    this.scene = new Scene(this.report, this.scene.data, position);
+    this.follow();
+    const lane = this.scene.steps;
+    if (lane?.step === position) {
+      const lengths = lane.end.map((end, i) => end - lane.start[i]);
+      const sorted = lengths.slice().sort();
+      const wanted = sorted[which === 'slowest' ? sorted.length - 1 : sorted.length >> 1];
+      this.zoomTo({ lane, index: lengths.indexOf(wanted) });
+    }
+    goToView('timeline');
   }
 
   private follow(): void {
@@ -62,12 +107,16 @@ class TimelineView {
       const data = this.timeline.of(this.report.deviceId);
       this.scene = data && new Scene(this.report, data);
       if (this.scene) this.stretch = this.scene.whole;
+      this.zoomedTo = undefined;
     }
     this.scene?.follow();
-    this.next.disabled = !this.scene?.chosen?.start.length;
+    if (this.zoomedTo?.lane.holds === 'launch') this.zoomedTo = undefined;
+    this.nextLaunch.disabled = !this.scene?.chosen?.start.length;
+    this.nextStep.hidden = !this.scene?.steps;
+    this.toLoop.hidden = !this.scene || !this.mainLoop();
     if (!this.scene) {
       fill(this.status, 'Nothing on this GPU has usable timestamps.');
-      fill(this.notes);
+      for (const part of [this.traffic, this.which, this.notes]) fill(part);
     }
     this.figure.setShown(this.scene !== undefined);
   }
@@ -82,6 +131,7 @@ class TimelineView {
     const length = Math.min(Math.max(wanted, shortestNs), whole.to - whole.from);
     const from = Math.max(whole.from, Math.min(start, whole.to - length));
     this.stretch = { from, to: from + length };
+    this.zoomedTo = undefined;
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => this.figure.redraw());
   }
@@ -96,12 +146,46 @@ class TimelineView {
     this.goTo(from + part * this.length, this.length);
   }
 
-  private nextLaunch(): void {
-    const lane = this.scene?.chosen;
+  /** A step fills the view, and a launch has its neighbours around it. */
+  private zoomTo(piece: Piece): void {
+    const { lane, index } = piece;
+    const length = Math.max(lane.end[index] - lane.start[index], lane.holds === 'step' ? 0 : 1000);
+    const margin = lane.holds === 'step' ? 0 : 3.5 * length;
+    this.goTo(lane.start[index] - margin, length + 2 * margin);
+    this.zoomedTo = piece;
+  }
+
+  // At the ends of the run a piece cannot be in the middle, so its successor is found by its number.
+  private next(lane: Lane | undefined): void {
     if (!lane?.start.length) return;
-    const i = firstFrom(lane.start, this.stretch.from + this.length / 2 + 1) % lane.start.length;
-    const length = Math.max(lane.end[i] - lane.start[i], 1000);
-    this.goTo(lane.start[i] - 3.5 * length, 8 * length);
+    const index =
+      this.zoomedTo?.lane === lane
+        ? this.zoomedTo.index + 1
+        : firstFrom(lane.start, this.stretch.from + this.length / 2 + 1);
+    this.zoomTo({ lane, index: index % lane.start.length });
+  }
+
+  private pick(piece: Piece | undefined): void {
+    if (piece?.lane.holds === 'step') this.zoomTo(piece);
+    else if (piece) this.report.choose(this.scene?.kernelOf(piece.lane, piece.index));
+  }
+
+  private mainLoop(): Step | undefined {
+    const { devices, steps } = this.report.json;
+    const loop = steps[devices[this.report.deviceId].verdict.step ?? -1] as Step | undefined;
+    return this.scene?.data.span.end_to_end ? undefined : loop;
+  }
+
+  private showMainLoop(): void {
+    const { from_ns: from = 0, to_ns: to = 0 } = this.mainLoop() ?? {};
+    this.goTo(from, to - from);
+  }
+
+  private position(): string {
+    if (!this.zoomedTo || this.zoomedTo.lane.merged) return '';
+    const { lane, index } = this.zoomedTo;
+    const which = `${count(index + 1)} of ${count(lane.start.length)}`;
+    return lane.holds === 'step' ? `${lane.label}, step ${which}` : `Launch ${which}`;
   }
 
   /** How far across the plot the pointer is, from 0 to 1, and how far down in pixels. */
@@ -141,7 +225,7 @@ class TimelineView {
     this.endDrag();
     if (drag?.kind !== 'brush') return;
     const nsAPixel = this.length / pixels;
-    if (Math.abs(x - drag.x) < 4) this.report.choose(this.under(event)?.kernel);
+    if (Math.abs(x - drag.x) < 4) this.pick(this.under(event)?.piece);
     else
       this.goTo(
         this.stretch.from + (Math.min(x, drag.x) - gutter) * nsAPixel,
@@ -162,9 +246,9 @@ class TimelineView {
       '0': () => this.zoom(Infinity),
       ArrowLeft: () => this.move(-0.25),
       ArrowRight: () => this.move(0.25),
-      n: () => this.nextLaunch(),
+      n: () => this.next(this.scene?.chosen),
+      s: () => this.next(this.scene?.steps),
     };
-    plot.tabIndex = 0;
     this.element.addEventListener('keydown', (event) => {
       const action = keys[event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -195,9 +279,4 @@ class TimelineView {
     };
     plot.addEventListener('wheel', wheel, { passive: false });
   }
-}
-
-export function timelineView(report: Report, timeline: Timeline): HTMLElement {
-  if (timeline.hasAnything) return new TimelineView(report, timeline).element;
-  return card('Timeline', 'timeline', null, empty('The input has no usable timestamps.'));
 }

@@ -2,7 +2,7 @@
 
 import { axis, type Chart, type Datum, legend, type Option } from './chart';
 import { printable } from './dom';
-import { cut } from './format';
+import { distinctCuts } from './names';
 import type { Palette } from './theme';
 
 export interface Bars {
@@ -13,13 +13,15 @@ export interface Bars {
   series: { name?: string; colour: string; data: Datum[] }[];
   /** What stands to the right of each row. */
   figures: string[];
+  /** The position of the chosen row. */
+  marked?: number;
   axis?: Option;
 }
 
 export function barChart(bars: Bars, colours: Palette, width: number): Chart {
   const letterWidth = 7;
   const longest = (texts: string[]): number => Math.max(0, ...texts.map((text) => text.length));
-  const letters = Math.min(longest(bars.names), Math.floor((0.36 * width) / letterWidth));
+  const letters = Math.min(longest(bars.names), Math.floor((0.4 * width) / letterWidth));
   const key = legend(
     colours,
     bars.series.flatMap(({ name }) => name ?? []),
@@ -39,7 +41,7 @@ export function barChart(bars: Bars, colours: Palette, width: number): Chart {
     height: top + 46 + 24 * bars.names.length,
     option: {
       grid: {
-        left: 20 + letterWidth * letters,
+        left: 32 + letterWidth * letters,
         right: 20 + letterWidth * longest(bars.figures),
         top,
         bottom: 46,
@@ -49,7 +51,9 @@ export function barChart(bars: Bars, colours: Palette, width: number): Chart {
       xAxis: axis(colours, bars.axisName, bars.format, bars.axis),
       yAxis: [
         rows(
-          bars.names.map((name) => cut(name, letters)),
+          distinctCuts(bars.names, letters).map(
+            (name, i) => (i === bars.marked ? '▸ ' : '') + name,
+          ),
           'left',
           colours.ink,
         ),

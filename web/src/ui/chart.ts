@@ -8,6 +8,7 @@ import { SVGRenderer } from 'echarts/renderers';
 
 import { type Child, printable } from './dom';
 import { type Drawing, Figure } from './figure';
+import type { Point } from './points';
 import { font, type Palette } from './theme';
 import { hideTip, showTip } from './tooltip';
 
@@ -59,12 +60,32 @@ function interactive(host: HTMLElement): ECharts {
   return chart;
 }
 
+// A row is a series, or the parts of one bar.
+function pointsOf(chart: ECharts, option: Option): Point[][] {
+  const rows: Point[][] = [];
+  (option.series as { type: string; data: (Datum | null)[] }[]).forEach((series, seriesIndex) => {
+    const isBar = series.type === 'bar';
+    series.data.forEach((datum, i) => {
+      if (!datum?.tip) return;
+      const [x, y] = chart.convertToPixel(
+        { seriesIndex },
+        isBar ? [0, i] : (datum.value as number[]),
+      );
+      (rows[isBar ? i : seriesIndex] ??= []).push({ x, y, tip: datum.tip, pick: datum.pick });
+    });
+    if (series.type === 'scatter') rows[seriesIndex]?.sort((a, b) => a.x - b.x);
+  });
+  return rows;
+}
+
 export function chartDrawing(make: ChartMaker): Drawing {
   let chart: ECharts | undefined;
+  let shown: Option = {};
   return {
     show(host, colours, width) {
       const { height, option } = make(colours, width);
       chart ??= interactive(host);
+      shown = option;
       if (chart.getWidth() !== width || chart.getHeight() !== height) {
         chart.clear();
         chart.resize({ width, height });
@@ -79,6 +100,7 @@ export function chartDrawing(make: ChartMaker): Drawing {
       paper.dispose();
       return text;
     },
+    points: () => (chart ? pointsOf(chart, shown) : []),
   };
 }
 
@@ -108,8 +130,8 @@ export function axis(
 }
 
 /** The plot's margins, fixed so that labels can be placed by arithmetic. */
-export const grid = { left: 68, right: 24, top: 16, bottom: 46, outerBoundsMode: 'none' };
-export const besideLabels = { nameGap: 52 };
+export const grid = { left: 76, right: 24, top: 16, bottom: 46, outerBoundsMode: 'none' };
+export const besideLabels = { nameGap: 60 };
 
 export function legend(
   colours: Palette,

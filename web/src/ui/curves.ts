@@ -10,7 +10,6 @@ import {
   legend,
   type Option,
   plainLine,
-  powersAround,
 } from './chart';
 import { printable } from './dom';
 import { binaryBytes, plain } from './format';
@@ -30,22 +29,21 @@ export interface Curves {
   curves: Curve[];
   x: Option;
   y: Option;
-  /** A vertical limit, such as the peak. The x axis must then be linear. */
-  limit?: { at: number; text: string };
+  /** Vertical lines, such as the peak. The x axis must then be linear, with both ends given. */
+  marks?: { at: number; text: string }[];
 }
 
 // Lines differ by more than their colour.
 const symbols = ['circle', 'rect', 'triangle', 'diamond', 'roundRect'];
 
-export function sizeAxis(colours: Palette, name: string, sizes: number[]): Option {
-  const [low, high] = powersAround(sizes, 0, 4);
-  return axis(colours, name, binaryBytes, {
-    type: 'log',
-    logBase: 4,
-    splitNumber: 20,
-    min: 4 ** low,
-    max: 4 ** high,
-  });
+/** Its values are powers of two, each with a line, so that a cache's size can be read off it. */
+export function sizeAxis(colours: Palette, name: string, powers: number[]): Option {
+  const min = Math.floor(Math.min(...powers));
+  const max = Math.max(Math.ceil(Math.max(...powers)), min + 1);
+  const named = (power: number): string =>
+    max - min <= 12 || power % 2 === 0 ? binaryBytes(2 ** power).replace(' ', '\n') : '';
+  const axisLabel = { color: colours.muted, formatter: named, lineHeight: 14 };
+  return axis(colours, name, named, { min, max, interval: 1, nameGap: 42, axisLabel });
 }
 
 export function valueAxis(colours: Palette, name: string, more: Option = {}): Option {
@@ -71,36 +69,27 @@ function seriesOf(curve: Curve, index: number): Option[] {
 }
 
 export function curveChart(chart: Curves, colours: Palette, width: number): Chart {
-  const { curves, limit } = chart;
+  const { curves, marks = [] } = chart;
   const key = legend(colours, curves.length > 1 ? curves.map((c) => printable(c.name)) : [], width);
-  const top = grid.top + 24 * key.rows;
-  const height = 300 + top;
+  const top = grid.top + 24 * key.rows + (marks.length > 0 ? 6 : 0);
+  const [height, bottom] = [312 + top, Number(chart.x.nameGap) + 18];
+  const [min, max] = [Number(chart.x.min), Number(chart.x.max)];
+  const graphic = marks.flatMap(({ at, text }) => {
+    const x = grid.left + ((width - grid.left - grid.right) * (at - min)) / (max - min);
+    const shape = { x1: x, x2: x, y1: top, y2: height - bottom };
+    const align = x + 4 * text.length > width ? 'right' : 'center';
+    return [
+      { type: 'line', silent: true, z: 5, shape, style: { stroke: colours.ink, lineDash: [5, 4] } },
+      label(text, x, top - 4, colours.ink, { align }),
+    ];
+  });
   const option: Option = {
-    grid: { ...grid, top },
+    grid: { ...grid, top, bottom },
     legend: key,
     xAxis: chart.x,
     yAxis: chart.y,
     series: curves.flatMap(seriesOf),
+    graphic,
   };
-  if (limit) {
-    const rates = curves.flatMap(({ points }) => points.map(({ value }) => value[0]));
-    const max = 1.04 * rates.reduce((a, b) => Math.max(a, b), limit.at);
-    const x = grid.left + ((width - grid.left - grid.right) * limit.at) / max;
-    const axisLabel = { ...(chart.x.axisLabel as Option), showMaxLabel: false };
-    option.xAxis = { ...chart.x, max, axisLabel };
-    option.graphic = [
-      {
-        type: 'line',
-        silent: true,
-        z: 5,
-        shape: { x1: x, x2: x, y1: top, y2: height - grid.bottom },
-        style: { stroke: colours.ink, lineDash: [5, 4] },
-      },
-      label(limit.text, x + 3, height - grid.bottom - 6, colours.ink, {
-        rotation: Math.PI / 2,
-        verticalAlign: 'top',
-      }),
-    ];
-  }
   return { height, option };
 }

@@ -2,12 +2,18 @@
 
 import { type Child, download, h, svg } from './dom';
 import { button } from './parts';
+import { type Along, type Point, tippedElements, walkByKeys } from './points';
 import { font, onThemeChange, type Palette, palette, paperPalette } from './theme';
 
 export interface Drawing {
   show: (host: HTMLElement, colours: Palette, width: number) => void;
   svgText: (colours: Palette, width: number) => string;
+  /** Those that are shown now, in rows. */
+  points: (host: HTMLElement) => Point[][];
 }
+
+/** A letter's mean width in pixels, at the size of a drawing's labels. */
+export const letterWidth = 6.6;
 
 // Saved charts are light and of one width, whatever the window and the theme.
 const paperWidth = 760;
@@ -33,8 +39,14 @@ export class Figure {
   constructor(
     name: string,
     private readonly drawing: Drawing,
+    along: Along = ['ArrowLeft', 'ArrowRight'],
   ) {
-    this.element = h('div.figure', { role: 'img', 'aria-label': name });
+    this.element = h('div.figure', {
+      role: 'application',
+      'aria-roledescription': 'chart',
+      'aria-label': `${name}. The arrow keys read its figures.`,
+    });
+    walkByKeys(this.element, () => drawing.points(this.element), along);
     this.save = saveButton(name, drawing.svgText);
     figures.push(this);
     onThemeChange(() => this.redraw());
@@ -78,5 +90,6 @@ export function svgDrawing(draw: (colours: Palette, width: number) => SVGElement
   return {
     show: (host, colours, width) => host.replaceChildren(draw(colours, width)),
     svgText: (colours, width) => new XMLSerializer().serializeToString(draw(colours, width)),
+    points: tippedElements,
   };
 }

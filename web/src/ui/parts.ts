@@ -3,13 +3,14 @@
 import type { Maybe, Message } from '../schema/analysis';
 import { type Child, fill, h, styled } from './dom';
 import { count, markedPercent, sentence } from './format';
+import { worded } from './memory';
 import type { Colour } from './theme';
 
 /** `id` also puts it in the page's menu. */
 export function card(title: string, id: string, tools: Child, ...body: Child[]): HTMLElement {
   return h(
     'section.card',
-    { id, 'aria-label': title },
+    { id, 'aria-label': title, tabindex: -1 },
     h('header', h('h2', title), h('div.tools', tools)),
     body,
   );
@@ -20,14 +21,18 @@ export function button(label: string, onclick: () => void, name?: string): HTMLB
   return h('button', attributes, label) as HTMLButtonElement;
 }
 
+export function linkButton(label: Child, onclick: () => void): HTMLElement {
+  return h('button.link', { type: 'button', onclick }, label);
+}
+
 /** Words that give their meaning to the pointer and to the keyboard. */
 export function term(label: Child, meaning: string | undefined): Child {
-  return meaning ? h('span.term', { 'data-tip': meaning, tabindex: 0 }, label) : label;
+  return meaning ? h('span.term', { 'data-tip': worded(meaning), tabindex: 0 }, label) : label;
 }
 
 export function unknown(reason: string | undefined): HTMLElement {
-  const why = `Unknown: ${reason ?? 'the input does not say'}`;
-  return h('span.unknown', { 'data-tip': why, role: 'img', 'aria-label': why }, '–');
+  const why = `Unknown: ${worded(reason ?? 'the input does not say')}`;
+  return h('span.unknown', { 'data-tip': why, role: 'img', 'aria-label': why, tabindex: 0 }, '–');
 }
 
 export function known(
@@ -77,7 +82,7 @@ export function remarks(texts: (string | false | null | undefined)[]): Child {
     distinct.length > 0 &&
     h(
       'ul.remarks',
-      distinct.map((text) => h('li', withCommands(text))),
+      distinct.map((text) => h('li', withCommands(worded(text)))),
     )
   );
 }
@@ -97,7 +102,7 @@ export function growingList<Row>(
   first: number,
   item: (row: Row) => HTMLElement,
 ): HTMLElement {
-  const more = button('', () => grow(50));
+  const more = linkButton('', () => grow(50));
   const grow = (by: number): void => {
     const from = list.children.length;
     list.append(...rows.slice(from, from + by).map(item));
@@ -105,7 +110,6 @@ export function growingList<Row>(
     fill(more, `Show ${count(hidden)} more`);
     more.hidden = hidden === 0;
   };
-  more.classList.add('link');
   grow(first);
   return h('div', list, more);
 }
@@ -116,7 +120,7 @@ export function warnings(messages: Pick<Message, 'text'>[]): Child {
     'section.warnings',
     { 'aria-label': 'Warnings' },
     h('h2', messages.length > 1 ? 'Warnings' : 'Warning'),
-    growingList(h('ul'), messages, 3, ({ text }) => h('li', text)),
+    growingList(h('ul'), messages, 3, ({ text }) => h('li', worded(text))),
   );
 }
 

@@ -1,5 +1,6 @@
 // What every kind of report has around its views: the bar at the top, and the keys.
 
+import { onAddressChange, scrollToAddressedView, viewLink } from './address';
 import { type Child, download, fill, h, printable, svg } from './dom';
 import { fitFigures } from './figure';
 import { button } from './parts';
@@ -44,7 +45,7 @@ export function show(page: Page): void {
   document.title = printable(`${page.title} · memroof`);
   fill(main, page.views);
   const links = Object.entries(page.menu).map(
-    ([id, label]) => document.getElementById(id) && h('a', { href: `#${id}` }, label),
+    ([id, label]) => document.getElementById(id) && viewLink(id, label),
   );
   const tools = h(
     'div.tools',
@@ -59,4 +60,6 @@ export function show(page: Page): void {
   startTooltips();
   listenForKeys({ t: toggleTheme, ...page.keys });
   fitFigures();
+  scrollToAddressedView();
+  onAddressChange(scrollToAddressedView);
 }

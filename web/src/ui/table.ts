@@ -1,7 +1,9 @@
 // A table that sorts, searches and turns pages, so that only a few of its rows are ever elements.
 
 import { type Child, fill, h } from './dom';
-import { count, cut } from './format';
+import { count } from './format';
+import { worded } from './memory';
+import { fittingName, partings } from './names';
 import { button, known, term } from './parts';
 
 export interface Column<Row> {
@@ -12,6 +14,8 @@ export interface Column<Row> {
   cell: (row: Row) => Child;
   /** What it sorts by. The column is left out if no row has it. */
   key?: (row: Row) => number | string | null | undefined;
+  /** It stays even then, as a limit does: its cells give the reason. */
+  always?: boolean;
 }
 
 export interface TableOptions<Row> {
@@ -44,7 +48,8 @@ export class Table<Row> {
     const { rows, label } = options;
     this.columns = options.columns.filter(
       (column): column is Column<Row> =>
-        column !== false && (!column.key || rows.some((row) => column.key?.(row) != null)),
+        column !== false &&
+        (column.always || !column.key || rows.some((row) => column.key?.(row) != null)),
     );
     this.headers = this.columns.map((column) => this.header(column));
     this.pageRows = options.pageRows ?? 10;
@@ -55,7 +60,19 @@ export class Table<Row> {
     this.element = h('div', h('div.scroll', table), this.pager);
     this.search.setAttribute('aria-label', `Search ${label}`);
     this.search.addEventListener('input', () => this.narrow());
+    this.search.addEventListener('keydown', ({ key }) => {
+      if (key !== 'Enter' || this.matching.length === 0) return;
+      this.search.blur();
+      options.pick?.(this.matching[0]);
+    });
     this.draw();
+  }
+
+  /** Picks a neighbour of the marked row, as the rows are searched and sorted now. */
+  step(by: number): void {
+    const at = this.matching.findIndex((row) => this.options.marked?.(row));
+    const row = this.matching[at < 0 ? 0 : at + by];
+    if (row !== undefined) this.options.pick?.(row);
   }
 
   /** Marks the rows afresh, and turns to the page of this one. */
@@ -75,7 +92,14 @@ export class Table<Row> {
     }
     const onclick = (): void => this.sort(column, cell);
     const selector = column.meaning ? 'button.term' : 'button';
-    fill(cell, h(selector, { type: 'button', onclick, 'data-tip': column.meaning }, column.title));
+    fill(
+      cell,
+      h(
+        selector,
+        { type: 'button', onclick, 'data-tip': column.meaning && worded(column.meaning) },
+        column.title,
+      ),
+    );
     return cell;
   }
 
@@ -136,6 +160,7 @@ export class Table<Row> {
     element.setAttribute('aria-selected', String(marked?.(row) ?? false));
     element.addEventListener('click', () => pick(row));
     element.addEventListener('keydown', (event) => {
+      if (event.target !== element) return;
       const at = this.matching.indexOf(row);
       const targets: Record<string, number | undefined> = {
         Enter: at,
@@ -174,11 +199,21 @@ export function figureColumn<Row>(
 export function textColumn<Row>(
   title: string,
   key: (row: Row) => string | null | undefined,
-  kind: 'name' | 'word' = 'word',
 ): Column<Row> {
+  return { title, kind: 'word', key, cell: key };
+}
+
+/** The column that takes the spare room. Its names stay distinct where they are cut. */
+export function nameColumn<Row>(
+  title: string,
+  rows: Row[],
+  nameOf: (row: Row) => string | null,
+  fullNameOf?: (row: Row) => string,
+): Column<Row> {
+  const starts = partings(rows.map((row) => nameOf(row) ?? ''));
   const cell = (row: Row): Child => {
-    const text = key(row);
-    return text && kind === 'name' ? h('span', { 'data-tip': cut(text, 600) }, text) : text;
+    const name = nameOf(row);
+    return name && fittingName(name, starts.get(name), fullNameOf?.(row));
   };
-  return { title, kind, key, cell };
+  return { title, kind: 'name', key: (row) => nameOf(row)?.toLowerCase(), cell };
 }

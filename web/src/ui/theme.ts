@@ -10,6 +10,7 @@ const light = {
   track: '#eceff3',
   marked: '#e4f0f9',
   caution: '#fdf3df',
+  step: '#b5cfe3',
   blue: '#0072b2',
   vermilion: '#c25400',
   green: '#008a64',
@@ -32,6 +33,7 @@ const dark: Palette = {
   track: '#262e39',
   marked: '#1b3145',
   caution: '#332a15',
+  step: '#35526d',
   blue: '#4aa3e8',
   vermilion: '#f0823c',
   green: '#2fbf96',
@@ -53,7 +55,8 @@ export function seriesColour(index: number): Colour {
 
 /** A colour of text that can be read on this fill. */
 export function inkOn(fill: Colour, colours: Palette): Colour {
-  const cardShows = colours === dark ? fill !== 'grey' : fill === 'green' || fill === 'indigo';
+  const cardShows =
+    colours === dark ? fill !== 'grey' && fill !== 'step' : fill === 'green' || fill === 'indigo';
   return cardShows ? 'card' : 'ink';
 }
 

@@ -2,7 +2,12 @@
 
 import { type Child, fill, h, styled } from './dom';
 
-const box = h('div.tooltip', { id: 'tooltip', role: 'tooltip', hidden: true });
+const box = h('div.tooltip', {
+  id: 'tooltip',
+  role: 'tooltip',
+  'aria-live': 'polite',
+  hidden: true,
+});
 
 export function showTip(x: number, y: number, content: Child): void {
   fill(box, content);
@@ -36,9 +41,19 @@ export function startTooltips(): void {
   const leave = (event: Event): void => {
     if (owner(event)) hideTip();
   };
-  addEventListener('mouseover', enter);
+  // A page that keys scroll passes under the resting pointer, which must not take the tip away.
+  let byKeys = false;
+  addEventListener('keydown', () => (byKeys = true), { capture: true });
+  const onMove = (event: MouseEvent): void => {
+    if (!byKeys || (event.movementX === 0 && event.movementY === 0)) return;
+    byKeys = false;
+    hideTip();
+    enter(event);
+  };
+  addEventListener('mousemove', onMove, { capture: true });
+  addEventListener('mouseover', (event) => byKeys || enter(event));
   addEventListener('focusin', enter);
-  addEventListener('mouseout', leave);
+  addEventListener('mouseout', (event) => byKeys || leave(event));
   addEventListener('focusout', leave);
   addEventListener('wheel', hideTip, { passive: true });
   addEventListener('keydown', (event) => event.key === 'Escape' && hideTip());
