@@ -37,7 +37,7 @@ TEST(TextReport, LeadsWithTheMainLoopAndItsBudget) {
               StartsWith("HBM bandwidth: 70% (2,800 of 4,000 GB/s) in the main loop\n"
                          "  Main loop (graph 1): 10 steps of 100 us, with 1 launch each\n"
                          "    memory-bound 100 us\n"
-                         "    Left out: set-up, warm-up and the like, 100 us in 1 launch"));
+                         "    Set-up and warm-up are left out: 100 us in 1 launch"));
 }
 
 TEST(TextReport, RanksKernelsBySavingAndSaysAgainstWhat) {
