@@ -1,6 +1,6 @@
 #pragma once
 
-// What an analysis returns: plain data, which src/report formats. docs/guide/analyze.md explains
+// What an analysis returns: plain data, which src/report formats. docs/reference/json.md explains
 // each figure under its JSON key.
 
 #include <cstdint>
