@@ -22,6 +22,8 @@ profile::Profile add_footprint_run(const std::filesystem::path& saved, Options o
           "The second run ended with status {}, so footprints may be missing.", status));
     auto profile = import::read(std::array{saved, output.spool_folder()},
                                 {.keep_arguments = options.keep_arguments});
+    // The folder beside the profile is the second run's own.
+    std::erase_if(profile.notes, [](const auto& note) { return note.id == "newer-recording"_id; });
     support::tell(fmt::format("Added {} footprints to {}.", profile.footprints.size(),
                               output.save(profile).string()));
     return profile;

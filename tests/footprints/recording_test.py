@@ -121,6 +121,7 @@ class Recording(unittest.TestCase):
         self.assertEqual(sum(kernel["calls"] for kernel in report["kernels"]), 50)
         self.assertEqual(sorted(each["bytes"] for each in report["buffers"]), [3 * MIB, 8 * MIB])
         self.assertIn("footprints-unmatched", [each["id"] for each in report["warnings"]])
+        self.assertNotIn("newer-recording", [each["id"] for each in report["warnings"]])
         self.assertEqual(os.listdir(self.folder), ["run.memroof"])
 
     def test_a_failed_program_is_not_run_again(self):

@@ -100,6 +100,25 @@ TEST_F(Inference, AStepOfAnotherSizeKeepsItsLinesAndLosesItsShapes) {
   EXPECT_EQ(Id(builder.profile.sites[found.back()].inputs), no_id);
 }
 
+TEST_F(Inference, ShapesHoldAcrossTheSetUpInTheFirstStep) {
+  const auto step = [&](bool sets_up) {
+    steps(1);
+    launch(4, 30, 0, 7);
+    if (sets_up) launch(5, 31);
+    launch(6, 32);
+  };
+  spell = 1;
+  step(true);
+  step(false);
+  steps(1);
+  spell = 0;
+  launch(4, 30, 0, 7);
+  launch(6, 32);
+  for (int more = 0; more < 10; ++more) step(false);
+  EXPECT_EQ(unplaced(), 0);
+  EXPECT_EQ(found, truth);
+}
+
 TEST_F(Inference, AnAutotunerDoesNotKeepTheLoopFromBeingPlaced) {
   for (std::uint32_t candidate = 0; candidate < 30; ++candidate) {
     spell = candidate < 20 ? 1 : 0;

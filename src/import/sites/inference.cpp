@@ -86,9 +86,7 @@ class Inference {
     const auto base = static_cast<Id>(nodes_.size());
     const std::size_t count = end - first;
     std::vector<std::uint64_t> latest_first;
-    for (std::size_t at = end; at-- > first;)
-      latest_first.push_back(std::uint64_t{work_[at].kind} << 32 |
-                             table_->without_inputs(work_[at].site));
+    for (std::size_t at = end; at-- > first;) latest_first.push_back(key_of(work_[at]));
     const std::vector<std::size_t> repeats = self_matches(latest_first);
     std::size_t period = std::ranges::max_element(repeats) - repeats.begin();
     const std::size_t repeated = repeats[period];
@@ -104,7 +102,6 @@ class Inference {
           {first + at,
            seen_before ? table_->common(piece.site, work_[first + at - period].site) : piece.site,
            at + 1 < count ? node + 1 : no_id, at > 0 ? node - 1 : no_id});
-      if (seen_before) steady_inputs_.insert(table_->inputs_of(nodes_.back().site));
       // The cycle stands for the earlier steps that repeat it.
       const bool adds_start =
           in_cycle || (at + period + repeated < count &&
@@ -115,10 +112,27 @@ class Inference {
                              table_->without_inputs(piece.site));
     }
     if (period == 0) return;
+    note_steady_inputs(work_.subspan(first, count), period, std::max(period, repeated));
     const auto cycle = static_cast<Id>(nodes_.size() - period);
     nodes_.back().next = cycle;
     nodes_[cycle].previous = static_cast<Id>(nodes_.size() - 1);
     longest_step_ = std::max(longest_step_, period);
+  }
+
+  // The first step often has more work, such as an optimiser's set-up. So each of the `latest`
+  // calls is held against the nearest of its like that is at least a period earlier.
+  void note_steady_inputs(std::span<const Issued> spell, std::size_t period, std::size_t latest) {
+    std::unordered_map<std::uint64_t, Id> earlier;
+    for (std::size_t at = period; at < spell.size(); ++at) {
+      earlier[key_of(spell[at - period])] = spell[at - period].site;
+      const auto like = earlier.find(key_of(spell[at]));
+      if (at + latest >= spell.size() && like != earlier.end() && like->second == spell[at].site)
+        steady_inputs_.insert(table_->inputs_of(like->second));
+    }
+  }
+
+  std::uint64_t key_of(const Issued& piece) {
+    return std::uint64_t{piece.kind} << 32 | table_->without_inputs(piece.site);
   }
 
   [[nodiscard]] Id node_at(std::size_t position) const {
