@@ -196,7 +196,7 @@ def decoder_overhead(rig: Rig) -> None:
         "memroof": start(rig.recorder("overhead", plain, "--quiet")),
         "nsys": start([nsight_systems(), *trace, "-o", rig.folder / "peer", *plain]),
     }
-    times = take_turns(runs, 3 * rig.pairs)
+    times = take_turns(runs, 12 * rig.pairs)
     for process in runs.values():
         process.communicate()
     print(f"      ms a step: {times}")

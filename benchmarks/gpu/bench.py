@@ -77,16 +77,18 @@ def laplacian(rig: Rig) -> None:
 
 
 def gemm(rig: Rig) -> None:
-    result = bench(rig, "gemm", "gemm", "--backend", "cuda")
-    if (mean := result["mean_speedup_over_library"]) is None:
-        raise RuntimeError(result["unknown"]["shapes.library"])
-    for shape in result["shapes"]:
-        size = "{m}x{n}x{k}".format(**shape)
-        rate = shape["kernel"]["bytes_per_s"]["value"]
-        expect_ratio(rig, f"{size} / cuBLAS", rate, shape["library"]["bytes_per_s"]["value"], 0.98)
-        if size == LARGEST_GEMM:
-            expect_ratio(rig, f"{size} / pins", rate, result["hbm_peak_bytes_per_s"], 0.90)
-    rig.expect("geometric mean / cuBLAS", mean >= 1.08, f"{mean:.3f} (at least 1.08)")
+    for name, options, least_mean in ("gemm", [], 1.08), ("gemm-alone", ["--no-overlap"], 1.03):
+        result = bench(rig, name, "gemm", "--backend", "cuda", *options)
+        if (mean := result["mean_speedup_over_library"]) is None:
+            raise RuntimeError(result["unknown"]["shapes.library"])
+        for shape in result["shapes"]:
+            size = "{m}x{n}x{k}".format(**shape)
+            rate, peer = (shape[each]["bytes_per_s"]["value"] for each in ("kernel", "library"))
+            expect_ratio(rig, f"{name}: {size} / cuBLAS", rate, peer, 0.98)
+            if size == LARGEST_GEMM and not options:
+                expect_ratio(rig, f"{size} / pins", rate, result["hbm_peak_bytes_per_s"], 0.90)
+        figure = f"{mean:.3f} (at least {least_mean})"
+        rig.expect(f"{name}: geometric mean / cuBLAS", mean >= least_mean, figure)
 
 
 def kernels(rig: Rig) -> None:

@@ -5,6 +5,7 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean, variance
 
 from answers import PROGRAMS, start, take_turns
 from rig import Json, Rig, run
@@ -91,16 +92,26 @@ def other_sites(rig: Rig) -> None:
 
 
 def overhead(rig: Rig) -> None:
-    """The decoder waits for its host, so any cost of a launch shows in full."""
+    """The decoder waits for its host, so any cost of a launch shows in full.
+
+    Two processes of one kind differ by more than the sites cost, so each kind has several.
+    """
     plain = [*LLAMA, "decode", "turns"]
-    options = "--quiet", "--mode", "trace"
-    runs = {
-        "plain": start(plain),
-        "without": start(rig.recorder("without", plain, *options, "--no-sites")),
-        "with": start(rig.recorder("with", plain, *options)),
-    }
-    times = take_turns(runs, 6 * rig.pairs)
+    trace = "--quiet", "--mode", "trace"
+    runs = {}
+    for number in range(rig.pairs):
+        runs[f"plain-{number}"] = start(plain)
+        for name, options in (f"without-{number}", ["--no-sites"]), (f"with-{number}", []):
+            runs[name] = start(rig.recorder(name, plain, *trace, *options))
+    times = take_turns(runs, 64)
     for process in runs.values():
         process.communicate()
-    points = 100 * (times["with"] - times["without"]) / times["plain"]
-    rig.expect("sites' overhead in steady steps", points <= 1, f"{points:+.1f} points (1), {times}")
+    base, without, with_sites = (
+        [times[f"{kind}-{number}"] for number in range(rig.pairs)]
+        for kind in ("plain", "without", "with")
+    )
+    print(f"      ms a step: plain {base}, traced {without}, with sites {with_sites}")
+    points = 100 * (mean(with_sites) - mean(without)) / mean(base)
+    error = 100 * ((variance(with_sites) + variance(without)) / rig.pairs) ** 0.5 / mean(base)
+    figure = f"{points:+.1f} points, with a standard error of {error:.1f} (limit 1)"
+    rig.expect("sites' overhead in steady steps", points <= 1, figure)

@@ -138,31 +138,34 @@ TEST(GemmTileSearch, ACloserLookOverrulesALuckyGlance) {
 // Too many builds for OpenCL on a CPU.
 using GemmTiles = OnDevice;
 
-TEST_P(GemmTiles, EveryTileIsRightWithEitherLoader) {
+void expect_right_product(Rig& rig, const GemmShape& shape, const GemmTile& tile) {
   const Pattern activations = random_values(Element::f16, 1);
   const Pattern weights = random_values(Element::f16, 2);
+  const auto [m, n, k] = shape;
+  for (const GemmOptions options : {GemmOptions{}, {.overlap = false}, {.copy_engine = false}}) {
+    const GemmJob job{Element::f16, shape, rig.filled(2 * m * k, activations),
+                      rig.filled(2 * n * k, weights), rig.filled(2 * m * n, poison)};
+    const Memory scratch = rig.filled(4 * (max_split_k + 1) * m * n, zeros);
+    rig.device().launch(job, tile, rig.device().usable(options), scratch);
+    EXPECT_NO_THROW(verify_product(rig, job, activations, weights, "a tile"))
+        << tile.m << ' ' << tile.n << ' ' << options.overlap << options.copy_engine;
+  }
+}
+
+TEST_P(GemmTiles, EveryTileIsRightWithEitherLoader) {
   int turn = 0;
   for (const int tile_m : {8, 16, 32, 64}) {
     for (const int tile_n : {32, 64, 128, 256}) {
       ++turn;
-      const int m = tile_m - 3;
-      const int n = tile_n + 24;
       const int k = turn % 3 == 0 ? 1416 : 1408;  // with and without a partial chunk
-      const GemmTile tile{
-          tile_m,       tile_n,  tile_n > 64 ? 64 : 128, 1 + turn % 5 % (tile_n > 128 ? 2 : 4),
-          1 + turn % 3, turn % 2};
-      for (const bool copy_engine : {true, false}) {
-        const GemmJob job{Element::f16,
-                          {m, n, k},
-                          rig().filled(2 * m * k, activations),
-                          rig().filled(2 * n * k, weights),
-                          rig().filled(2 * m * n, poison)};
-        const Memory scratch = rig().filled(4 * (max_split_k + 1) * m * n, zeros);
-        rig().device().launch(job, tile, rig().device().usable({.copy_engine = copy_engine}),
-                              scratch);
-        EXPECT_NO_THROW(verify_product(rig(), job, activations, weights, "a tile"))
-            << turn << ' ' << copy_engine;
-      }
+      expect_right_product(rig(), {tile_m - 3, tile_n + 24, k},
+                           {tile_m, tile_n, tile_n > 64 ? 64 : 128,
+                            1 + turn % 5 % (tile_n > 128 ? 2 : 4), 1 + turn % 3, turn % 2});
+    }
+    // These tiles keep their sums in registers.
+    for (const int tile_n : {64, 128}) {
+      for (const int split_k : {1, 2})
+        expect_right_product(rig(), {61, 152, 1416}, {tile_m, tile_n, 128, 2, split_k});
     }
   }
 }

@@ -105,6 +105,7 @@ if "profile" in sys.argv:
 elif "turns" in sys.argv:
     for core in sys.stdin:  # each line asks for a turn on that core
         os.sched_setaffinity(0, {int(core)})
-        print(f"turn: {ms_a_step(step, 40):.4f} ms/step", flush=True)
+        step()  # fills the core's caches
+        print(f"turn: {ms_a_step(step, 8):.4f} ms/step", flush=True)
 else:
     print(f"{sys.argv[1]}: {ms_a_step(step, steps):.4f} ms/step")

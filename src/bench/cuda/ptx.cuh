@@ -109,6 +109,14 @@ __device__ inline void prefetch_box(const CUtensorMap& map, int3 corner, uint64_
 #endif
 }
 
+/// Hopper. Sends a multiple of 16 bytes to L2.
+__device__ inline void prefetch_bytes(const void* address, uint32_t bytes, uint64_t policy) {
+#if MEMROOF_HOPPER_OR_LATER
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(address),
+               "r"(bytes), "l"(policy));
+#endif
+}
+
 /// Hopper. Spares the first copy_box the wait for its map.
 __device__ inline void prefetch_map(const CUtensorMap& map) {
 #if MEMROOF_HOPPER_OR_LATER
@@ -142,6 +150,38 @@ __device__ inline void cluster_meet() {
 #if MEMROOF_HOPPER_OR_LATER
   asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 #endif
+}
+
+/// Hopper. The two halves of a meeting, after which the other blocks may use this one's new
+/// barriers.
+__device__ inline void cluster_arrive() {
+#if MEMROOF_HOPPER_OR_LATER
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
+#endif
+}
+__device__ inline void cluster_wait() {
+#if MEMROOF_HOPPER_OR_LATER
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
+/// Hopper. Writes to the shared memory of block `rank`, and counts the bytes on its `barrier`.
+__device__ inline void send_to_block(uint32_t address, float4 value, uint32_t barrier, int rank) {
+#if MEMROOF_HOPPER_OR_LATER
+  asm volatile(
+      "{.reg .b32 to, counter; mapa.shared::cluster.u32 to, %0, %2;"
+      " mapa.shared::cluster.u32 counter, %1, %2;"
+      " st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.f32"
+      " [to], {%3, %4, %5, %6}, [counter];}" ::"r"(address),
+      "r"(barrier), "r"(rank), "f"(value.x), "f"(value.y), "f"(value.z), "f"(value.w)
+      : "memory");
+#endif
+}
+
+/// Transposes an 8 x 8 matrix of 16-bit values, of which each lane of the warp holds two.
+__device__ inline uint32_t transpose(uint32_t pair) {
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
+  return pair;
 }
 
 /// Hopper. Reads the shared memory of block `rank` of this cluster.

@@ -20,7 +20,7 @@ constexpr int warp_rows = 32;
 constexpr int math_warps = 8;
 constexpr int math_threads = math_warps * 32;
 constexpr int max_stages = 16;
-constexpr int barrier_count = 2 * max_stages + 1;
+constexpr int barrier_count = 2 * max_stages + 2;
 
 constexpr int stage_alignment = 1024;  // the swizzle repeats every eight rows
 constexpr int sum_padding = 4;         // keeps a warp's partial sums in different banks
@@ -41,6 +41,10 @@ struct Arguments {
   unsigned* arrivals;    // without clusters: a zeroed counter for each tile of the output
   int m, n, k;
   int tile_n, tile_k, stages, activation_stages, split_k, prefetch;
+  // The host works these out, since a block's divisions would delay its first load.
+  int least_steps, longer_ranks, rotation_mask;
+  int landing_offset;  // from the ring's start; see register_sums.cuh
+  bool overlaps;       // it may start before the previous kernel has ended
   bool stream_weights;
   bool alone_on_unit;  // no second block fits in its SM's shared memory
 };
@@ -53,19 +57,17 @@ struct Block {
   uint32_t weight_ring, activation_ring, barriers;
 
   __device__ Block(const Arguments& args, uint32_t ring_address, uint32_t barrier_address)
-      : rank(blockIdx.x % args.split_k),
-        first_n(blockIdx.x / args.split_k * args.tile_n),
+      : rank(blockIdx.z),
+        first_n(blockIdx.x * args.tile_n),
         first_m(blockIdx.y * TileM),
+        first_step(rank * args.least_steps + min(rank, args.longer_ranks)),
+        steps(args.least_steps + (rank < args.longer_ranks ? 1 : 0)),
+        rotation(blockIdx.x & args.rotation_mask),
         chunks(args.tile_k / chunk_k),
         weight_chunk_bytes(args.tile_n * row_bytes),
         weight_ring(ring_address),
         activation_ring(ring_address + args.stages * chunks * weight_chunk_bytes),
-        barriers(barrier_address) {
-    const int all_steps = (args.k - 1) / args.tile_k + 1;
-    first_step = all_steps * rank / args.split_k;
-    steps = all_steps * (rank + 1) / args.split_k - first_step;
-    rotation = blockIdx.x / args.split_k % steps;
-  }
+        barriers(barrier_address) {}
 
   /// Each block starts at another place along k, so that they do not all ask one slice of L2 for
   /// the same activations at once.
@@ -84,6 +86,7 @@ struct Block {
   __device__ uint32_t filled(int slot) const { return barriers + slot * 16; }
   __device__ uint32_t drained(int slot) const { return barriers + slot * 16 + 8; }
   __device__ uint32_t all_drained() const { return barriers + max_stages * 16; }
+  __device__ uint32_t landed() const { return barriers + max_stages * 16 + 8; }
 };
 
 /// A position in the ring. Barriers tell one lap from the next by parity.
@@ -101,5 +104,10 @@ struct Cursor {
 
 /// The copy engine takes a whole stage of a matrix in one box, unless a last chunk of k is partial.
 constexpr bool boxes_span_chunks(int k) { return k % chunk_k == 0; }
+
+/// Whether a tile ends as in register_sums.cuh, where the chip has warpgroups.
+constexpr bool sums_in_registers(int tile_n, int split_k) {
+  return (tile_n == 64 || tile_n == 128) && split_k <= 2;
+}
 
 }  // namespace memroof::bench::cuda::gemm

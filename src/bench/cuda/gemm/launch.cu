@@ -51,12 +51,19 @@ int activation_stages(const GemmTile& tile, bool tma) {
   return std::min(tile.stages, std::max(2, (32 << 10) / (tile.n * tile.k)));
 }
 
-int dynamic_shared_bytes(const GemmTile& tile, bool tma) {
+// The sums take the place of the rings.
+int ring_bytes(const GemmTile& tile, bool tma) {
   const int rings =
       (tile.stages * tile.n + activation_stages(tile, tma) * tile.m) * tile.k * sizeof(uint16_t);
   const int k_lanes = gemm::math_warps * gemm::warp_rows / tile.n;
   const int sums = k_lanes * tile.m * (tile.n + gemm::sum_padding) * sizeof(float);
-  return gemm::stage_alignment + std::max(rings, sums);
+  return std::max(rings, sums);
+}
+
+int dynamic_shared_bytes(const GemmTile& tile, bool tma) {
+  const bool in_pairs = tma && tile.split_k == 2 && gemm::sums_in_registers(tile.n, tile.split_k);
+  const int landing = in_pairs ? tile.m * tile.n / 2 * sizeof(float) : 0;
+  return gemm::stage_alignment + ring_bytes(tile, tma) + landing;
 }
 
 }  // namespace
@@ -79,7 +86,7 @@ std::vector<GemmTile> gemm_tiles_to_try(const GemmShape& shape, const DeviceInfo
     if (n == 32 ? blocks > units : split_k > 2 || (n == 64 && blocks > 3 * units)) continue;
     for (const int k : {256, 128, 512}) {
       const int stage_kibibytes = n * k * sizeof(uint16_t) >> 10;
-      for (const int ring_kibibytes : {128, 160, 96, 80, 48}) {
+      for (const int ring_kibibytes : {128, 160, 96, 80, 64, 48}) {
         const int stages = ring_kibibytes / stage_kibibytes;
         if (stages < 2 || stages > gemm::max_stages) continue;
         for (const int prefetch_kibibytes : {32, 64, 0}) {
@@ -106,7 +113,7 @@ void launch(cudaStream_t stream, const GemmJob& job, const GemmTile& tile,
 
   cudaLaunchAttribute attributes[2]{};
   cudaLaunchConfig_t config{
-      .gridDim = dim3(((n - 1) / tile.n + 1) * tile.split_k, (m - 1) / tile.m + 1),
+      .gridDim = dim3((n - 1) / tile.n + 1, (m - 1) / tile.m + 1, tile.split_k),
       .blockDim = dim3(gemm::math_threads +
                        (tma ? gemm::loader_threads<true> : gemm::loader_threads<false>)),
       .dynamicSmemBytes = size_t(shared_bytes),
@@ -114,13 +121,14 @@ void launch(cudaStream_t stream, const GemmJob& job, const GemmTile& tile,
       .attrs = attributes};
   if (tma && tile.split_k > 1) {
     attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
-    attributes[config.numAttrs++].val.clusterDim = {unsigned(tile.split_k), 1, 1};
+    attributes[config.numAttrs++].val.clusterDim = {1, 1, unsigned(tile.split_k)};
   }
   if (options.overlap) {
     attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
   }
 
+  const int steps = (k - 1) / tile.k + 1;
   const gemm::Arguments arguments{address_of<uint16_t>(job.activations),
                                   address_of<uint16_t>(job.weights),
                                   address_of<uint16_t>(job.output),
@@ -135,6 +143,11 @@ void launch(cudaStream_t stream, const GemmJob& job, const GemmTile& tile,
                                   activation_stages(tile, tma),
                                   tile.split_k,
                                   tile.prefetch,
+                                  steps / tile.split_k,
+                                  steps % tile.split_k,
+                                  int(std::bit_floor(unsigned(steps / tile.split_k))) - 1,
+                                  ring_bytes(tile, tma),
+                                  options.overlap,
                                   options.cache_hints,
                                   shared_bytes > half_of_hoppers_shared_bytes};
   check(cudaLaunchKernelEx(&config, kernel, arguments,

@@ -4,6 +4,18 @@
 
 namespace memroof::bench::cuda::gemm {
 
+/// Sends the first tile of weights to L2, a row from each thread. That needs no barrier and no
+/// tensor map, so DRAM starts half a microsecond before the loader can.
+template <int TileM>
+__device__ void prefetch_first_weights(const Arguments& args, const Block<TileM>& block) {
+  const int row = block.first_n + threadIdx.x;
+  if (threadIdx.x >= args.tile_n || row >= args.n) return;
+  const int k = block.first_chunk(0) * chunk_k;
+  ptx::prefetch_bytes(args.weights + size_t(row) * args.k + k,
+                      min(args.tile_k, args.k - k) * sizeof(uint16_t),
+                      ptx::cache_policy(args.stream_weights));
+}
+
 /// Hopper's loader: one thread drives the copy engine.
 template <int TileM>
 __device__ void load_with_tma(const Arguments& args, const Block<TileM>& block,
@@ -39,7 +51,12 @@ __device__ void load_with_tma(const Arguments& args, const Block<TileM>& block,
 
   // Weights are constant, so their first lap need not wait for the kernel that makes A. Neither
   // need the steps after it, as far as L2: they keep DRAM busy until the first stage is free again.
-  for (int step = 0; step < args.stages; ++step) load_weights(step);
+  // With nothing to wait for, A must not queue behind that whole lap, or the ring stalls.
+  const int early_activations = args.overlaps ? 0 : args.activation_stages;
+  for (int step = 0; step < args.stages; ++step) {
+    load_weights(step);
+    if (step < early_activations) load_activations(step);
+  }
   const int prefetch_end =
       boxes_span_chunks(args.k) ? min(block.steps, args.stages + args.prefetch) : 0;
   for (int step = args.stages; step < prefetch_end; ++step) {
@@ -47,7 +64,7 @@ __device__ void load_with_tma(const Arguments& args, const Block<TileM>& block,
   }
   ptx::wait_for_previous_kernel();
   if (args.alone_on_unit) ptx::release_next_kernel();
-  for (int step = 0; step < args.activation_stages; ++step) load_activations(step);
+  for (int step = early_activations; step < args.activation_stages; ++step) load_activations(step);
 
   // A next kernel that fits beside this one should start just as these loads run out.
   constexpr int launch_steps = 2;

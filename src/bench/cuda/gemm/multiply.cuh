@@ -8,8 +8,10 @@
 
 namespace memroof::bench::cuda::gemm {
 
-/// Calls work(slot of W, slot of A) for each stage as it arrives. When this returns, no math warp
-/// needs the ring.
+/// Tells the compiler that it is the same for the whole warp.
+__device__ inline int warp_index() { return __shfl_sync(~0U, threadIdx.x / 32, 0); }
+
+/// Calls work(slot of W, slot of A) for each stage as it arrives.
 template <bool Tma, int TileM, typename Work>
 __device__ void consume_ring(const Arguments& args, const Block<TileM>& block, Work work) {
   Cursor weights, activations;
@@ -23,6 +25,11 @@ __device__ void consume_ring(const Arguments& args, const Block<TileM>& block, W
     weights.advance(args.stages);
     activations.advance(args.activation_stages);
   }
+}
+
+/// When this returns, no math warp needs the ring.
+template <int TileM>
+__device__ void wait_for_free_ring(const Block<TileM>& block) {
   ptx::barrier_arrive(block.all_drained());
   ptx::barrier_wait(block.all_drained(), 0);
 }
@@ -76,6 +83,7 @@ __device__ int multiply_by_warps(const Arguments& args, const Block<TileM>& bloc
       }
     }
   });
+  wait_for_free_ring(block);
   const int pitch = args.tile_n + sum_padding;
 #pragma unroll
   for (int i = 0; i < 2; ++i)
@@ -86,18 +94,11 @@ __device__ int multiply_by_warps(const Arguments& args, const Block<TileM>& bloc
 #ifdef MEMROOF_HAS_WARPGROUPS
 constexpr int slab_rows = 64;
 
-/// A warpgroup takes `Slabs` of 64 rows of W, and the tensor cores read shared memory themselves.
-/// With a single slab in the tile, the two warpgroups take its chunks in turn.
+/// Adds up every `k_lanes`-th chunk for `Slabs` of 64 rows of W. The tensor cores read shared
+/// memory themselves.
 template <bool Bf16, int TileM, int Slabs>
-__device__ int multiply_by_warpgroups(const Arguments& args, const Block<TileM>& block,
-                                      float* tile) {
-  const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);  // so the compiler knows it is uniform
-  const int k_lanes = args.tile_n == slab_rows ? 2 : 1;
-  if (warp >= math_warps) return k_lanes;
-  const int k_lane = warp / 4 % k_lanes;
-  const int first_row = warp / 4 / k_lanes * Slabs * slab_rows;
-
-  float4 sums[Slabs][TileM / 8] = {};
+__device__ void accumulate_slabs(const Arguments& args, const Block<TileM>& block, int first_row,
+                                 int k_lane, int k_lanes, float4 (&sums)[Slabs][TileM / 8]) {
   consume_ring<true>(args, block, [&](int slot, int activation_slot) {
     for (int chunk = k_lane; chunk < block.chunks; chunk += k_lanes) {
       const uint64_t weights =
@@ -118,13 +119,30 @@ __device__ int multiply_by_warpgroups(const Arguments& args, const Block<TileM>&
     ptx::warpgroup_wait();
   });
 #pragma unroll
-  for (int slab = 0; slab < Slabs; ++slab) {
+  for (auto& slab : sums) {
 #pragma unroll
-    for (float4& sum : sums[slab]) ptx::pin(sum);
+    for (float4& sum : slab) ptx::pin(sum);
+  }
+}
+
+/// A warpgroup takes `Slabs`. With a single slab in the tile, the two take its chunks in turn.
+template <bool Bf16, int TileM, int Slabs>
+__device__ int multiply_by_warpgroups(const Arguments& args, const Block<TileM>& block,
+                                      float* tile) {
+  const int warp = warp_index();
+  const int k_lanes = args.tile_n == slab_rows ? 2 : 1;
+  if (warp >= math_warps) return k_lanes;
+  const int k_lane = warp / 4 % k_lanes;
+  const int first_row = warp / 4 / k_lanes * Slabs * slab_rows;
+
+  float4 sums[Slabs][TileM / 8] = {};
+  accumulate_slabs<Bf16>(args, block, first_row, k_lane, k_lanes, sums);
+  wait_for_free_ring(block);
+  const int pitch = args.tile_n + sum_padding;
+#pragma unroll
+  for (int slab = 0; slab < Slabs; ++slab) {
     store_sums(sums[slab],
-               tile + k_lane * TileM * (args.tile_n + sum_padding) + first_row + slab * slab_rows +
-                   warp % 4 * 16,
-               args.tile_n + sum_padding);
+               tile + k_lane * TileM * pitch + first_row + slab * slab_rows + warp % 4 * 16, pitch);
   }
   return k_lanes;
 }

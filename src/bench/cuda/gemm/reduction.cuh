@@ -11,6 +11,17 @@ __device__ inline void operator+=(float4& sum, float4 term) {
   sum = {sum.x + term.x, sum.y + term.y, sum.z + term.z, sum.w + term.w};
 }
 
+template <bool Bf16>
+__device__ uint32_t pack(float low, float high) {
+  if constexpr (Bf16) {
+    const __nv_bfloat162 pair = __floats2bfloat162_rn(low, high);
+    return reinterpret_cast<const uint32_t&>(pair);
+  } else {
+    const __half2 pair = __floats2half2_rn(low, high);
+    return reinterpret_cast<const uint32_t&>(pair);
+  }
+}
+
 /// Adds up the partial sums of a tile and writes it. The order is fixed, so results repeat exactly.
 template <bool Bf16, int TileM>
 struct Reduction {
@@ -38,16 +49,8 @@ struct Reduction {
   __device__ float4& quad(int offset) const { return *reinterpret_cast<float4*>(tile + offset); }
 
   __device__ void write(size_t at, float4 sum) const {
-    const auto pack = [](float low, float high) {
-      if constexpr (Bf16) {
-        const __nv_bfloat162 pair = __floats2bfloat162_rn(low, high);
-        return reinterpret_cast<const uint32_t&>(pair);
-      } else {
-        const __half2 pair = __floats2half2_rn(low, high);
-        return reinterpret_cast<const uint32_t&>(pair);
-      }
-    };
-    *reinterpret_cast<uint2*>(args.output + at) = {pack(sum.x, sum.y), pack(sum.z, sum.w)};
+    *reinterpret_cast<uint2*>(args.output + at) = {pack<Bf16>(sum.x, sum.y),
+                                                   pack<Bf16>(sum.z, sum.w)};
   }
 
   __device__ float4 block_sum(int offset) const {
@@ -86,7 +89,7 @@ struct Reduction {
     });
     __threadfence();
     __syncthreads();
-    unsigned* counter = args.arrivals + (blockIdx.y * gridDim.x + blockIdx.x) / args.split_k;
+    unsigned* counter = args.arrivals + blockIdx.y * gridDim.x + blockIdx.x;
     const unsigned last = args.split_k - 1;
     if (!__syncthreads_or(threadIdx.x == 0 && atomicInc(counter, last) == last)) return;
     __threadfence();
