@@ -13,8 +13,8 @@ import { pathToFileURL } from 'node:url';
 
 import { launchChromium } from '../tests/html/chromium.mjs';
 
-const targetBytes = 10e6;
-const targetMs = 2000;
+const mostBytes = 10e6;
+const longestMs = 2000;
 const sampleNs = 20_000;
 const [build, ...profiles] = process.argv.slice(2);
 
@@ -142,8 +142,8 @@ async function measure(browser, name, input, folder, launches) {
   for (const line of runs[0].lines) console.log(`    ${line}`);
   const whole =
     !launches || runs[0].lines[0].includes(`${launches.toLocaleString('en-US')} launches`);
-  if (size >= targetBytes || median('usableMs') > targetMs || !whole) {
-    console.log('    MISSED: the targets are 10 MB and 2 s, with every launch counted');
+  if (size >= mostBytes || median('usableMs') > longestMs || !whole) {
+    console.log('    FAILED: a page must be under 10 MB, open within 2 s and count every launch');
     process.exitCode = 1;
   }
 }

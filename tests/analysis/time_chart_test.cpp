@@ -39,10 +39,26 @@ TEST(TimeChart, LaysLaunchesWithoutATimelineEndToEnd) {
 }
 
 TEST(TimeChart, PoolsTheStreamsBeyondEight) {
-  const auto lanes = chart_of(spaced_launches(24, 12)).work.rows;
+  auto lanes = chart_of(spaced_launches(24, 12)).work.rows;
+  std::erase_if(lanes, [](const Lane& lane) { return lane.step.has_value(); });
   ASSERT_EQ(lanes.size(), 9U);
   EXPECT_EQ(lanes.back().label, "other streams");
   EXPECT_EQ(lanes.back().pieces.size(), 4U * 2);
+}
+
+TEST(TimeChart, ASampleThatStartsALittleEarlyKeepsItsTrackAndItsBytes) {
+  profile::Profile profile = spaced_launches(3, 1);
+  profile.devices[0].vendor = "nvidia";
+  profile.devices[0].arch = "sm_90";
+  const std::int64_t origin_ns = profile.runs[0].clock_origin_ns;
+  profile::SampleSeries& series = profile.sample_series.emplace_back();
+  series.counters = {"dram__bytes_read.sum"};
+  series.append(origin_ns, origin_ns + 1000, {500});
+  series.append(origin_ns + 990, origin_ns + 1990, {700});
+  const auto tracks = chart_of(profile).rates.rows;
+  ASSERT_EQ(tracks.size(), 1U);
+  EXPECT_EQ(tracks[0].pieces.at(1).start_ns, 1000);
+  EXPECT_DOUBLE_EQ(tracks[0].pieces.at(1).bytes, 700);
 }
 
 TEST(TimeChart, MergingKeepsTheCountAndBusyTimeAndNamesTheLongest) {

@@ -57,6 +57,7 @@ async function checkFindings(page) {
 async function checkTree(page) {
   const { groups, steps, verdict } = jsonOf(training);
   const { loop_steps: count } = steps[verdict.step];
+  assertShows(await textOf(page, '#timeline .status'), steps[verdict.step].from_ns);
   const rows = await rowsOf(page, 'code');
   assert.deepEqual(
     rows.map((row) => row.Code),

@@ -141,7 +141,10 @@ suite('The other pages', () => {
         json.kernels.map((row) => row.verdict),
       );
       const faster = json.kernels.findIndex(({ name }) => name === a);
-      assert.deepEqual([rows[faster].Time, rows[faster].Effect], ['400 us → 200 us', '−1.20 ms']);
+      assert.deepEqual(
+        [rows[faster].Time, rows[faster]['Effect a step']],
+        ['400 us → 200 us', '−200 us'],
+      );
       assert.equal((await rowsOf(page, 'unmatched work')).length, 2);
       await page.locator('#kernels tbody tr').nth(faster).click();
       await settled(page);

@@ -15,7 +15,7 @@ async function status(page) {
 async function place(page, part, label) {
   const figure = page.locator('#timeline .figure');
   await figure.scrollIntoViewIfNeeded();
-  const [left, right] = [118, 12];
+  const [left, right] = [138, 12];
   const { x, width } = await figure.boundingBox();
   const { y, height } = await figure.getByText(label, { exact: true }).first().boundingBox();
   return [x + left + part * (width - left - right), y + height / 2];

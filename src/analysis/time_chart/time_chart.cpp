@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -68,10 +69,11 @@ class ChartMaker {
     const auto time = axes_[step.device].place(step.start_ns, step.end_ns);
     if (!time || time->end_ns == time->start_ns) return;
     auto& tracks = chart_.rates.rows;
-    // Several series of samples may follow each other on one track.
+    // Several series of samples may follow each other on one track. Where a clock was corrected, a
+    // sample starts a little before the last one ends.
     const auto continues = [&](const Track& track) {
       return track.device == step.device && track.label == step.track.label &&
-             track.pieces.back().end_ns <= time->start_ns;
+             track.pieces.back().end_ns <= std::midpoint(time->start_ns, time->end_ns);
     };
     if (tracks.empty() || !continues(tracks[current_track_])) {
       current_track_ =
@@ -79,9 +81,12 @@ class ChartMaker {
     }
     if (current_track_ == tracks.size())
       tracks.push_back({step.device, std::string(step.track.label), step.source, step.track.kind});
-    const auto length_ns = static_cast<double>(time->end_ns - time->start_ns);
-    chart_.rates.add(current_track_,
-                     {time->start_ns, time->end_ns, step.bytes_per_s * length_ns / 1e9, length_ns});
+    const auto& pieces = tracks[current_track_].pieces;
+    const Interval own{
+        pieces.empty() ? time->start_ns : std::max(time->start_ns, pieces.back().end_ns),
+        time->end_ns};
+    chart_.rates.add(current_track_, {own.start_ns, own.end_ns,
+                                      step.bytes_per_s * time->length_ns() / 1e9, own.length_ns()});
   }
 
   TimeChart finish() && { return std::move(chart_); }

@@ -169,6 +169,7 @@ Json comparison_json(const Comparison& comparison) {
           {"before", input_json(comparison.before)},
           {"after", input_json(comparison.after)},
           {"length_ratio", comparison.length_ratio},
+          {"later_steps", comparison.later_steps},
           {"unit", word_in(unit_words, comparison.unit)},
           {"job", row(comparison.job)},
           {"busy", row(comparison.busy)},

@@ -3,7 +3,7 @@
 import type { Chain, Kernel, Link } from '../schema/analysis';
 import { type Child, svg } from '../ui/dom';
 import { canvas, letterWidth } from '../ui/figure';
-import { bytes, counted, time } from '../ui/format';
+import { bytes, counted, cut, time } from '../ui/format';
 import { distinctCuts } from '../ui/names';
 import type { Colour, Palette } from '../ui/theme';
 import type { Report } from './report';
@@ -49,7 +49,7 @@ class ChainPainter {
     const y = this.y(this.links.length) + 8;
     this.parts.push(svg('path', { d: `M0 ${y - 14.5}H${this.width}`, stroke: this.colours.line }));
     const all = bytes(sumOver(this.chain, touchedBy) / this.chain.count);
-    this.text(`As one kernel, in place of ${all}`, dotX + 12, y, { 'font-weight': 600 });
+    this.text(cut(`Fused, in place of ${all}`, letters), dotX + 12, y, { 'font-weight': 600 });
     this.bar(this.keptBytes, this.keptBytes, y);
     return canvas(this.colours, this.width, y + 14, this.parts);
   }

@@ -84,9 +84,9 @@ class CodeView {
       this.figure.save,
     ];
     const notes = remarks([
-      'Choose a box or a row to look inside it, or a kernel for its own views. Repeated layers are folded, and a backward pass counts under its forward line.',
+      'Choose a box or a row to look inside it, or a kernel for its own views; the chosen one is outlined. Repeated layers are folded, and a backward pass counts under its forward line.',
       all.part.every(({ waste_bytes: waste }) => waste === null) &&
-        'Waste is unknown: `memroof record --footprint` measures it.',
+        'Waste is unknown: on NVIDIA GPUs, `memroof record --footprint` measures it.',
     ]);
     this.element = card('Code', 'code', tools, this.trail, this.figure.element, this.rows, notes);
     report.follow(() => {
@@ -118,26 +118,27 @@ class CodeView {
       .trim();
   }
 
+  private tipOf(node: Branch): string {
+    const figure = ({ of, format }: Weight, words: string): string | false =>
+      of(node) !== null && `${words} ${format(Number(of(node)) / this.steps)}`;
+    const ofPeak = node.hbm?.pct_of_peak;
+    const moved = figure(weights.bytes, memory());
+    const figures = [
+      figure(weights.time, 'time'),
+      moved && moved + (ofPeak == null ? '' : ` at ${percent(ofPeak)} of peak`),
+      figure(weights.waste, 'waste'),
+    ];
+    const text = this.textOf(node);
+    return `${this.nameOf(node)}: ${figures.filter(Boolean).join(', ')}${text ? ` · ${text}` : ''}`;
+  }
+
   private flame(): Flame {
-    const tipOf = (node: Branch): string => {
-      const figures = Object.values(weights).flatMap(({ label, of, format }) => {
-        const value = of(node);
-        return value === null
-          ? []
-          : `${label === 'Bytes' ? memory() : label.toLowerCase()} ${format(value / this.steps)}`;
-      });
-      const ofPeak = weights.bytes.of(node) === null ? null : node.hbm?.pct_of_peak;
-      if (ofPeak != null) figures.push(`${percent(ofPeak)} of peak`);
-      return [`${this.nameOf(node)}: ${figures.join(', ')}`, this.textOf(node)]
-        .filter(Boolean)
-        .join(' · ');
-    };
     return {
       top: this.top as Branch,
       weightOf: this.weight.of,
       nameOf: (node) => this.nameOf(node).replace(/^aten::/, ''),
       format: (value) => this.weight.format(value / this.steps),
-      tipOf,
+      tipOf: (node) => this.tipOf(node),
       pick: (node) => this.pick(node),
       chosen: this.report.kernel,
     };

@@ -52,8 +52,8 @@ function listing(report: Report, uses: LineUse[]): Line[] {
   return [...new Set(uses.map(({ file }) => file ?? ''))].flatMap((file) => {
     const own = uses.filter((use) => (use.file ?? '') === file);
     const texts = new Map(report.sourceOf(file)?.lines);
-    const near = [...texts.keys()].filter((at) =>
-      own.some(({ line }) => Math.abs(line - at) <= neighbours),
+    const near = [...texts.keys()].filter(
+      (at) => texts.get(at)?.trim() && own.some(({ line }) => Math.abs(line - at) <= neighbours),
     );
     const numbers = [...new Set([...near, ...own.map(({ line }) => line)])].sort((a, b) => a - b);
     return numbers.flatMap((number): Line[] => {

@@ -140,7 +140,8 @@ function sizes(kernel: Kernel, places: string[]): HTMLElement {
   const placeOf = (size: Size): string =>
     [places[kernel.sizes.indexOf(size)], size.set_up && 'outside the main loop']
       .filter(Boolean)
-      .join('; ') || (places.some(Boolean) ? 'an unknown line' : 'one size of work');
+      .join('; ') ||
+    (places.some(Boolean) ? 'an unknown line' : `work of size ${kernel.sizes.indexOf(size) + 1}`);
   const hbmOf = (size: Size): HbmOf => hbmOfPart(kernel, size);
   return table<Size>({
     label: 'sizes',

@@ -18,7 +18,8 @@ function detailOf(row: Row): Child {
     h('h3', row.short_name),
     row.name !== row.short_name && h('code.full-name', row.name),
     h('p.reading', sentence(verdictOf(row))),
-    row.explanation && h('p', worded(row.explanation)),
+    row.explanation &&
+      h('p', row.basis === 'total' && h('span.muted', 'Over all calls: '), worded(row.explanation)),
     rowDetail(row),
   ];
 }
@@ -66,6 +67,7 @@ export function causeViews(diff: Diff): { views: Child; keys: Record<string, () 
       label: labels[of].toLowerCase(),
       rows: rows[of],
       columns: changeColumns(
+        diff,
         what,
         rows[of],
         of === 'code' && ofBuffers ? 'Distinct bytes' : `${memory()} bytes`,
@@ -82,6 +84,7 @@ export function causeViews(diff: Diff): { views: Child; keys: Record<string, () 
   const figure = chartFigure(
     'Largest effects',
     effectsChart(
+      diff,
       () => effects[kind],
       () => chosen,
       pick,

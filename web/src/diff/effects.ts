@@ -1,18 +1,18 @@
-// What the change in each kernel, or in each part of the code, adds to the run's time, split into its two causes.
+// The time that each change adds, split into its two causes.
 
-import type { Row } from '../schema/diff';
+import type { Diff, Row } from '../schema/diff';
 import { barChart } from '../ui/bars';
 import type { ChartMaker, Datum } from '../ui/chart';
 import { signedTime } from '../ui/format';
 import { tipLines } from '../ui/tooltip';
-import { verdictOf } from './rows';
+import { effectOf, verdictOf } from './rows';
 
 const mostEffects = 12;
 
-// The causes are of one call or of all, as the row is; the effect is always of all.
-function part(row: Row, cause: number | null): number {
+// The causes are of one call or of all, as the row is; the effect is of the job.
+function part(diff: Diff, row: Row, cause: number | null): number {
   const sum = (row.from_traffic_ns ?? 0) + (row.from_rate_ns ?? 0);
-  return cause === null || sum === 0 ? 0 : (cause * (row.effect_ns ?? 0)) / sum;
+  return cause === null || sum === 0 ? 0 : (cause * (effectOf(diff, row) ?? 0)) / sum;
 }
 
 /** The report's own order puts a large effect that is within noise after every sure one. */
@@ -25,6 +25,7 @@ export function largestEffects(rows: Row[]): Row[] {
 }
 
 export function effectsChart(
+  diff: Diff,
   rowsNow: () => Row[],
   chosen: () => Row | undefined,
   pick: (row: Row) => void,
@@ -35,13 +36,17 @@ export function effectsChart(
       {
         name: 'From bytes',
         colour: colours.blue,
-        of: (row: Row) => part(row, row.from_traffic_ns),
+        of: (row: Row) => part(diff, row, row.from_traffic_ns),
       },
-      { name: 'From rate', colour: colours.orange, of: (row: Row) => part(row, row.from_rate_ns) },
+      {
+        name: 'From rate',
+        colour: colours.orange,
+        of: (row: Row) => part(diff, row, row.from_rate_ns),
+      },
       {
         name: 'Cause unknown',
         colour: colours.grey,
-        of: (row: Row) => (row.from_rate_ns === null ? (row.effect_ns ?? 0) : 0),
+        of: (row: Row) => (row.from_rate_ns === null ? (effectOf(diff, row) ?? 0) : 0),
       },
     ]
       .filter(({ of }) => rows.some(of))
@@ -59,11 +64,13 @@ export function effectsChart(
       names: rows.map((row) => row.short_name),
       marked: rows.findIndex((row) => row === chosen() && rows.length > 1),
       figures: rows.map(
-        (row) => (row.time_ns.verdict === 'same' ? '≈ ' : '') + signedTime(row.effect_ns ?? 0),
+        (row) =>
+          (row.time_ns.verdict === 'same' ? '≈ ' : '') + signedTime(effectOf(diff, row) ?? 0),
       ),
       series,
-      axisName: '← faster    time added to the run    slower →',
+      axisName: `← faster    time added to ${diff.unit === 'step' ? 'a step' : 'the run'}    slower →`,
       format: signedTime,
+      axis: { splitNumber: 3 },
     };
     return barChart(bars, colours, width);
   };

@@ -74,11 +74,22 @@ function verdictView(diff: Diff): HTMLElement {
   );
 }
 
-function changesView(title: string, what: string, rows: Row[], bytesTitle: string): Child {
+function changesView(
+  diff: Diff,
+  title: string,
+  what: string,
+  rows: Row[],
+  bytesTitle: string,
+): Child {
   const label = title.toLowerCase();
   return (
     rows.length > 0 &&
-    card(title, label, null, table({ label, rows, columns: changeColumns(what, rows, bytesTitle) }))
+    card(
+      title,
+      label,
+      null,
+      table({ label, rows, columns: changeColumns(diff, what, rows, bytesTitle) }),
+    )
   );
 }
 
@@ -127,8 +138,8 @@ export async function diffPage(): Promise<Page> {
       warnings([...diff.warnings, ...of('Before', diff.before), ...of('After', diff.after)]),
       causes.views,
       unmatchedView(diff.unmatched),
-      changesView('Steps', 'Step', diff.steps, `${memory()} bytes`),
-      changesView('Transfers', 'Transfer', diff.transfers, 'Bytes'),
+      changesView(diff, 'Steps', 'Step', diff.steps, `${memory()} bytes`),
+      changesView(diff, 'Transfers', 'Transfer', diff.transfers, 'Bytes'),
     ],
     menu: {
       effects: 'Causes',

@@ -1,6 +1,6 @@
 // Tables of what changed.
 
-import type { Change, Quantity, Row } from '../schema/diff';
+import type { Change, Diff, Quantity, Row } from '../schema/diff';
 import { type Child, h } from '../ui/dom';
 import { bytes, counted, rate, signedPercent, signedTime, time } from '../ui/format';
 import { memory, worded } from '../ui/memory';
@@ -19,6 +19,14 @@ const quantities: Record<Quantity, { label: string; format: (value: number) => s
 };
 
 const noiseMeaning = 'A change smaller than this cannot be told from noise.';
+
+/** On one step, where steps are compared, as the savings of a report are. */
+export function effectOf(
+  { unit, later_steps: steps }: Diff,
+  { effect_ns: ns }: Row,
+): number | null {
+  return ns && ns / (unit === 'step' ? steps : 1);
+}
 
 export function verdictOf({ before, after, verdict }: Row): string {
   if ((before.calls === 0) === (after.calls === 0)) return worded(verdict);
@@ -45,7 +53,12 @@ export function changeBadge(row: Row, key: Quantity): Child {
   );
 }
 
-export function changeColumns(what: string, rows: Row[], bytesTitle: string): Column<Row>[] {
+export function changeColumns(
+  diff: Diff,
+  what: string,
+  rows: Row[],
+  bytesTitle: string,
+): Column<Row>[] {
   const pair = (title: string, key: Quantity): Column<Row>[] => [
     {
       title,
@@ -67,10 +80,15 @@ export function changeColumns(what: string, rows: Row[], bytesTitle: string): Co
       (row) => row.short_name,
       (row) => row.name,
     ),
-    figureColumn('Effect', (row) => row.effect_ns, signedTime, {
-      meaning: "What the change adds to the run's time.",
-      whyNot: (row) => row.unknown.effect_ns,
-    }),
+    figureColumn(
+      diff.unit === 'step' ? 'Effect a step' : 'Effect',
+      (row) => effectOf(diff, row),
+      signedTime,
+      {
+        meaning: 'The time that the change adds.',
+        whyNot: (row) => row.unknown.effect_ns,
+      },
+    ),
     {
       title: 'Per',
       kind: 'word',

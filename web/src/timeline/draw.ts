@@ -18,7 +18,7 @@ import {
 import type { Lane, Row } from './unpack';
 
 const stripColumn = 2;
-const gutterLetters = 15;
+const gutterLetters = 18;
 
 export function plotWidth(width: number): number {
   return Math.max(40, Math.floor(width - gutter - rightMargin));

@@ -7,7 +7,7 @@ import { type Colour, seriesColour } from '../ui/theme';
 import { busyShares, laneOfKernel, type Stretch } from './columns';
 import type { DeviceTimeline, Lane, Track, TrackKind } from './unpack';
 
-export const gutter = 118;
+export const gutter = 138;
 export const rightMargin = 12;
 export const overview = { top: 0, height: 22 };
 export const laneHeight = 20;

@@ -106,7 +106,7 @@ export class TimelineView {
     if (this.scene?.data.span.id !== this.report.deviceId) {
       const data = this.timeline.of(this.report.deviceId);
       this.scene = data && new Scene(this.report, data);
-      if (this.scene) this.stretch = this.scene.whole;
+      if (this.scene) this.stretch = this.opening(this.scene.whole);
       this.zoomedTo = undefined;
     }
     this.scene?.follow();
@@ -170,15 +170,23 @@ export class TimelineView {
     else if (piece) this.report.choose(this.scene?.kernelOf(piece.lane, piece.index));
   }
 
-  private mainLoop(): Step | undefined {
+  private mainLoop(): Stretch | undefined {
     const { devices, steps } = this.report.json;
-    const loop = steps[devices[this.report.deviceId].verdict.step ?? -1] as Step | undefined;
-    return this.scene?.data.span.end_to_end ? undefined : loop;
+    const position = devices[this.report.deviceId].verdict.step;
+    if (position === null || this.scene?.data.span.end_to_end) return undefined;
+    const { from_ns: from = 0, to_ns: to = 0 } = steps[position];
+    return to > from ? { from, to } : undefined;
+  }
+
+  // Where set-up takes most of the run, the whole would show little of the loop.
+  private opening(whole: Stretch): Stretch {
+    const loop = this.mainLoop();
+    return loop && loop.to - loop.from < (whole.to - whole.from) / 2 ? loop : whole;
   }
 
   private showMainLoop(): void {
-    const { from_ns: from = 0, to_ns: to = 0 } = this.mainLoop() ?? {};
-    this.goTo(from, to - from);
+    const loop = this.mainLoop();
+    if (loop) this.goTo(loop.from, loop.to - loop.from);
   }
 
   private position(): string {

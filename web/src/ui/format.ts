@@ -55,6 +55,8 @@ export function flopRate(flopsPerS: number): string {
 
 export function percent(pct: number): string {
   if (pct === 0) return '0%';
+  // The text report rounds a tie to the even digit, and an eighth of a sector is one.
+  if (pct >= 10 && pct % 2 === 0.5) return `${Math.floor(pct)}%`;
   return pct > 0 && pct < 0.1 ? '<0.1%' : `${pct.toFixed(pct < 9.95 ? 1 : 0)}%`;
 }
 

@@ -10,7 +10,7 @@ export function memory(): string {
   return word;
 }
 
-/** For memroof's own sentences that were written with no device in mind. Not for names. */
+/** For memroof's own sentences that were written with no device in mind. A path in them is left alone. */
 export function worded(text: string): string {
-  return text.replace(/\bHBM\b/g, word);
+  return text.replace(/(?<![^\s(])HBM(?![\w/]|\.\w)/g, word);
 }
