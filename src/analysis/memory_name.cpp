@@ -1,11 +1,12 @@
 #include "analysis/memory_name.hpp"
 
+#include "devices/memory_name.hpp"
+
 namespace memroof::analysis {
 namespace {
 
 void name_memory(std::string& text, std::string_view memory) {
-  for (std::size_t at = 0; memory != "HBM" && (at = text.find("HBM", at)) != text.npos;)
-    text.replace(at, 3, memory);
+  text = devices::with_memory_named(std::move(text), memory);
 }
 
 void name_memory(Finding& finding, std::string_view memory) {

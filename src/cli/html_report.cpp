@@ -3,7 +3,7 @@
 #include <set>
 
 #include "devices/ceilings_file.hpp"
-#include "devices/hardware.hpp"
+#include "devices/memory_name.hpp"
 #include "report/html/pages.hpp"
 #include "support/messages.hpp"
 
@@ -41,11 +41,8 @@ void write_html_report(std::ostream& out, const analysis::Analysis& analysis,
 }
 
 void write_html_ceilings(std::ostream& out, const std::string& ceilings_json) {
-  const devices::Hardware hardware = devices::resolve(
-      {.name = devices::ceilings_from_json(ceilings_json, "the ceilings").device_name});
-  // The file has only the device's name. HBM is a kind of DRAM, so that word is never wrong.
-  const bool is_hbm = !hardware.arch.empty() && hardware.has_hbm();
-  report::html::write_ceilings_page(out, ceilings_json, is_hbm ? "HBM" : "DRAM");
+  const std::string board = devices::ceilings_from_json(ceilings_json, "the ceilings").device_name;
+  report::html::write_ceilings_page(out, ceilings_json, devices::memory_of_board(board));
 }
 
 }  // namespace memroof::cli

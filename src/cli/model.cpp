@@ -8,6 +8,7 @@
 #include "cli/common/quantity_option.hpp"
 #include "cli/common/report_output.hpp"
 #include "devices/ceilings_file.hpp"
+#include "devices/memory_name.hpp"
 #include "model/extents.hpp"
 #include "report/model/model_report.hpp"
 #include "support/error.hpp"
@@ -70,8 +71,9 @@ std::string stencil_report(const ModelArguments& arguments, const report::Style&
   const model::Machine machine = machine_for(arguments);
   if (arguments.nontemporal) stencil.store_room = machine.nontemporal_room();
   const model::StencilPrediction prediction = predict(stencil, machine);
-  return arguments.format == "json" ? report::stencil_model_json(prediction)
-                                    : report::stencil_model_text(prediction, style);
+  if (arguments.format == "json") return report::stencil_model_json(prediction);
+  return devices::with_memory_named(report::stencil_model_text(prediction, style),
+                                    machine.hardware().memory_name());
 }
 
 std::int64_t one_extent(const std::string& text, std::string_view option) {
@@ -95,10 +97,12 @@ std::string gemm_report(const ModelArguments& arguments, const report::Style& st
     if (tile.size() != 3) throw support::UserError("--tile takes M,N,K, such as 32,256,64.");
     request.tile = {tile[0], tile[1], tile[2]};
   }
-  const model::GemmRanking ranking = rank_tilings(gemm, request, machine_for(arguments));
+  const model::Machine machine = machine_for(arguments);
+  const model::GemmRanking ranking = rank_tilings(gemm, request, machine);
   if (arguments.format == "json") return report::gemm_model_json(ranking);
-  return report::gemm_model_text(ranking, arguments.all_rows ? ranking.tilings.size() : usual_rows,
-                                 style);
+  const std::size_t rows = arguments.all_rows ? ranking.tilings.size() : usual_rows;
+  return devices::with_memory_named(report::gemm_model_text(ranking, rows, style),
+                                    machine.hardware().memory_name());
 }
 
 CLI::App& add_model_kind(CLI::App& parent, const char* name, const char* help,

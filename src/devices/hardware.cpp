@@ -240,10 +240,10 @@ std::string_view to_string(PeakSource source) {
   return "derived";
 }
 
-bool Hardware::has_hbm() const {
+std::string_view Hardware::memory_name() const {
   static const support::Pattern graphics_or_mobile(
       R"(^(sm_(7[25]|8[679]|1[12]\d)|gfx1(01[02]|03|1|20).*)$)");
-  return !graphics_or_mobile.found_in(arch);
+  return graphics_or_mobile.found_in(arch) ? "DRAM" : "HBM";
 }
 
 std::optional<double> Hardware::fact(std::string_view key) const {

@@ -52,7 +52,7 @@ struct Hardware {
   std::vector<Diagnostic> warnings;
 
   [[nodiscard]] const Vendor& traits() const { return vendor_of(vendor); }
-  [[nodiscard]] bool has_hbm() const;  // true if it is unknown
+  [[nodiscard]] std::string_view memory_name() const;  // "DRAM", or "HBM" if it is or may be
   [[nodiscard]] std::optional<double> fact(std::string_view key) const;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace memroof::monitor {
@@ -18,6 +19,7 @@ struct Gpu {
   Source source = Source::none;
   std::optional<double> hbm_peak_bytes_per_s;
   std::optional<double> pcie_peak_bytes_per_s;  // in one direction
+  std::string_view memory = "HBM";              // or "DRAM"
 };
 
 struct PcieTraffic {

@@ -93,6 +93,14 @@ TEST(RecordedFootprints, NameTheLinesAndTheBufferAtFault) {
           "loads at solver.cu:40 use 25% of each sector of the 537 MB array from solver.cu:68"));
 }
 
+// The first call waits for pages to migrate, and takes three times as long as the other 99.
+TEST(RecordedFootprints, TheGainAtTheRoofIsThatOfTheCallsWithNeeds) {
+  const json report = report_on("solver");
+  const json& efficiency = kernel_named(report, "add_source")["efficiency"];
+  EXPECT_NEAR(efficiency["speedup_from_saturation"],
+              90 / efficiency["effective_pct_of_peak"].get<double>(), 0.03);
+}
+
 TEST(RecordedFootprints, AStencilIsNotFusedWithItsNeighbours) {
   EXPECT_THAT(findings_by_part(report_on("solver"), "fusion"), testing::IsEmpty());
 }

@@ -184,6 +184,11 @@ class Verdicts(Files):
         for file, peak in (("gb10-peak.sqlite", 273e9), ("no-peak-for-t4.json", 320e9)):
             self.assertEqual(self.report(file)["devices"][0]["hbm_peak_bytes_per_s"], peak)
             self.assertNotIn("HBM", self.text(file))
+            compared = self.run_memroof("diff", FILES / file, FILES / file).stdout
+            self.assertIn("DRAM traffic", compared)
+            self.assertNotIn("HBM traffic", compared)
+        model = self.run_memroof("model", "stencil", "--size", "512", "--device", "t4").stdout
+        self.assertIn("Read from DRAM", model)
 
     def test_a_row_of_units_is_no_run(self):
         done = self.run_memroof("sim", FILES / "sim-units-row.csv")

@@ -53,6 +53,10 @@ class WholeJob(GateCase):
         self.assertAlmostEqual(self.report["job"]["bytes"]["change_pct"], 50, delta=3)
         self.assertEqual(self.report["job"]["cause"], "transfers")
 
+    def test_idle_time_that_hides_part_of_a_gain_is_named(self):
+        self.statuses(loop([("extra", 1000, 2000), *STEP], idle_us=200), loop(idle_us=500))
+        self.assertIn("which counts as a change of rate", " ".join(self.report["job"]["notes"]))
+
     def test_idle_time_counts_unless_it_is_ignored(self):
         runs = loop(idle_us=200), loop(idle_us=2000)
         self.assertEqual(self.statuses(*runs), ["failed", "passed"])

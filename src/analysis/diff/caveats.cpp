@@ -33,7 +33,8 @@ void add_kernel_caveats(const Pair& pair, Row& row) {
   }
   if (before.bound != Bound::hbm && after.bound != Bound::hbm && row.cause &&
       row.cause != Cause::rate) {
-    row.notes.emplace_back("HBM limits it in neither run, so its bytes may not be the cause.");
+    row.notes.emplace_back(
+        "The memory limits it in neither run, so its bytes may not be the cause.");
   }
 }
 
@@ -71,8 +72,7 @@ void warn_of_devices(Comparison& comparison) {
   const auto model = [](const DeviceResult& device) {
     const std::string& name = device.name.empty() ? device.arch : device.name;
     if (name.empty() || !device.hbm_peak_bytes_per_s) return name;
-    return fmt::format("{} (HBM peak {})", name,
-                       support::format_rate(*device.hbm_peak_bytes_per_s));
+    return fmt::format("{} (peak {})", name, support::format_rate(*device.hbm_peak_bytes_per_s));
   };
   // Tools spell one GPU's name in several ways.
   const auto identity = [](const DeviceResult& device) {

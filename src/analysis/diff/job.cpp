@@ -156,11 +156,17 @@ Row job_row(Kind kind, const Job& before, const Job& after, std::optional<Estima
        {std::tuple(Cause::idle, "Idle time", idle_ns(before), idle_ns(after)),
         std::tuple(Cause::transfers, "Time in transfers", before.transfers_ns,
                    after.transfers_ns)}) {
-    if (2 * (to_ns - from_ns) / *row.effect_ns <= 1) continue;
+    const double share = (to_ns - from_ns) / *row.effect_ns;
+    const std::string change =
+        fmt::format("{} went from {} to {}", what, format_time(from_ns), format_time(to_ns));
+    if (share <= 0.5) {
+      if (row.split && std::abs(share) > 0.2)
+        row.notes.push_back(change + ", which counts as a change of rate.");
+      continue;
+    }
     row.cause = cause;
     row.split = Unknown("most of the change is not in kernels");
-    row.notes.push_back(
-        fmt::format("{} went from {} to {}.", what, format_time(from_ns), format_time(to_ns)));
+    row.notes.push_back(change + ".");
     break;
   }
   return row;

@@ -37,7 +37,7 @@ class RowMaker {
     }
     if (row_.bytes.verdict && one_is_an_upper_bound(Level::hbm)) {
       row_.notes.push_back(
-          fmt::format("The HBM bytes {} are only an upper bound.",
+          fmt::format("The bytes {} are only an upper bound.",
                       before_.traffic[Level::hbm]->upper_bound ? "before" : "after"));
     }
     add_rate();

@@ -60,6 +60,20 @@ void take_bound(const std::vector<const KernelResult*>& sizes, KernelResult& ker
                 ->bound;
 }
 
+// It stands beside the needed bytes, so it is about the sizes that have them, if any does.
+Known<double> saturation_of_sizes(const KernelResult& kernel) {
+  Known<double> time_ns = 0.0;
+  Known<double> at_roof_ns = 0.0;
+  for (const KernelResult& size : kernel.sizes) {
+    if (kernel.efficiency.calls > 0 && size.efficiency.calls == 0) continue;
+    if (!size.efficiency.speedup_from_saturation && size.time_ns < 0.05 * kernel.time_ns) continue;
+    time_ns = time_ns + size.time_ns;
+    at_roof_ns = at_roof_ns + size.time_ns / size.efficiency.speedup_from_saturation;
+  }
+  return at_roof_ns == 0.0 ? Known<double>(Unknown("its calls take too little time to tell"))
+                           : time_ns / at_roof_ns;
+}
+
 }  // namespace
 
 KernelResult with_findings(KernelResult kernel, const measure::Evidence& evidence,
@@ -105,6 +119,8 @@ void sum_up_sizes(KernelResult& kernel) {
     if (only_set_up || !size.set_up) sizes.push_back(&size);
   }
   take_bound(sizes, kernel);
+  if (kernel.sizes.size() > 1)
+    kernel.efficiency.speedup_from_saturation = saturation_of_sizes(kernel);
   kernel.deferred_saving_ns.reset();
   kernel.findings.clear();
   if (only_set_up) {

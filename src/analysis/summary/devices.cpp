@@ -19,7 +19,7 @@ void describe_hardware(const DeviceMeter& meter, DeviceResult& device) {
   const devices::Hardware& hardware = meter.hardware();
   device.name = hardware.name;
   device.arch = hardware.arch;
-  device.memory = hardware.has_hbm() ? "HBM" : "DRAM";
+  device.memory = hardware.memory_name();
   if (hardware.hbm_peak) {
     device.hbm_peak_bytes_per_s = hardware.hbm_peak->value;
     device.peak_source = to_string(hardware.hbm_peak->source);

@@ -180,7 +180,7 @@ LaplacianResult run_laplacian(Rig& rig, const LaplacianRequest& request) {
 
   const std::size_t buffer_bytes = ceilings::default_buffer_bytes(rig);
   if (result.fits_in_cache) {
-    result.why_no_copy = "the grid may stay in cache, so HBM may not limit it";
+    result.why_no_copy = "the grid may stay in cache, so the memory may not limit it";
   } else if (!ceilings::outgrows_caches(rig.info(), buffer_bytes)) {
     result.why_no_copy = "too little device memory is free to measure it";
   } else {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "devices/hardware.hpp"
+#include "devices/memory_name.hpp"
 #include "devices/properties.hpp"
 #include "monitor/nvml/api.hpp"
 #include "monitor/processes.hpp"
@@ -102,6 +103,7 @@ Gpu describe_gpu(Device device) {
                            {devices::property::memory_clock_hz, *clock_mhz * 1e6}};
   }
   if (const auto peak = devices::resolve(reported).hbm_peak) gpu.hbm_peak_bytes_per_s = peak->value;
+  gpu.memory = devices::memory_of_board(gpu.name);
   return gpu;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "devices/memory_name.hpp"
 #include "report/bench/bench_report.hpp"
 #include "report/bench/cells.hpp"
 #include "report/numbers.hpp"
@@ -187,7 +188,7 @@ std::string ceilings_text(const devices::Ceilings& ceilings, const Style& style)
         part::working_sets, part::latency_curves, part::transfer_rates, part::not_measured}) {
     text += section(ceilings, style);
   }
-  return text;
+  return devices::with_memory_named(text, devices::memory_of_board(ceilings.device_name));
 }
 
 }  // namespace memroof::report

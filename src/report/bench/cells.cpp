@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "devices/memory_name.hpp"
 #include "report/numbers.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -15,7 +16,10 @@ std::string title(const Style& style, std::string_view device, std::string_view 
   std::string line = style.paint(support::printable(device), Tone::strong);
   if (backend == "cuda") line += " through CUDA";
   if (backend == "opencl") line += " through OpenCL";
-  if (hbm_peak_bytes_per_s) line += ", HBM peak " + support::format_rate(*hbm_peak_bytes_per_s);
+  if (hbm_peak_bytes_per_s) {
+    line += fmt::format(", {} peak {}", devices::memory_of_board(std::string(device)),
+                        support::format_rate(*hbm_peak_bytes_per_s));
+  }
   return line + "\n";
 }
 

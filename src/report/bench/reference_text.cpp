@@ -48,7 +48,7 @@ std::string laplacian_text(const bench::LaplacianResult& result, const Style& st
           ? fmt::format("A copy ran at {}. ", support::format_rate(result.copy_bytes_per_s->value))
           : fmt::format("No copy ceiling: {}. ", result.why_no_copy);
   notes += result.why_uncounted.empty()
-               ? "Fetch efficiency is the bytes that must be read over those counted at HBM."
+               ? "Fetch efficiency is the bytes that must be read over those that really were."
                : fmt::format("No fetch efficiency: {}.", support::printable(result.why_uncounted));
   return cell::title(style, result.device.name, result.device.backend,
                      result.device.hbm_peak_bytes_per_s) +

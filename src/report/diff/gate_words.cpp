@@ -18,11 +18,11 @@ const Change& gated_change(const Gate& gate, const Row& row) {
 }
 
 // "time a call +20% (100 us to 120 us; noise 1.0%)"
-std::string growth_of(const Gate& gate, const Row& row) {
+std::string growth_of(const Comparison& comparison, const Gate& gate, const Row& row) {
   const bool time = gate.figure == Gated::time;
   const Change& change = gated_change(gate, row);
   const auto amount = time ? support::format_time : support::format_bytes;
-  std::string text = time ? "time" : "HBM bytes";
+  std::string text = time ? "time" : memory_of(comparison) + " bytes";
   if (row.per_call) text += " a call";
   if (const auto pct = change.change_pct()) text += " " + signed_pct(*pct);
   text += fmt::format(" ({} to {}; noise {}", amount(*change.before), amount(*change.after),
@@ -79,7 +79,8 @@ std::vector<Statement> gate_details(const Comparison& comparison, const Names& n
   const auto add = [&](const std::vector<Remark>& remarks, std::string_view ending) {
     for (const auto& remark : remarks) {
       const Row& row = comparison.row(remark);
-      const std::string growth = gated_change(gate, row).verdict ? growth_of(gate, row) : "";
+      const std::string growth =
+          gated_change(gate, row).verdict ? growth_of(comparison, gate, row) : "";
       if (growth.empty() && gate.status == GateStatus::no_data) continue;  // the outcome says why
       details.push_back(
           {subject_of(comparison, names, row),

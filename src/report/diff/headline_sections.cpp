@@ -33,7 +33,7 @@ std::string input_phrase(const Input& input) {
 
 void add_totals(const Draft& draft, Section& section) {
   const Row& total = draft.comparison.total;
-  const auto add = [&](const char* label, const Change& change, auto spell, Cell noise,
+  const auto add = [&](const std::string& label, const Change& change, auto spell, Cell noise,
                        Verdict better = Verdict::lower) {
     if (!change.before && !change.after) return;
     section.rows.push_back({{label},
@@ -58,12 +58,13 @@ void add_totals(const Draft& draft, Section& section) {
   if (by_step || !only_kernels) add_time("GPU busy", comparison.busy);
   if (!by_step) add_time("kernel time", total);
   const Row& lead = leading_row(comparison);
-  add("HBM traffic", lead.bytes, bytes_cell, noise_cell(lead.bytes));
+  const std::string memory = memory_of(comparison);
+  add(memory + " traffic", lead.bytes, bytes_cell, noise_cell(lead.bytes));
   if (!lead.bytes.verdict) {
-    add("HBM reads", lead.read_bytes, bytes_cell, noise_cell(lead.read_bytes));
-    add("HBM writes", lead.write_bytes, bytes_cell, noise_cell(lead.write_bytes));
+    add(memory + " reads", lead.read_bytes, bytes_cell, noise_cell(lead.read_bytes));
+    add(memory + " writes", lead.write_bytes, bytes_cell, noise_cell(lead.write_bytes));
   }
-  add("HBM bandwidth", lead.bytes_per_s, rate, noise_cell(lead.bytes_per_s), Verdict::higher);
+  add(memory + " bandwidth", lead.bytes_per_s, rate, noise_cell(lead.bytes_per_s), Verdict::higher);
   const auto plain = [&](const char* label, auto before, auto after, auto spell) {
     if (before || after) section.rows.push_back({{label}, {spell(before)}, {spell(after)}});
   };
@@ -131,7 +132,8 @@ void add_headline(Draft& draft) {
                     time_cell(total.before.time_ns)));
   }
   if (!total.bytes.verdict && total.after.calls > 0) {
-    draft.footnote(fmt::format("HBM traffic is not compared: {}.", total.bytes.verdict.why()));
+    draft.footnote(fmt::format("{} traffic is not compared: {}.", memory_of(draft.comparison),
+                               total.bytes.verdict.why()));
   }
 }
 

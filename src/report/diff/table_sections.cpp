@@ -145,7 +145,7 @@ void add_code(Draft& draft) {
                      {"before"},
                      {.title = "after", .gap = 1},
                      {.title = "change", .gap = 1},
-                     {of_buffers ? "before" : "HBM before"},
+                     {of_buffers ? "before" : memory_of(draft.comparison) + " before"},
                      {.title = "after", .gap = 1},
                      {.title = "change", .gap = 1}};
   const Rows all = comparison.groups;
@@ -185,7 +185,7 @@ void add_kernels(Draft& draft) {
                     text::counted(static_cast<std::uint64_t>(loose), "kernel")));
   }
   if (std::ranges::any_of(rows, [](const Row& row) { return row.bytes.verdict.has_value(); })) {
-    draft.start("HBM traffic", basis);
+    draft.start(memory_of(draft.comparison) + " traffic", basis);
     add_traffic(draft, rows, "kernel");
   }
   draft.start("Why");
@@ -228,7 +228,7 @@ void add_steps(Draft& draft) {
   const Rows rows = all.first(draft.shown(all.size(), usual_others, "steps"));
   add_times(draft, rows, "step", "count");
   add_explanations(draft, rows);
-  draft.start("HBM traffic of steps", "one step");
+  draft.start(memory_of(draft.comparison) + " traffic of steps", "one step");
   add_traffic(draft, rows, "step");
 }
 

@@ -112,6 +112,15 @@ const Row& leading_row(const Comparison& comparison) {
   return only_kernels ? comparison.total : comparison.busy;
 }
 
+std::string memory_of(const Comparison& comparison) {
+  for (const auto* input : {&comparison.before, &comparison.after}) {
+    for (const auto& device : input->devices) {
+      if (device.memory != "HBM") return std::string(device.memory);
+    }
+  }
+  return "HBM";
+}
+
 std::string summary_of(const Comparison& comparison) {
   const Row& row = leading_row(comparison);
   std::string text = comparison.before.shortfalls.empty() && comparison.after.shortfalls.empty()
@@ -125,7 +134,8 @@ std::string summary_of(const Comparison& comparison) {
   }
   if (row.time_ns.verdict) return text + ": " + time_answer(row);
   text += fmt::format(": unknown ({})", row.time_ns.verdict.why());
-  if (const auto pct = row.bytes.change_pct()) text += "; HBM bytes " + signed_pct(*pct);
+  if (const auto pct = row.bytes.change_pct())
+    text += "; " + memory_of(comparison) + " bytes " + signed_pct(*pct);
   return text;
 }
 
@@ -171,8 +181,8 @@ std::string explanation_of(const Row& row) {
                                 signed_pct(*change.change_pct())));
   };
   if (row.bytes.verdict != Verdict::same) {
-    mention("HBM reads", row.read_bytes);
-    mention("HBM writes", row.write_bytes);
+    mention("memory reads", row.read_bytes);
+    mention("memory writes", row.write_bytes);
   }
   if (row.changed()) {
     mention("L2 bytes", row.l2_bytes);

@@ -43,6 +43,7 @@ struct Statement {
 
 std::string signed_pct(double pct);                    // "+4.2%", "-31%"
 const Row& leading_row(const Comparison& comparison);  // that the summary is about
+std::string memory_of(const Comparison& comparison);   // "HBM" or "DRAM"
 std::string summary_of(const Comparison& comparison);
 std::string verdict_of(const Row& row);  // "faster: fewer bytes"
 

@@ -25,7 +25,7 @@ std::string ranks_section(const Page& page) {
                spread->excess_pct ? fmt::format("{:.0f}%", *spread->excess_pct) : "-"});
   };
   add("time on the device", imbalance->busy_ns, time_cell);
-  add("HBM bytes", imbalance->hbm_bytes, bytes_cell);
+  add("bytes moved", imbalance->hbm_bytes, bytes_cell);
   add("launches", imbalance->launches,
       [](double count) { return support::format_count(std::llround(count)); });
   Footnotes notes;

@@ -72,7 +72,9 @@ std::vector<std::string> process_lines(const monitor::Reading& reading, const Pe
   const std::string more =
       processes.size() > most ? fmt::format(" (and {} more)", processes.size() - most) : "";
   std::vector<std::string> lines{pen.style.paint(
-      cells("share (est.)", "HBM (est.)", "holds", "pid") + "process" + more, Tone::faint)};
+      cells("share (est.)", fmt::format("{} (est.)", reading.gpu.memory), "holds", "pid") +
+          "process" + more,
+      Tone::faint)};
   for (const auto& process : std::span(processes).first(std::min(most, processes.size()))) {
     const auto& pct = process.estimated_share_pct;
     const std::string line =
@@ -98,10 +100,10 @@ std::size_t row_history_columns(const Pen& pen) {
 
 std::array<Meter, 3> meters_of(const monitor::Reading& reading) {
   const auto& [gpu, traffic, processes] = reading;
-  std::array<Meter, 3> meters{
-      {{"HBM", traffic.hbm_pct_of_peak, traffic.hbm_bytes_per_s, gpu.hbm_peak_bytes_per_s},
-       {"PCIe in"},
-       {"PCIe out"}}};
+  std::array<Meter, 3> meters{{{std::string(gpu.memory), traffic.hbm_pct_of_peak,
+                                traffic.hbm_bytes_per_s, gpu.hbm_peak_bytes_per_s},
+                               {"PCIe in"},
+                               {"PCIe out"}}};
   if (gpu.source == monitor::Source::sysfs) meters[0] = {"Mem busy", traffic.memory_busy_pct};
   if (!traffic.pcie) return meters;
   meters[1].bytes_per_s = traffic.pcie->in_bytes_per_s;
