@@ -36,7 +36,7 @@ std::optional<fs::path> found_in(const fs::path& folder, const std::string& reco
   for (std::size_t at = 0; at != std::string::npos; at = recorded.find('/', at + 1)) {
     std::error_code fault;
     const fs::path named = folder / fs::path(recorded.substr(at)).relative_path();
-    const fs::path file = fs::canonical(named, fault);
+    fs::path file = fs::canonical(named, fault);
     const bool inside = !fault && std::ranges::mismatch(folder, file).in1 == folder.end();
     if (inside && fs::is_regular_file(file, fault) &&
         (may_have_moved || at == 0 || named.string().ends_with('/' + recorded))) {

@@ -172,7 +172,8 @@ class TimelinePainter {
     const y = (value: number): number => top + height * (1 - value / (1.06 * most));
 
     const step = roundStep(most / (height / 30));
-    for (let value = 0; value <= 1.06 * most; value += step) {
+    const isEmpty = !peak && rates.every((values) => values.every(Number.isNaN));
+    for (let value = 0; value <= (isEmpty ? 0 : 1.06 * most); value += step) {
       this.stroke(`M${gutter} ${y(value)}h${this.columns}`, value === 0 ? 'grey' : 'track');
       this.beside(plain(value / 1e9), y(value));
     }
