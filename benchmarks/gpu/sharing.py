@@ -9,6 +9,13 @@ from rig import Json, Rig, kernel_named, run, warning_ids
 GIB = 1 << 30
 
 
+def report_with_arguments(rig: Rig, *profiles: object) -> Json:
+    """The processes differ only in their arguments."""
+    analyze = [rig.memroof, "analyze", "--keep-arguments", "--format", "json"]
+    report: Json = json.loads(run([*analyze, *profiles]).out)
+    return report
+
+
 def expect_split(rig: Rig, label: str, report: Json) -> None:
     """One process reads 1 GiB a launch, and the other reads nothing."""
     reads = {
@@ -25,14 +32,15 @@ def expect_split(rig: Rig, label: str, report: Json) -> None:
 
 def two_processes(rig: Rig) -> None:
     both = ["sh", "-c", '"$0" steady 1 & "$0" compute 1; wait', rig.program("scenarios")]
-    expect_split(rig, "two processes", rig.record("two-processes", both))
+    run(rig.recorder("two-processes", both, "--keep-arguments"))
+    expect_split(rig, "two processes", report_with_arguments(rig, rig.profile("two-processes")))
 
 
 def ranks(rig: Rig) -> None:
     """Rank 0 ends first, and sampling must outlast it."""
     launchers = [
         subprocess.Popen(
-            rig.recorder("rank-%r", [rig.program("scenarios"), *work]),
+            rig.recorder("rank-%r", [rig.program("scenarios"), *work], "--keep-arguments"),
             env=os.environ | {"RANK": str(rank), "WORLD_SIZE": "2"},
             stdout=subprocess.DEVNULL,
         )
@@ -40,7 +48,7 @@ def ranks(rig: Rig) -> None:
     ]
     rig.expect("both ranks end", [launcher.wait(30) for launcher in launchers] == [0, 0])
     profiles = [rig.profile(f"rank-{rank}") for rank in range(2)]
-    report = json.loads(run([rig.memroof, "analyze", "--format", "json", *profiles]).out)
+    report = report_with_arguments(rig, *profiles)
     expect_split(rig, "two ranks", report)
     truth = kernel_named(report, "read_sized")["calls"] * GIB
     rig.expect_near("their GPU, counted once", report["devices"][0]["hbm"]["read_bytes"], truth, 1)
