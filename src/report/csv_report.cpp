@@ -156,6 +156,16 @@ std::vector<std::string> csv_tables() {
   return names;
 }
 
+bool starts_a_csv_table(std::string_view head) {
+  constexpr std::size_t telling_titles = 5;
+  return std::ranges::any_of(all_csv_tables(), [&](const CsvTable& table) {
+    std::string titles;
+    for (std::size_t at = 0; at < telling_titles; ++at)
+      titles += table.layout.columns.at(at).title + ',';
+    return head.starts_with(titles);
+  });
+}
+
 void write_csv(std::ostream& out, const analysis::Result& result, std::string_view table) {
   const auto chosen = std::ranges::find(all_csv_tables(), table, &CsvTable::name);
   if (chosen == all_csv_tables().end()) throw std::invalid_argument("no such CSV table");

@@ -13,5 +13,7 @@ namespace memroof::report {
 // spreadsheet and on a terminal.
 void write_csv(std::ostream& out, const analysis::Result& result, std::string_view table);
 std::vector<std::string> csv_tables();
+// Whether a file that begins so has the first titles of one of those.
+bool starts_a_csv_table(std::string_view head);
 
 }  // namespace memroof::report

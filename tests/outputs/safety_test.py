@@ -23,7 +23,9 @@ class Safety(MemroofCase):
         report = self.folder / "report"
         report.touch(0o640)
         commands = [("analyze", PROFILE, "--format", each) for each in ("text", "json", "html")]
-        commands += [("analyze", PROFILE, "--format", "csv", "--table", each) for each in TABLES]
+        for each in (*TABLES, "sites", "groups"):
+            commands.append(("analyze", PROFILE, "--format", "csv", "--table", each))
+        commands.append(("analyze", PROFILE, "--device", "rtx4090"))  # Its memory is not HBM.
         for each in ("text", "json", "markdown", "html"):
             commands.append(("diff", PROFILE, PROFILE, "--format", each))
         for each in ("text", "json", "html"):

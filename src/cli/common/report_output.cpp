@@ -11,6 +11,7 @@
 #include <iostream>
 
 #include "cli/common/inputs.hpp"
+#include "report/csv_report.hpp"
 #include "report/html/page.hpp"
 #include "support/error.hpp"
 #include "support/pattern.hpp"
@@ -49,19 +50,18 @@ Format chosen_format(const OutputArguments& arguments) {
 
 // By how each kind of report begins. An empty file, as from mktemp, has nothing to lose.
 bool holds_no_users_data(const std::filesystem::path& file) {
-  static const support::Pattern report(
-      R"re(^(Incomplete run: |HBM bandwidth: |(### )?(Incomplete run\. )?)re"
+  static const support::Pattern beginning(
+      R"re(^(Incomplete run: |(HBM|DRAM) bandwidth: |(### )?(Incomplete run\. )?)re"
       R"re((Kernel time|GPU time( of a step)?|Step|Span)(, scaled)?: (no change |unknown |[0-9.]+x ))re"
-      R"re(|.* through (CUDA|OpenCL), HBM peak)re"
+      R"re(|.* through (CUDA|OpenCL), (HBM|DRAM) peak)re"
       R"re(|.*  .*\n  (Bandwidth|Most bandwidth)   )re"
       R"re(|\{\n  "schema": 1,\n  "(verdict|runs|kind|bytes_per_s)": |\{\s*"format": ?"memroof-)re"
-      R"re(|<!doctype html>(?s:.*)<title>memroof</title>)re"
-      R"re(|name,(id,device,calls|kernel,device|kind,device,process),|id,kernel,name,saving_ns,)re"
-      R"re(|id,name,arch,hbm_peak|id,pid,host,rank,command,|kind,direction,host_memory,))re");
+      R"re(|<!doctype html>(?s:.*)<title>memroof</title>))re");
   std::error_code absent;
   if (!std::filesystem::is_regular_file(file, absent)) return true;  // PendingFile judges these
   const std::string head = support::head_of(file);
-  return head.empty() ? std::filesystem::is_empty(file, absent) : report.found_in(head);
+  return head.empty() ? std::filesystem::is_empty(file, absent)
+                      : beginning.found_in(head) || report::starts_a_csv_table(head);
 }
 
 void write_all(std::ostream& out, std::string_view destination, const Writer& write) {
