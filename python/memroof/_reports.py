@@ -5,14 +5,14 @@ from __future__ import annotations
 import html
 import json
 import os
-from typing import Any, Dict, Sequence, Union
+from typing import Any, Sequence, Union
 
 from ._program import arguments_for, output_of
 
 PathLike = Union[str, "os.PathLike[str]"]
 
 
-class Report(Dict[str, Any]):
+class Report(dict[str, Any]):
     """The JSON's data. It prints as the text report, and a notebook draws it as the HTML page."""
 
     def __init__(self, command: str, inputs: Sequence[PathLike], options: dict[str, Any]) -> None:

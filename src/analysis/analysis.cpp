@@ -110,9 +110,8 @@ const sites::SiteIndex& Analysis::sites() const {
   if (made(sites_, profile_).empty() && groups_sites) {
     throw support::UserError(
         "--by needs to know which code issued the work, and this input does not say. Record it "
-        "with "
-        "'memroof record', or give a trace of torch.profiler(with_stack=True, record_shapes=True) "
-        "beside it.");
+        "with 'memroof record', or give a trace of torch.profiler(with_stack=True, "
+        "record_shapes=True) beside it.");
   }
   return *sites_;
 }

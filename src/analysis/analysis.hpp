@@ -12,7 +12,6 @@
 
 #include <map>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "analysis/measure/crowding.hpp"

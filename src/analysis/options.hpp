@@ -26,6 +26,9 @@ struct Filter {
 
   [[nodiscard]] bool names_kernels() const { return !kernel.empty() || !dispatches.empty(); }
   [[nodiscard]] bool has_window() const { return from_ns || to_ns; }
+  [[nodiscard]] bool seeks_main_loop() const {
+    return !whole_run && !names_kernels() && !has_window();
+  }
   [[nodiscard]] bool active() const { return names_kernels() || has_window() || !range.empty(); }
 };
 

@@ -28,6 +28,13 @@ std::string_view name_of(Grouping by) {
   return names.at(static_cast<std::size_t>(by));
 }
 
+std::string_view name_of(BudgetPart part) {
+  constexpr std::array<const char*, budget_parts> names{"compute",       "memory",  "below_roof",
+                                                        "short_kernels", "unknown", "transfers",
+                                                        "communication", "idle"};
+  return names.at(static_cast<std::size_t>(part));
+}
+
 std::string_view name_of(StepKind kind) {
   constexpr std::array names{"graph", "range", "loop"};
   return names.at(static_cast<std::size_t>(kind));

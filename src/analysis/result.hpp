@@ -116,6 +116,7 @@ enum class BudgetPart : std::uint8_t {
   idle,
 };
 inline constexpr std::size_t budget_parts = 8;
+std::string_view name_of(BudgetPart part);
 
 inline constexpr const char* serialized_reason =
     "kernels ran one at a time while they were counted; a trace without counters gives it";

@@ -35,6 +35,10 @@ struct Traffic {
   std::optional<double> counted_in_ns;  // the time of the execution that counted the bytes
 };
 
+inline bool has_rate(const std::optional<Traffic>& traffic) {
+  return traffic && traffic->bytes_per_s;
+}
+
 std::string_view name_of(Method method);
 std::string_view label_of(Level level, std::string_view vendor);  // "HBM"; "LDS" or "shared memory"
 

@@ -12,10 +12,8 @@ namespace {
 
 // Written afresh, so that the page meets only the current form of the document.
 std::string ceilings_document(const profile::Device& device, const analysis::Options& options) {
-  if (options.ceilings) return devices::ceilings_to_json(*options.ceilings);
-  if (device.ceilings.empty()) return {};
-  return devices::ceilings_to_json(
-      devices::ceilings_from_json(device.ceilings, "the ceilings stored in the input"));
+  const auto ceilings = analysis::measure::ceilings_for(device, options);
+  return ceilings ? devices::ceilings_to_json(*ceilings) : "";
 }
 
 }  // namespace

@@ -130,31 +130,27 @@ int end_like_the_program(record::Ending ending) {
   return ending.status;
 }
 
+// The first run's status stands, and its profile is safe before the second starts.
+void run_again(std::optional<profile::Profile>& profile, const record::Output& output,
+               const record::Options& options, int first_status) {
+  const bool is_saved = profile && !std::filesystem::exists(output.spool_folder());
+  if (!is_saved || first_status != 0 || profile->launches.empty()) {
+    support::tell("There is no second run, since the first failed or launched no kernel.");
+    return;
+  }
+  try {
+    support::tell("Now the second run, which measures footprints.");
+    profile = record::add_footprint_run(output.path(), options);
+  } catch (const std::exception& error) {
+    support::tell(fmt::format("No footprints were added: {}", error.what()));
+  }
+}
+
 // Signals stay held until the profile is safe. Then one may cut the report short.
 int finish_recording(const record::Recorder& recorder, const record::Output& output,
                      const RecordArguments& arguments, record::Ending ending) {
   auto profile = save_recording(recorder, output);
-  record::exit_on_signal(ending.status);
-  support::exit_if_memory_runs_out(ending.status);
-  report_on(std::move(profile), arguments);
-  return end_like_the_program(ending);
-}
-
-// The first run's status stands, and its profile is safe before the second starts.
-int finish_and_run_again(const record::Recorder& recorder, const record::Output& output,
-                         const RecordArguments& arguments, record::Ending ending) {
-  auto profile = save_recording(recorder, output);
-  const bool is_saved = profile && !std::filesystem::exists(output.spool_folder());
-  if (!is_saved || ending.status != 0 || profile->launches.empty()) {
-    support::tell("There is no second run, since the first failed or launched no kernel.");
-  } else {
-    try {
-      support::tell("Now the second run, which measures footprints.");
-      profile = record::add_footprint_run(output.path(), arguments.options);
-    } catch (const std::exception& error) {
-      support::tell(fmt::format("No footprints were added: {}", error.what()));
-    }
-  }
+  if (arguments.footprint) run_again(profile, output, arguments.options, ending.status);
   record::exit_on_signal(ending.status);
   support::exit_if_memory_runs_out(ending.status);
   report_on(std::move(profile), arguments);
@@ -269,8 +265,8 @@ int run_record(RecordArguments& arguments) {
     output.remove_spool_folder();  // the program has not run
     throw;
   }
-  if (arguments.footprint) return finish_and_run_again(*recorder, output, arguments, ending);
-  if (recorder->folder_is_complete()) reexec_for_import(output, arguments, ending);
+  if (!arguments.footprint && recorder->folder_is_complete())
+    reexec_for_import(output, arguments, ending);
   return finish_recording(*recorder, output, arguments, ending);
 }
 

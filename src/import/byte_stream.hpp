@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <streambuf>
-#include <string>
 #include <vector>
 
 #include "support/error.hpp"

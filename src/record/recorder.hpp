@@ -25,8 +25,7 @@ using FinishWindow = std::function<void(const Output&)>;
 
 inline constexpr const char* no_windows =
     "Recording only part of a run is not offered in exact or footprint mode, or on AMD GPUs. "
-    "Choose launches "
-    "with --mode exact, --skip and --count instead.";
+    "Choose launches with --mode exact, --skip and --count instead.";
 
 // One vendor's way to record. Both ways to run throw only before the program has started.
 class Recorder {
@@ -50,8 +49,8 @@ class Recorder {
   [[nodiscard]] virtual bool folder_is_complete() const = 0;
 };
 
-// Whether rocprofv3 is to be used: MEMROOF_AMD_ARCH is set, or the machine has no NVIDIA GPU and
-// does have an AMD one or rocprofv3.
+// Whether rocprofv3 is to be used: MEMROOF_AMD_ARCH is set, or rocprofv3 is there and no NVIDIA GPU
+// is.
 bool records_on_amd();
 
 // With the remedy; empty if footprints can be measured here.

@@ -10,7 +10,6 @@
 #include "report/perfetto/clock.hpp"
 #include "report/perfetto/lanes.hpp"
 #include "report/short_names.hpp"
-#include "report/transfer_words.hpp"
 #include "support/messages.hpp"
 
 namespace memroof::report::perfetto {
@@ -35,8 +34,8 @@ std::string device_title(const Profile& profile, Id id) {
 
 std::string transfer_title(const profile::Transfer& transfer) {
   if (transfer.kind == profile::TransferKind::fill || transfer.direction == Direction::unknown)
-    return std::string(word_for(transfer.kind));
-  return fmt::format("{} {}", word_for(transfer.kind), phrase_for(transfer.direction));
+    return std::string(word_of(transfer.kind));
+  return fmt::format("{} {}", word_of(transfer.kind), phrase_for(transfer.direction));
 }
 
 class TraceWriter {
@@ -168,7 +167,7 @@ class TraceWriter {
       std::string arguments =
           fmt::format(R"("bytes":{})", transfer.bytes ? std::to_string(*transfer.bytes) : "null");
       if (transfer.host_memory > profile::HostMemory::none)
-        arguments += fmt::format(R"(,"host_memory":"{}")", word_for(transfer.host_memory));
+        arguments += fmt::format(R"(,"host_memory":"{}")", word_of(transfer.host_memory));
       device_slice(transfer, at, "transfer", json_string(transfer_title(transfer)),
                    std::move(arguments));
     });

@@ -12,15 +12,6 @@ namespace {
 using profile::Id;
 using summary::Context;
 
-std::vector<Interval> step_periods(const loops::Loop& loop) {
-  std::vector<Interval> periods;
-  for (const loops::LoopStep& step : loop.steps) {
-    if (step.period_ns == 0) continue;
-    periods.push_back({step.time.start_ns, step.time.start_ns + step.period_ns});
-  }
-  return periods;
-}
-
 std::vector<std::string> typical_order(const profile::Profile& profile, const loops::Loop& loop) {
   std::vector<loops::LoopStep> steps = loop.steps;
   const auto typical = steps.begin() + std::ssize(steps) / 2;
@@ -37,8 +28,7 @@ std::vector<std::string> typical_order(const profile::Profile& profile, const lo
 std::optional<Traffic> sampled_step(const Context& context, const loops::Loop& loop) {
   const auto judged = summary::judge_times(context.meters.device(loop.device), loop.periods());
   if (!judged || !judged->traffic[Level::hbm] || !judged->traffic[Level::hbm]->bytes) return {};
-  const auto periods = std::ranges::count_if(loop.steps, &loops::LoopStep::period_ns);
-  return scaled(*judged->traffic[Level::hbm], 1 / static_cast<double>(periods));
+  return scaled(*judged->traffic[Level::hbm], 1 / loop.count_periods());
 }
 
 // Sorts a device's work outside its main loop into set-up and the rest.
@@ -66,7 +56,7 @@ void add_work_outside(const Context& context, const loops::Loop& loop, scope::Wo
   for (const Id row : work.launches) sort({row, 0});
   for (const Id row : work.transfers) sort({row, 1});
   if (rest.empty()) return;
-  const std::size_t calls = rest.launches.size() + rest.transfers.size();
+  const std::size_t calls = rest.size();
   std::erase_if(rest.launches, [&](Id row) {
     return is_collective(profile.kernels[profile.launches[row].kernel].name);
   });
@@ -102,7 +92,7 @@ std::optional<MainLoop> main_loop_of(const Context& context,
   for (const auto& device : devices) {
     const loops::Loop* loop = loop_on(device.id);
     if (loop == nullptr) continue;
-    Timing timing = timing_of(profile, work[device.id], context.work, step_periods(*loop));
+    Timing timing = timing_of(profile, work[device.id], context.work, loop->each_period());
     if (slowest == nullptr || timing.own_ns() > main.timing.own_ns()) {
       slowest = loop;
       main.timing = std::move(timing);

@@ -185,9 +185,7 @@ std::vector<Work> buffers_of(const Context& context, const scope::Selection& cho
   std::map<std::pair<Id, Id>, Work> buffers;
   scope::for_all_work(context.profile, [&](scope::WorkRef piece) {
     const Id footprint = context.footprints.of(piece);
-    if (footprint == profile::no_id ||
-        !(piece.transfer ? chosen.transfers : chosen.launches)[piece.row])
-      return;
+    if (footprint == profile::no_id || !chosen.holds(piece)) return;
     for (const BufferUse& use : context.footprints.uses(footprint)) {
       Work& work = buffers[{use.buffer, piece.in(context.profile).device}];
       auto& bytes = work.traffic[Level::hbm];

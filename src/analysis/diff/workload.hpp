@@ -5,7 +5,7 @@
 
 namespace memroof::analysis::diff {
 
-// The kernels and transfers of `chosen`, which is the subject's selected work or its focus.
+// The kernels and transfers of `chosen`, which is the context's selected work or its focus.
 Workload workload_of(const summary::Context& context, const scope::Selection& chosen,
                      const std::vector<KernelResult>& results);
 

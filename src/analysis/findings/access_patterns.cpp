@@ -67,9 +67,8 @@ std::optional<Finding> poor_coalescing(const RuleInput& input) {
       .id = "poor-coalescing"_id,
       .text = input.worded(
           "Accesses are poorly coalesced: the threads of a {wave} touch scattered addresses, so "
-          "most of "
-          "each line is moved for nothing. Make neighbouring threads use neighbouring addresses "
-          "(a structure of arrays, or a transpose through {lds})."),
+          "most of each line is moved for nothing. Make neighbouring threads use neighbouring "
+          "addresses (a structure of arrays, or a transpose through {lds})."),
       .evidence = fmt::format("{}{}{}", in_loads.evidence, both ? "; " : "", in_stores.evidence),
       .saving_ns = input.saving_without(wasted / bytes, level, bytes - wasted),
       .figures = input.figures({{"moved_bytes", bytes}, {"unused_bytes", wasted}})};

@@ -40,8 +40,7 @@ void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns)
   constexpr double least_share = 0.2;
   for (const KernelResult* size : result.ranking()) {
     const auto& hbm = size->traffic[Level::hbm];
-    if (size->footprint || size->bound != Bound::hbm ||
-        roofline::slack_of(*size) > 1 - roofline::saturated_nearness ||
+    if (size->footprint || size->bound != Bound::hbm || !roofline::is_saturated(*size) ||
         result.main_loop(size->device) == nullptr || !hbm || !hbm->read_bytes ||
         !hbm->write_bytes || size->time_ns < least_share * ranked_ns[size->device] ||
         std::ranges::any_of(

@@ -251,8 +251,7 @@ std::optional<Finding> limit(const RuleInput& input) {
   const KernelResult& kernel = input.kernel;
   if (!kernel.time_ns) return std::nullopt;
   if (!kernel.bound) return limit_unknown(input);
-  const bool saturated = kernel.bound <= Bound::compute &&
-                         roofline::slack_of(kernel) <= 1 - roofline::saturated_nearness;
+  const bool saturated = kernel.bound <= Bound::compute && roofline::is_saturated(kernel);
   if (saturated && kernel.bound == Bound::hbm) return std::nullopt;
   Finding finding = bound_finding(input, saturated);
   if (kernel.author == Author::user) return finding;

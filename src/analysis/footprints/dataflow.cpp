@@ -1,6 +1,7 @@
 #include "analysis/footprints/dataflow.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace memroof::analysis::footprints {
 

@@ -57,7 +57,7 @@ const Loop* main_loop_of(const profile::Profile& profile, std::span<const Id> la
 Focus focus_on(const profile::Profile& profile, const scope::Selection& selection,
                const std::vector<Loop>& loops, const Filter& filter) {
   Focus focus{selection, std::vector<std::optional<std::size_t>>(profile.devices.size())};
-  if (filter.whole_run || filter.names_kernels() || filter.has_window()) return focus;
+  if (!filter.seeks_main_loop()) return focus;
   std::map<Id, std::vector<const Loop*>> by_device;
   for (const Loop& loop : loops) by_device[loop.device].push_back(&loop);
   if (by_device.empty()) return focus;
@@ -66,8 +66,7 @@ Focus focus_on(const profile::Profile& profile, const scope::Selection& selectio
   for (const auto& [device, candidates] : by_device) {
     std::vector<Id> timed = work[device].launches;
     std::erase_if(timed, [&](Id row) {
-      const profile::Launch& launch = profile.launches[row];
-      return !selection.launches[row] || !scope::has_span(launch) || launch.replayed;
+      return !selection.launches[row] || !scope::ran_freely(profile.launches[row]);
     });
     const Loop* main = main_loop_of(profile, timed, candidates);
     if (main == nullptr) continue;

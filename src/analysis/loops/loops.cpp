@@ -133,12 +133,11 @@ std::vector<LoopStep> timed_steps(const IssueOrder& order, const std::vector<Par
                                   const scope::Selection& selection) {
   std::vector<LoopStep> steps;
   for (const Part part : parts) {
-    LoopStep step{part, {INT64_MAX, INT64_MIN}};
+    LoopStep step{part, empty_interval};
     bool usable = true;
     for (Position at = part.first; at < part.end && usable; ++at) {
       usable = selection.launches[order.rows()[at]] && !order[at].replayed;
-      step.time = {std::min(step.time.start_ns, order[at].start_ns),
-                   std::max(step.time.end_ns, order[at].end_ns)};
+      step.time.include(order[at].start_ns, order[at].end_ns);
     }
     if (!usable) continue;
     if (!steps.empty() && steps.back().launches.end == part.first) {
@@ -173,8 +172,7 @@ std::optional<Loop> loop_of(const Profile& profile, const IssueOrder& order,
   }
   loop.slowed_steps = set_slowed_steps_aside(profile, loop);
   set_pauses_aside(loop.steps);
-  const auto periods = std::ranges::count_if(loop.steps, &LoopStep::period_ns);
-  if (loop.steps.size() < fewest_steps || periods < 2) return std::nullopt;
+  if (loop.steps.size() < fewest_steps || loop.count_periods() < 2) return std::nullopt;
   loop.launches.reserve(loop.steps.back().launches.end - loop.steps.front().launches.first);
   for (LoopStep& step : loop.steps) {
     const auto first = static_cast<Position>(loop.launches.size());
@@ -189,13 +187,17 @@ std::optional<Loop> loop_of(const Profile& profile, const IssueOrder& order,
 
 }  // namespace
 
-std::vector<Interval> Loop::periods() const {
+double Loop::count_periods() const {
+  return static_cast<double>(std::ranges::count_if(steps, &LoopStep::period_ns));
+}
+
+std::vector<Interval> Loop::each_period() const {
   std::vector<Interval> times;
   for (const LoopStep& step : steps) {
     if (step.period_ns > 0)
       times.push_back({step.time.start_ns, step.time.start_ns + step.period_ns});
   }
-  return merged(std::move(times));
+  return times;
 }
 
 std::vector<Interval> Loop::stretches() const {

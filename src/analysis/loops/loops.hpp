@@ -30,9 +30,12 @@ struct Loop {
 
   // Loops of one or two kernels are also what initialising and autotuning look like.
   [[nodiscard]] std::size_t richness() const { return std::min<std::size_t>(kinds, 3); }
-  // The time of the steps that have a period, with neighbours joined.
-  [[nodiscard]] std::vector<Interval> periods() const;
-  // The time of all steps, likewise.
+  // Not every step has a period. These give their number, each one, and those with neighbours
+  // joined.
+  [[nodiscard]] double count_periods() const;
+  [[nodiscard]] std::vector<Interval> each_period() const;
+  [[nodiscard]] std::vector<Interval> periods() const { return merged(each_period()); }
+  // The time of all steps, with neighbours joined.
   [[nodiscard]] std::vector<Interval> stretches() const;
 };
 

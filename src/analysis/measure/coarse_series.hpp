@@ -3,7 +3,6 @@
 #include <array>
 #include <map>
 #include <string_view>
-#include <vector>
 
 #include "analysis/measure/measurement.hpp"
 #include "analysis/scope/work_set.hpp"

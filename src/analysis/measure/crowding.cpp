@@ -84,7 +84,7 @@ Company Crowding::company_of(std::span<const profile::Id> launches) const {
   double unshared_ns = 0;
   scope::for_each_prefetched(*profile_, launches, [&](profile::Id row) {
     const profile::Launch& launch = profile_->launches[row];
-    if (!scope::has_span(launch) || launch.replayed) return;
+    if (!scope::ran_freely(launch)) return;
     const auto own_ns = static_cast<double>(launch.duration_ns());
     const Shares shares = shares_.empty() ? Shares{} : shares_[row];
     time_ns += own_ns;

@@ -11,12 +11,6 @@
 namespace memroof::analysis::measure {
 namespace {
 
-std::optional<devices::Ceilings> ceilings_for(const profile::Device& device,
-                                              const Options& options) {
-  if (options.ceilings || device.ceilings.empty()) return options.ceilings;
-  return devices::ceilings_from_json(device.ceilings, "the ceilings stored in the input");
-}
-
 template <typename Estimator>
 std::optional<Sampled> best_covered(const std::vector<SampledSeries>& all, Estimator estimator) {
   std::optional<Sampled> best;
@@ -31,6 +25,12 @@ std::optional<Sampled> best_covered(const std::vector<SampledSeries>& all, Estim
 }
 
 }  // namespace
+
+std::optional<devices::Ceilings> ceilings_for(const profile::Device& device,
+                                              const Options& options) {
+  if (options.ceilings || device.ceilings.empty()) return options.ceilings;
+  return devices::ceilings_from_json(device.ceilings, "the ceilings stored in the input");
+}
 
 DeviceMeter::DeviceMeter(const profile::Profile& profile, profile::Id device, scope::WorkView work,
                          const Options& options, const metrics::Catalog& catalog,

@@ -21,6 +21,10 @@ struct Sampled {
   Estimates estimates;
 };
 
+// Those of the options, or else the device's own.
+std::optional<devices::Ceilings> ceilings_for(const profile::Device& device,
+                                              const Options& options);
+
 // Measures work on one device, from counters per launch or from samples.
 class DeviceMeter {
  public:

@@ -3,7 +3,6 @@
 // This folder gives the time and the traffic of any work, from counters or from samples.
 
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 

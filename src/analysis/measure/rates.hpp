@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "analysis/kernel_result.hpp"
 #include "analysis/measure/device_meter.hpp"

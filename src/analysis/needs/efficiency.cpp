@@ -15,6 +15,8 @@
 namespace memroof::analysis::needs {
 namespace {
 
+constexpr const char* no_needs = "the bytes that it needs are unknown: declare them with --needs";
+
 // The outermost cache that could keep data from one call to the next.
 std::optional<double> last_cache_bytes(const devices::Hardware& hardware) {
   return std::max(hardware.fact(devices::property::l2_bytes),
@@ -27,13 +29,10 @@ Known<double> efficiency_pct(std::optional<double> needed, std::optional<double>
   return gap ? Unknown("no bytes in this direction were both needed and counted") : gap.unknown();
 }
 
-// A call can find an L2's worth of its input there, and leave as much of its output.
 bool moved_less_than_needed(const Total& total, const Traffic& hbm,
                             const devices::Hardware& hardware) {
-  const double cached_bytes =
-      static_cast<double>(total.calls) * hardware.fact(devices::property::l2_bytes).value_or(0);
-  return hbm.bytes &&
-         *hbm.bytes + hbm.error_bytes.value_or(0) + cached_bytes < 0.99 * total.sum.bytes;
+  return hbm.bytes && *hbm.bytes + hbm.error_bytes.value_or(0) + total.cached_bytes(hardware) <
+                          0.99 * total.sum.bytes;
 }
 
 Known<model::TrafficGap> traffic_gap(const Total& total, const Traffic& hbm,
@@ -42,8 +41,7 @@ Known<model::TrafficGap> traffic_gap(const Total& total, const Traffic& hbm,
   if (!hbm.bytes) return Unknown("its HBM traffic is unknown");
   if (need.method == Method::measured && hbm.read_bytes && hbm.write_bytes) {
     // L2 keeps some of the input from the kernel before, and writes back what that one left there.
-    const double written_back =
-        static_cast<double>(total.calls) * hardware.fact(devices::property::l2_bytes).value_or(0);
+    const double written_back = total.cached_bytes(hardware);
     const double kept_bytes = std::min(*hbm.read_bytes, *need.read_bytes) +
                               std::min(*hbm.write_bytes, *need.write_bytes + written_back);
     if (kept_bytes > 0) return model::TrafficGap{kept_bytes, std::max(kept_bytes, *hbm.bytes)};
@@ -255,8 +253,7 @@ Efficiency site_efficiency(const Assignment& assignment, const measure::Meters& 
   }
   // One launch of an operator's call has the need of them all.
   if (total.calls == 0 || (total.calls < site.calls && total.sum.method != Method::modelled))
-    return {.needed_bytes =
-                Unknown("the bytes that it needs are unknown: declare them with --needs")};
+    return {.needed_bytes = Unknown(no_needs)};
   Efficiency efficiency = efficiency_of(total, site.time_ns, site.traffic[Level::hbm],
                                         meters.device(site.device).hardware());
   efficiency.speedup_from_saturation = Unknown("it is given for each kernel");
@@ -266,9 +263,7 @@ Efficiency site_efficiency(const Assignment& assignment, const measure::Meters& 
 Efficiency step_efficiency(const Assignment& assignment, const measure::Meters& meters,
                            const StepResult& step) {
   const Need* need = assignment.of_step(step);
-  if (need == nullptr || need->bytes == 0)
-    return {.needed_bytes =
-                Unknown("the bytes that it needs are unknown: declare them with --needs")};
+  if (need == nullptr || need->bytes == 0) return {.needed_bytes = Unknown(no_needs)};
   Total total;
   total.add(*need, step.count);
   Efficiency efficiency =

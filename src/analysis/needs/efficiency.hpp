@@ -6,6 +6,7 @@
 
 #include "analysis/measure/meters.hpp"
 #include "analysis/needs/assignment.hpp"
+#include "devices/properties.hpp"
 
 namespace memroof::analysis::needs {
 
@@ -17,6 +18,10 @@ struct Total {
   bool uniform = true;       // all calls have that one need
 
   void add(const Need& need, std::uint64_t times);
+  // Each call can find an L2's worth of its input there, and leave as much of its output.
+  [[nodiscard]] double cached_bytes(const devices::Hardware& hardware) const {
+    return static_cast<double>(calls) * hardware.fact(devices::property::l2_bytes).value_or(0);
+  }
 };
 
 // The needs of one kernel's selected launches.

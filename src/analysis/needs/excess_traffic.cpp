@@ -51,10 +51,7 @@ Cause cause_of(const Total& total, const KernelResult& kernel, const measure::De
   const bool measured = efficiency.method == Method::measured && kernel.footprint;
   const bool reads_too_much = efficiency.fetch_efficiency_pct.value_or(100) < poor_efficiency_pct;
   // Measured needs leave room for write-backs, which lower a write efficiency too.
-  const double spare_bytes =
-      measured ? static_cast<double>(total.calls) *
-                     meter.hardware().fact(devices::property::l2_bytes).value_or(0)
-               : 0;
+  const double spare_bytes = measured ? total.cached_bytes(meter.hardware()) : 0;
   const double write_need = total.sum.write_bytes.value_or(0);
   const bool writes = efficiency.write_efficiency_pct.value_or(100) *
                           (spare_bytes > 0 ? 1 + spare_bytes / write_need : 1) <

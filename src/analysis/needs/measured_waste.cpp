@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/units.hpp"
-
 namespace memroof::analysis::needs {
 namespace {
 
@@ -93,16 +91,16 @@ std::optional<Finding> scattered_lines(const KernelResult& kernel) {
   if (unused_bytes(line) <
       std::max(least_share * requested, least_bytes_a_call * static_cast<double>(footprint.calls)))
     return std::nullopt;
-  return Finding{.id = "poor-coalescing"_id,
-                 .text =
-                     "Neighbouring threads touch scattered addresses, so each request uses little "
-                     "of the sectors that it "
-                     "fetches. Have neighbouring threads use neighbouring addresses.",
-                 .evidence = share_used(footprint, line),
-                 .open_question = true,
-                 .figures = {{"calls", footprint.calls},
-                             {"asked_bytes", line.asked_bytes},
-                             {"sector_bytes", line.sector_bytes}}};
+  return Finding{
+      .id = "poor-coalescing"_id,
+      .text =
+          "Neighbouring threads touch scattered addresses, so each request uses little "
+          "of the sectors that it fetches. Have neighbouring threads use neighbouring addresses.",
+      .evidence = share_used(footprint, line),
+      .open_question = true,
+      .figures = {{"calls", footprint.calls},
+                  {"asked_bytes", line.asked_bytes},
+                  {"sector_bytes", line.sector_bytes}}};
 }
 
 }  // namespace memroof::analysis::needs

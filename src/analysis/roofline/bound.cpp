@@ -81,7 +81,7 @@ Known<double> saving_of(const KernelResult& kernel) {
   if (!kernel.bound) return kernel.bound.unknown();
   if (!kernel.time_ns) return kernel.time_ns;
   if (kernel.bound == Bound::migration) return Unknown("it is given in the page-migration finding");
-  if (kernel.author == Author::library && slack_of(kernel) > 1 - saturated_nearness) {
+  if (kernel.author == Author::library && !is_saturated(kernel)) {
     return Unknown(
         "a library's kernel cannot be tuned from outside, and the best rate for its problem is "
         "unknown");

@@ -31,6 +31,9 @@ KernelResult with_bound(MeasuredKernel measured, Roofline roofline, std::vector<
 
 // The share of its time that the kernel would lose by reaching its nearest roof.
 double slack_of(const KernelResult& kernel);
+inline bool is_saturated(const KernelResult& kernel) {
+  return slack_of(kernel) <= 1 - saturated_nearness;
+}
 
 // Puts the limiting roof first. That is the nearest, but a cache is busy beside any other limit,
 // and some modes do not see it: so it must lead HBM and the arithmetic clearly.

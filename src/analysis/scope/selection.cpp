@@ -116,11 +116,10 @@ Selection by_time(const Profile& profile, const Filter& filter) {
   work = work_where(profile, [&](WorkRef item) {
     const auto& row = item.in(profile);
     const auto& run = run_of(profile, row);
-    return row.timed() && run.has_timeline &&
-           static_cast<double>(
-               row.start_ns -
-               run.clock_origin_ns)<to&& static_cast<double>(row.end_ns - run.clock_origin_ns)>
-               from;
+    if (!row.timed() || !run.has_timeline) return false;
+    const auto start_ns = static_cast<double>(row.start_ns - run.clock_origin_ns);
+    const auto end_ns = static_cast<double>(row.end_ns - run.clock_origin_ns);
+    return start_ns < to && from < end_ns;
   });
   if (!work.empty()) return work;
   if (!last_start) {

@@ -16,8 +16,8 @@ struct Selection {
   std::vector<bool> transfers;
   // How many stretches between cudaProfilerStart and cudaProfilerStop it was narrowed to.
   std::size_t profiled_stretches = 0;
-  bool started_by_program =
-      false;  // it called cudaProfilerStart, whether or not that left work out
+  // It called cudaProfilerStart, whether or not that left work out.
+  bool started_by_program = false;
 
   [[nodiscard]] bool holds(WorkRef work) const {
     return (work.transfer ? transfers : launches)[work.row];
@@ -27,8 +27,7 @@ struct Selection {
 };
 
 // The work that passes the filter, within the stretches that the program asked to have profiled.
-// If that is none, the UserError names the condition that failed
-// and what the profile does hold.
+// If that is none, the UserError names the condition that failed and what the profile does hold.
 Selection select(const profile::Profile& profile, const IssuedWork& issued, const Filter& filter);
 
 }  // namespace memroof::analysis::scope

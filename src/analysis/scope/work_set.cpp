@@ -101,8 +101,7 @@ std::vector<profile::Id> free_running(const profile::Profile& profile,
   rows.reserve(launches.size());
   for (const profile::Id row : launches) {
     const profile::Launch& launch = profile.launches[row];
-    if (has_span(launch) && !launch.replayed && run_of(profile, launch).has_timeline)
-      rows.push_back(row);
+    if (ran_freely(launch) && run_of(profile, launch).has_timeline) rows.push_back(row);
   }
   const auto order = [&](profile::Id row) {
     return std::pair(profile.launches[row].start_ns, profile.launches[row].end_ns);

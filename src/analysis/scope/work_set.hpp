@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -24,7 +25,17 @@ struct WorkSet {
   std::vector<profile::Id> transfers;
 
   [[nodiscard]] bool empty() const { return launches.empty() && transfers.empty(); }
+  [[nodiscard]] std::size_t size() const { return launches.size() + transfers.size(); }
   operator WorkView() const { return {launches, transfers}; }
+
+  void add(WorkView more) {
+    launches.insert(launches.end(), more.launches.begin(), more.launches.end());
+    transfers.insert(transfers.end(), more.transfers.begin(), more.transfers.end());
+  }
+  void sort_by_row() {
+    std::ranges::sort(launches);
+    std::ranges::sort(transfers);
+  }
 };
 
 // One row of either table. There is one for each of millions of launches, so it is kept small.
@@ -80,6 +91,10 @@ std::vector<WorkSet> work_by_device(const profile::Profile& profile);
 
 inline bool has_span(const profile::Work& work) {
   return work.timed() && work.end_ns >= work.start_ns;
+}
+
+inline bool ran_freely(const profile::Launch& launch) {
+  return has_span(launch) && !launch.replayed;
 }
 
 // The launches whose start and end are those of a run at full speed, in order of start.

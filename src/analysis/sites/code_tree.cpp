@@ -105,12 +105,8 @@ class TreeMaker {
     const auto [entry, is_new] = totals_.try_emplace(leaves);
     if (!is_new) return entry->second;
     scope::WorkSet work;
-    for (const std::size_t leaf : leaves) {
-      std::ranges::copy(leaves_[leaf].work.launches, std::back_inserter(work.launches));
-      std::ranges::copy(leaves_[leaf].work.transfers, std::back_inserter(work.transfers));
-    }
-    std::ranges::sort(work.launches);
-    std::ranges::sort(work.transfers);
+    for (const std::size_t leaf : leaves) work.add(leaves_[leaf].work);
+    work.sort_by_row();
     return entry->second = context_.analysis.totals(work);
   }
 

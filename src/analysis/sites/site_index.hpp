@@ -2,7 +2,6 @@
 
 // This folder says which of the user's code issued the work, and adds the work up by that.
 
-#include <span>
 #include <vector>
 
 #include "analysis/scope/work_set.hpp"

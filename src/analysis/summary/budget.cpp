@@ -88,10 +88,6 @@ class Bookkeeper {
   std::uint64_t last_correlation_ = 0;
 };
 
-double count_periods(const loops::Loop& loop) {
-  return static_cast<double>(std::ranges::count_if(loop.steps, &loops::LoopStep::period_ns));
-}
-
 }  // namespace
 
 LoopResult time_loop(const profile::Profile& profile, const loops::Loop& loop,
@@ -131,7 +127,7 @@ LoopResult time_loop(const profile::Profile& profile, const loops::Loop& loop,
       },
       [&](Id, BudgetPart part) { books.count(part, -1); });
 
-  const double periods = count_periods(loop);
+  const double periods = loop.count_periods();
   for (double& time_ns : result.budget_ns) time_ns /= periods;
   for (double* time_ns :
        {&result.period_ns, &result.overlap_ns, &result.short_gaps_ns, &result.long_gaps_ns})
@@ -190,7 +186,7 @@ void judge_host(const profile::Profile& profile, const loops::Loop& loop,
   const std::vector<Interval> periods = loop.periods();
   double wait_ns = 0;
   for (const Interval time : merged(std::move(times))) wait_ns += overlap_ns(periods, time);
-  result.host_wait_ns = wait_ns / count_periods(loop);
+  result.host_wait_ns = wait_ns / loop.count_periods();
   result.host_limited =
       result.short_gaps_ns + result.long_gaps_ns >= least_share_starved * result.period_ns &&
       *result.host_wait_ns < most_share_waiting * (result.period_ns - result[BudgetPart::idle]);

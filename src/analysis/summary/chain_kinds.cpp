@@ -82,9 +82,8 @@ class ChainKinds {
   double count_in(Id footprint, double kept_bytes, ChainLink& link) const {
     const scope::WorkSet& work = timed_.work[footprint];
     if (work.empty()) return 0;
-    const std::size_t count = work.launches.size() + work.transfers.size();
-    const auto calls = static_cast<double>(count);
-    link.calls += count;
+    const auto calls = static_cast<double>(work.size());
+    link.calls += work.size();
     link.time_ns = link.time_ns + context_.meters.time_ns(work);
     link.read_bytes += calls * context_.footprints.volume(footprint).read_bytes;
     link.write_bytes += calls * context_.footprints.volume(footprint).write_bytes;

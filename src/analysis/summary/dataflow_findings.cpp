@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/footprints/chains.hpp"
 #include "analysis/kernel_index.hpp"
@@ -42,9 +41,8 @@ class DataflowAdviser {
         device_(device),
         work_(profile_.footprints.size()) {
     scope::for_all_work(profile_, [&](scope::WorkRef piece) {
-      const auto& chosen =
-          piece.transfer ? context.focus.work.transfers : context.focus.work.launches;
-      if (chosen[piece.row] && piece.in(profile_).device == device && index_.of(piece) != no_id)
+      if (context.focus.work.holds(piece) && piece.in(profile_).device == device &&
+          index_.of(piece) != no_id)
         piece.add_to(work_[index_.typical(index_.of(piece))]);
     });
   }
@@ -88,8 +86,7 @@ class DataflowAdviser {
     for (const auto& [name, spared] : unread) {
       report(spared, "unread-writes"_id,
              "Data is written, and then overwritten or freed before anything reads it. Leave that "
-             "work out, "
-             "or allocate without filling.",
+             "work out, or allocate without filling.",
              findings);
     }
   }
@@ -187,9 +184,8 @@ class DataflowAdviser {
   // Returns how many calls the footprint stands for.
   double add(Id footprint, double kept_bytes, Spared& spared) const {
     const scope::WorkSet& work = work_[footprint];
-    const auto calls = static_cast<double>(work.launches.size() + work.transfers.size());
-    std::ranges::copy(work.launches, std::back_inserter(spared.work.launches));
-    std::ranges::copy(work.transfers, std::back_inserter(spared.work.transfers));
+    const auto calls = static_cast<double>(work.size());
+    spared.work.add(work);
     spared.bytes += calls * index_.volume(footprint).bytes();
     spared.kept_bytes += calls * kept_bytes;
     spared.saved_bytes[footprint] = index_.volume(footprint).bytes() - kept_bytes;
@@ -211,8 +207,7 @@ class DataflowAdviser {
                      std::vector<RankedFinding>& findings) const {
     constexpr double least_share = 0.1;
     if (spared.chains == 0 || spared.kept_bytes > (1 - least_share) * spared.bytes) return;
-    const auto pieces =
-        static_cast<double>(spared.work.launches.size() + spared.work.transfers.size());
+    const auto pieces = static_cast<double>(spared.work.size());
     report(spared, "fusion"_id,
            fmt::format("{:.0f} kernels in a row pass data through memory, or go over the same "
                        "data. Fused into one, they would move only {:.0f}% of their bytes: {}.",
@@ -246,8 +241,7 @@ class DataflowAdviser {
 
   void report(Spared spared, const char* id, const std::string& text,
               std::vector<RankedFinding>& findings) const {
-    std::ranges::sort(spared.work.launches);
-    std::ranges::sort(spared.work.transfers);
+    spared.work.sort_by_row();
     const LaunchTotals totals = context_.analysis.totals(spared.work);
     const auto& hbm = totals.traffic[Level::hbm];
     const std::optional<double> hbm_bytes = hbm ? hbm->bytes : Known<double>();

@@ -59,8 +59,7 @@ std::vector<BufferResult> summarise_buffers(const Context& context, const Placem
     buffer.site = entry->second;
   }
   scope::for_all_work(context.profile, [&](scope::WorkRef work) {
-    const auto& chosen = work.transfer ? context.focus.work.transfers : context.focus.work.launches;
-    if (!chosen[work.row] || index.of(work) == no_id) return;
+    if (!context.focus.work.holds(work) || index.of(work) == no_id) return;
     for (const BufferUse& use : index.uses(index.of(work))) {
       buffers[use.buffer].read_bytes += use.read_bytes;
       buffers[use.buffer].write_bytes += use.write_bytes;
@@ -83,7 +82,7 @@ Messages messages_on_footprints(const Context& context, const Summary& summary) 
   for (Id row = 0; row < context.profile.launches.size(); ++row) {
     const profile::Launch& launch = context.profile.launches[row];
     any_matched |= context.footprints.of({row, 0}) != no_id;
-    if (!context.focus.work.launches[row] || !scope::has_span(launch) || launch.replayed) continue;
+    if (!context.focus.work.launches[row] || !scope::ran_freely(launch)) continue;
     const needs::Need* need = context.needs.of_launch(row);
     times_ns[need != nullptr ? std::optional(need->method) : std::nullopt] +=
         static_cast<double>(launch.duration_ns());
@@ -95,13 +94,14 @@ Messages messages_on_footprints(const Context& context, const Summary& summary) 
                           "runs with the same program, input and kind of GPU."}}};
   }
   if (all_ns == 0) return {};
-  return {.notes = {{"footprints-coverage"_id,
-                     fmt::format("Needed bytes were measured for {:.0f}% of the kernel time, and "
-                                 "modelled from operators' shapes "
-                                 "for {:.0f}%. For {:.0f}% they are unknown.",
-                                 100 * times_ns[Method::measured] / all_ns,
-                                 100 * times_ns[Method::modelled] / all_ns,
-                                 100 * times_ns[std::nullopt] / all_ns)}}};
+  return {
+      .notes = {
+          {"footprints-coverage"_id,
+           fmt::format("Needed bytes were measured for {:.0f}% of the kernel time, and "
+                       "modelled from operators' shapes for {:.0f}%. For {:.0f}% they are unknown.",
+                       100 * times_ns[Method::measured] / all_ns,
+                       100 * times_ns[Method::modelled] / all_ns,
+                       100 * times_ns[std::nullopt] / all_ns)}}};
 }
 
 }  // namespace memroof::analysis::summary

@@ -41,7 +41,7 @@ auto entry_of(const profile::Profile& profile, const loops::Loop& loop,
               std::vector<StepResult>& steps) {
   const auto graph = loop.range ? std::nullopt : graph_of(profile, loop);
   if (!graph && !loop.range) return steps.end();
-  const std::string name = graph ? fmt::format("graph {}", *graph) : profile.names[*loop.range];
+  const std::string name = graph ? graph_name(*graph) : profile.names[*loop.range];
   return std::ranges::find_if(steps, [&](const StepResult& step) {
     return step.name == name && step.kind == (graph ? StepKind::graph : StepKind::range) &&
            step.device == loop.device && step.process == loop.process && !step.loop;

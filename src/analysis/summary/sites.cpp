@@ -1,7 +1,6 @@
 #include "analysis/summary/sites.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "analysis/kernel_index.hpp"
@@ -111,12 +110,8 @@ void for_each_group(
   }
   for (const auto& [key, parts] : members) {
     scope::WorkSet work;
-    for (const scope::WorkSet* part : parts) {
-      work.launches.insert(work.launches.end(), part->launches.begin(), part->launches.end());
-      work.transfers.insert(work.transfers.end(), part->transfers.begin(), part->transfers.end());
-    }
-    std::ranges::sort(work.launches);
-    std::ranges::sort(work.transfers);
+    for (const scope::WorkSet* part : parts) work.add(*part);
+    work.sort_by_row();
     visit(key.second, key.first, work);
   }
 }

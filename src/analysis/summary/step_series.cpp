@@ -104,7 +104,7 @@ void StepIndex::add_step(bool graph, profile::Id name, scope::WorkSpan stretch) 
     const auto [position, is_new] =
         positions_.try_emplace({graph, name, device, process}, series_.size());
     if (is_new) {
-      series_.push_back({.name = graph ? fmt::format("graph {}", name) : profile_->names.at(name),
+      series_.push_back({.name = graph ? graph_name(name) : profile_->names.at(name),
                          .kind = graph ? StepKind::graph : StepKind::range,
                          .device = device,
                          .process = process});

@@ -9,6 +9,8 @@
 
 namespace memroof::analysis::summary {
 
+inline std::string graph_name(std::uint32_t graph) { return "graph " + std::to_string(graph); }
+
 // The launches of one graph, or the ranges of one name, on one device for one process.
 struct StepSeries {
   std::string name;

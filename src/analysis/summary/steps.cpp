@@ -112,8 +112,7 @@ measure::MixedTraffic hbm_in(const Context& context, const StepSeries& series,
   scope::WorkSet batch;
   const auto measure_batch = [&] {
     if (batch.empty()) return;
-    sum.add(context.meters.hbm(series.device, batch),
-            batch.launches.size() + batch.transfers.size(),
+    sum.add(context.meters.hbm(series.device, batch), batch.size(),
             context.meters.time_ns(batch).value_or(0));
     batch = {};
   };

@@ -71,7 +71,7 @@ std::vector<RankedFinding> transfer_findings(const Context& context, const Summa
         for (Finding& finding : findings_of(device, setting_of(summary, id), summary.transfers)) {
           if (summary.devices.size() > 1)
             finding.evidence = fmt::format("GPU {}: {}", id, finding.evidence);
-          const bool paging = finding.id == transfers::page_migration_id;
+          const bool paging = finding.id == "page-migration"_id;
           ranked.push_back({finding, std::nullopt, id,
                             paging ? stalled_kernels(summary, id) : std::vector<profile::Id>(),
                             finding.saving_ns.value_or(0)});

@@ -37,7 +37,6 @@ std::optional<Verdict> on_window(const Context& context, const DeviceResult& dev
 // A span that is mostly idle holds compilation or set-up, or the kernels that a filter left out.
 Verdict on_all_work(const Context& context, const DeviceResult& device) {
   constexpr double least_share_busy = 0.5;
-  const auto has_rate = [](const std::optional<Traffic>& hbm) { return hbm && hbm->bytes_per_s; };
   const bool mostly_idle =
       device.window_ns && device.busy_ns < least_share_busy * *device.window_ns;
   const bool span_misleads =
@@ -51,9 +50,7 @@ Verdict on_all_work(const Context& context, const DeviceResult& device) {
 }
 
 std::string_view why_no_main_loop(const Context& context, const DeviceResult& device) {
-  const Filter& filter = context.filter;
-  if (filter.whole_run || filter.names_kernels() || filter.has_window())
-    return "the options ask for all the selected work";
+  if (!context.filter.seeks_main_loop()) return "the options ask for all the selected work";
   if (std::ranges::count(context.loops, device.id, &loops::Loop::device) > 0)
     return "no one loop holds most of the work";
   if (!context.profile.runs[context.profile.devices[device.id].run].has_timeline)

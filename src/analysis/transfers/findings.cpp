@@ -154,8 +154,7 @@ std::optional<Finding> copies_block_compute(const DeviceTransfers& device, const
       .id = "copies-block-compute"_id,
       .text =
           "No kernel runs while copies cross a link. Issue them asynchronously, from pinned memory "
-          "and "
-          "on a stream or queue of their own, so that the next piece moves while this one is "
+          "and on a stream or queue of their own, so that the next piece moves while this one is "
           "computed.",
       .evidence = fmt::format("copies ran alone for {} between kernels that took {}{}",
                               format_time(alone_ns), format_time(*summary.kernel_ns),
@@ -181,7 +180,7 @@ std::optional<Finding> page_migration(const DeviceTransfers& device, double busy
         static_cast<double>(transfer.bytes.value_or(0));
   }
   return Finding{
-      .id = page_migration_id,
+      .id = "page-migration"_id,
       .text = fmt::format(
           "Managed memory moves on demand, and kernels stand still on its page faults. {}",
           out_bytes > in_bytes / 2

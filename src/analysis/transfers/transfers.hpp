@@ -33,8 +33,6 @@ struct Setting {
   std::optional<double> kernel_ns;
 };
 
-inline constexpr const char* page_migration_id = "page-migration"_id;
-
 // `totals` must include those of this device.
 std::vector<Finding> findings_of(const DeviceTransfers& device, const Setting& summary,
                                  std::span<const TransferResult> totals);

@@ -19,14 +19,18 @@ struct KnownTraffic {
   std::string kernel;
   double read_bytes = 0;
   double write_bytes = 0;
+
+  // As a share of the bytes moved.
+  [[nodiscard]] double error_of(double read, double written) const {
+    return std::max(std::abs(read - read_bytes), std::abs(written - write_bytes)) /
+           (read_bytes + write_bytes);
+  }
 };
 
-// The error as a share of the bytes moved. Throws UserError if it is too large to trust.
+// These two throw UserError if the error is too large to trust.
 double error_against(const KnownTraffic& known, const analysis::Result& result) {
   const CountedKernels counted = counted_kernels(result, known.kernel);
-  const double error = std::max(std::abs(counted.read_bytes - known.read_bytes),
-                                std::abs(counted.write_bytes - known.write_bytes)) /
-                       (known.read_bytes + known.write_bytes);
+  const double error = known.error_of(counted.read_bytes, counted.write_bytes);
   constexpr double tolerance = 0.03;
   if (error <= tolerance) return error;
   throw support::UserError(fmt::format(
@@ -48,9 +52,7 @@ double footprint_error_against(const KnownTraffic& known, const analysis::Result
     read_bytes += kernel.footprint->read_bytes;
     write_bytes += kernel.footprint->write_bytes;
   }
-  const double error =
-      std::max(std::abs(read_bytes - known.read_bytes), std::abs(write_bytes - known.write_bytes)) /
-      (known.read_bytes + known.write_bytes);
+  const double error = known.error_of(read_bytes, write_bytes);
   constexpr double tolerance = 0.001;
   if (error <= tolerance) return error;
   throw support::UserError(fmt::format(

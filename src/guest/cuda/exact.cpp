@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <sstream>
-#include <string_view>
 #include <utility>
 
 #include "guest/cuda/activity.hpp"

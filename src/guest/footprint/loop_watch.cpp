@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "vocabulary/self_matches.hpp"
+
 namespace memroof::guest::footprint {
 namespace {
 
@@ -14,20 +16,12 @@ struct Repetition {
 };
 
 // The longest period with which the launches end twice over, and which is not a shorter one
-// repeated. This is the Z algorithm, from the end.
+// repeated.
 Repetition last_repetition(std::span<const std::size_t> launches) {
-  const std::size_t count = launches.size();
-  const auto from_end = [&](std::size_t back) { return launches[count - 1 - back]; };
-  std::vector<std::size_t> matched(count / 2 + 1);
+  const auto matched = self_matches_from_end(launches, launches.size() / 2 + 1);
   Repetition found;
-  for (std::size_t shift = 1, left = 0, right = 0; shift < matched.size(); ++shift) {
-    std::size_t& length = matched[shift];
-    if (shift < right) length = std::min(right - shift, matched[shift - left]);
-    while (shift + length < count && from_end(length) == from_end(shift + length)) ++length;
-    if (shift + length > right) {
-      left = shift;
-      right = shift + length;
-    }
+  for (std::size_t shift = 1; shift < matched.size(); ++shift) {
+    const std::size_t length = matched[shift];
     if (length >= shift && 2 * shift > found.length) found = {shift, shift + length};
   }
   return found;

@@ -73,16 +73,15 @@ void note_what_is_unknown(Session& session, Interpreter python, torch::Library p
   if (pytorch == torch::Library::unknown) {
     session.warn("sites-incomplete"_id,
                  "This build of PyTorch is not one that memroof knows, so its sites lack "
-                 "operators' shapes, and backward "
-                 "kernels their forward lines.");
+                 "operators' shapes, and backward kernels their forward lines.");
   }
 }
 
 }  // namespace
 
-bool start_learning(Session& session, Switch on_change) {
-  if (session.settings().contains(spool::setting::no_sites)) return false;
-  spool::home_folder();
+void start_learning(Session& session, Switch on_change) {
+  if (session.settings().contains(spool::setting::no_sites)) return;
+  spool::home_folder();  // It keeps its first answer.
   note_what_is_unknown(session, find_python(), torch::find_library());
   learner().on_change = on_change;
   learner().spent_ns = 0;
@@ -94,7 +93,6 @@ bool start_learning(Session& session, Switch on_change) {
   change_schedule(session, [](Schedule&, spool::Buffer&) {});
   // A window opens in the midst of the program's work.
   if (!session.settings().contains(spool::setting::windowed)) follow_operators(/*midway=*/false);
-  return true;
 }
 
 void stop_learning(Session& session) {

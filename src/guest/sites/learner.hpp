@@ -4,12 +4,11 @@
 // every call, and then lets the program run free; the importer carries the sites over to the rest.
 // A tracer uses it so:
 //
-//   if (sites::is_learning()) observation = sites::observe(session, kernel_name);
+//   if (sites::is_learning()) observation = sites::observe(session, {kernel_name, true});
 //
 // It then writes the observation with its call's correlation, and passes all work to notice().
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "guest/runtime/session.hpp"
@@ -20,8 +19,8 @@ namespace memroof::guest::sites {
 using Switch = void (*)();
 
 // Forgets all, and starts the first spell unless the recording wants no sites. Call it outside any
-// launch. Returns whether it did start.
-bool start_learning(Session& session, Switch on_change = nullptr);
+// launch.
+void start_learning(Session& session, Switch on_change = nullptr);
 void stop_learning(Session& session);
 
 bool is_learning();

@@ -150,8 +150,6 @@ Library find_library() {
   return found && functions.input_types != nullptr ? Library::known : Library::unknown;
 }
 
-bool is_found() { return found; }
-
 bool install(const Observer& wanted) {
   if (!found || installed.exchange(true)) return false;
   observer = &wanted;

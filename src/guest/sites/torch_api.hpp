@@ -17,7 +17,6 @@ enum class Library : std::uint8_t { absent, unknown, known };
 
 // It takes the loader's lock, so call it outside any launch. The rest needs a known library.
 Library find_library();
-bool is_found();
 
 // None of these may throw.
 struct Observer {

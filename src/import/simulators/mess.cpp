@@ -68,10 +68,10 @@ model::Simulation read_mess_columns(const InputFile& file, const Constants& cons
   }
   model::Simulation simulation = mess_simulation(file, {curve});
   if (!constants.cycle_ns) {
-    simulation.warnings.push_back({"latency-unit-assumed"_id,
-                                   "The file does not give the unit of its latencies, which are "
-                                   "read as nanoseconds. If they are "
-                                   "cycles, give the clock, as in --clock 2.2GHz."});
+    simulation.warnings.push_back(
+        {"latency-unit-assumed"_id,
+         "The file does not give the unit of its latencies, which are "
+         "read as nanoseconds. If they are cycles, give the clock, as in --clock 2.2GHz."});
   }
   return simulation;
 }

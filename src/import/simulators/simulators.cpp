@@ -44,8 +44,7 @@ Reader reader_for(const InputFile& file) {
   throw support::UserError(
       file.path,
       "it holds no finished statistics of DRAMsim3, Ramulator 2, gem5 or GPGPU-Sim, no Mess "
-      "curves, "
-      "and no CSV with the columns name, read_bytes, write_bytes, time_ns and latency_ns.");
+      "curves, and no CSV with the columns name, read_bytes, write_bytes, time_ns and latency_ns.");
 }
 
 }  // namespace

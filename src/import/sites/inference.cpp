@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "vocabulary/self_matches.hpp"
+
 namespace memroof::import::sites {
 namespace {
 
@@ -30,18 +32,6 @@ struct Node {
   Id next = no_id;
   Id previous = no_id;
 };
-
-// For each distance, how far the sequence equals itself at that distance (the Z algorithm).
-std::vector<std::size_t> self_matches(const std::vector<std::uint64_t>& keys) {
-  std::vector<std::size_t> lengths(keys.size());
-  for (std::size_t at = 1, from = 0, to = 0; at < keys.size(); ++at) {
-    std::size_t& length = lengths[at];
-    if (at < to) length = std::min(to - at, lengths[at - from]);
-    while (at + length < keys.size() && keys[length] == keys[at + length]) ++length;
-    if (at + length > to) std::tie(from, to) = std::pair(at, at + length);
-  }
-  return lengths;
-}
 
 class Inference {
  public:
@@ -85,9 +75,9 @@ class Inference {
   void add_spell(std::size_t first, std::size_t end) {
     const auto base = static_cast<Id>(nodes_.size());
     const std::size_t count = end - first;
-    std::vector<std::uint64_t> latest_first;
-    for (std::size_t at = end; at-- > first;) latest_first.push_back(key_of(work_[at]));
-    const std::vector<std::size_t> repeats = self_matches(latest_first);
+    std::vector<std::uint64_t> keys(count);
+    for (std::size_t at = count; at-- > 0;) keys[at] = key_of(work_[first + at]);
+    const std::vector<std::size_t> repeats = self_matches_from_end(keys, count);
     std::size_t period = std::ranges::max_element(repeats) - repeats.begin();
     const std::size_t repeated = repeats[period];
     if (repeated < std::min(period, least_repeat)) period = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "profile/builder.hpp"
 #include "support/pattern.hpp"

@@ -4,7 +4,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "model/gemm/gemm.hpp"
 #include "model/gemm/in_flight.hpp"

@@ -2,6 +2,8 @@
 
 // Who ran the work, and on what.
 
+#include <map>
+
 #include "profile/table.hpp"
 
 namespace memroof::profile {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "record/options.hpp"
 #include "spool/writer.hpp"

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "report/exchange/tables.hpp"
-#include "report/transfer_words.hpp"
 #include "support/demangle.hpp"
 
 namespace memroof::report::exchange {
@@ -118,7 +117,7 @@ std::string transfer_name(const Transfer& transfer) {
   }
   std::string name(word_of(transfer.direction));
   if (transfer.host_memory > profile::HostMemory::none) {
-    name.append(" ").append(word_for(transfer.host_memory));
+    name.append(" ").append(word_of(transfer.host_memory));
   }
   return name;
 }
@@ -142,7 +141,7 @@ void write_activity(const Profile& profile, CsvFile& file) {
   auto transfer = profile.transfers.begin();
   const auto write_transfers_before = [&](std::int64_t time_ns) {
     for (; transfer != profile.transfers.end() && transfer->start_ns < time_ns; ++transfer) {
-      start_row(*transfer, word_for(transfer->kind))
+      start_row(*transfer, word_of(transfer->kind))
           .integer(transfer->bytes)
           .text(transfer_name(*transfer));
       for (const auto& column : columns) file.integer(column.of_transfer(*transfer));

@@ -27,13 +27,7 @@ Block json_block(std::string_view name, const Json& json) {
 Json document_or_null(std::string_view text) { return text.empty() ? Json() : Json::parse(text); }
 
 Json budget_entry_json(const text::BudgetEntry& entry) {
-  // In the order of BudgetPart.
-  constexpr std::array<const char*, analysis::budget_parts> parts{
-      "compute", "memory",    "below_roof",    "short_kernels",
-      "unknown", "transfers", "communication", "idle"};
-  return {{"part", parts.at(static_cast<std::size_t>(entry.part))},
-          {"label", entry.label},
-          {"time_ns", entry.time_ns}};
+  return {{"part", name_of(entry.part)}, {"label", entry.label}, {"time_ns", entry.time_ns}};
 }
 
 Json device_extras(const analysis::Result& result, const analysis::DeviceResult& device,

@@ -52,8 +52,7 @@ Json chain_json(const analysis::FusionChain& chain) {
                          {"takes_from", link.takes_from},
                          {"rereads", link.rereads}});
   };
-  const std::string_view phase = chain.phase == profile::Phase::unknown ? "" : word_of(chain.phase);
-  return with_reasons({{"phase", as_given(text_or_null(phase), "its site has none")},
+  return with_reasons({{"phase", as_given(word_or_null(chain.phase), "its site has none")},
                        {"count", chain.count},
                        {"links", list_of(chain.links, link_json)}});
 }

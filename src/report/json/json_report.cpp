@@ -3,7 +3,6 @@
 
 #include "report/json/values.hpp"
 #include "report/report.hpp"
-#include "report/transfer_words.hpp"
 #include "report/wording/loop.hpp"
 #include "report/wording/verdict.hpp"
 
@@ -86,11 +85,11 @@ Json process_json(const analysis::ProcessResult& process) {
 
 Json transfer_json(const analysis::TransferResult& transfer) {
   return with_reasons(
-      {{"kind", word_for(transfer.kind)},
-       {"direction", as_given(text_or_null(word_for(transfer.direction)))},
+      {{"kind", word_of(transfer.kind)},
+       {"direction", as_given(word_or_null(transfer.direction))},
        {"device", transfer.device},
        {"process", transfer.process},
-       {"host_memory", as_given(text_or_null(word_for(transfer.host_memory)))},
+       {"host_memory", as_given(word_or_null(transfer.host_memory))},
        {"link", as_given(text_or_null(transfer.link), transfer.link_bytes_per_s.why())},
        {"link_bytes_per_s", whole(transfer.link_bytes_per_s)},
        {"link_source",
@@ -124,15 +123,13 @@ Json transfers_json(const analysis::Result& result, bool fills) {
 
 // The parts are rounded so that they still add up to the rounded period.
 Json budget_json(const analysis::LoopResult& loop) {
-  constexpr std::array<const char*, analysis::budget_parts> keys{
-      "compute_ns", "memory_ns",    "below_roof_ns",    "short_kernels_ns",
-      "unknown_ns", "transfers_ns", "communication_ns", "idle_ns"};
   Json budget;
   double sum_ns = 0;
-  for (std::size_t part = 0; part < keys.size(); ++part) {
+  for (std::size_t part = 0; part < analysis::budget_parts; ++part) {
     const double before_ns = std::round(sum_ns);
     sum_ns += loop.budget_ns[part];
-    budget[keys[part]] = whole(std::round(sum_ns) - before_ns);
+    budget[std::string(name_of(static_cast<analysis::BudgetPart>(part))) + "_ns"] =
+        whole(std::round(sum_ns) - before_ns);
   }
   if (loop.serialized) {
     for (const char* key : {"transfers_ns", "idle_ns"})

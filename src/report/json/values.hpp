@@ -43,6 +43,11 @@ inline Json as_given(const Json& value, std::string_view why_not = "the input do
 
 inline Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
+template <typename Enum>
+Json word_or_null(Enum value) {
+  return value == Enum::unknown ? Json() : Json(word_of(value));
+}
+
 // Bytes, nanoseconds and operations have no useful fraction.
 inline Json whole(std::optional<double> value) {
   constexpr double largest_integer = 9e18;

@@ -1,7 +1,5 @@
 // The work by the code that issued it.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "report/numbers.hpp"

@@ -7,7 +7,6 @@
 
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
-#include "report/transfer_words.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {
@@ -17,14 +16,14 @@ using analysis::TransferResult;
 using profile::TransferKind;
 
 std::string transfer_label(const TransferResult& transfer) {
-  const std::string_view kind = word_for(transfer.kind);
+  const std::string_view kind = word_of(transfer.kind);
   if (transfer.kind == TransferKind::fill) return std::string(kind);
   if (transfer.kind == TransferKind::fault) return "batch of page faults";
   if (transfer.moves_nothing) return fmt::format("{}, nothing moved", kind);
   std::string label(phrase_for(transfer.direction));
   if (transfer.kind != TransferKind::copy) return fmt::format("{}, {}", kind, label);
   if (transfer.host_memory > profile::HostMemory::none)
-    label.append(", ").append(word_for(transfer.host_memory));
+    label.append(", ").append(word_of(transfer.host_memory));
   return label;
 }
 

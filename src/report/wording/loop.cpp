@@ -9,7 +9,6 @@
 #include "report/short_names.hpp"
 #include "report/text/cells.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace memroof::report::text {
 namespace {
@@ -109,9 +108,7 @@ std::vector<std::string> loop_lines(const analysis::Result& result,
                                     const analysis::DeviceResult& device) {
   const LoopResult* loop = result.main_loop(device.id);
   if (loop == nullptr) {
-    const analysis::Filter& filter = result.filter;
-    const bool looked = !filter.whole_run && !filter.names_kernels() && !filter.has_window();
-    if (!looked || !device.window_ns || device.launches == 0) return {};
+    if (!result.filter.seeks_main_loop() || !device.window_ns || device.launches == 0) return {};
     return {
         sentence(std::string(device.verdict.step.why()) + ", so this report covers all the work")};
   }

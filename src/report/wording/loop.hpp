@@ -2,7 +2,6 @@
 
 // The main loop in words, and savings in its terms.
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -7,17 +7,15 @@
 #include "report/numbers.hpp"
 #include "report/text/cells.hpp"
 #include "report/wording/loop.hpp"
-#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {
 namespace {
 
 using analysis::DeviceResult;
+using analysis::has_rate;
 using analysis::Traffic;
 using View = Verdict::View;
-
-bool has_rate(const std::optional<Traffic>& traffic) { return traffic && traffic->bytes_per_s; }
 
 std::string span_and_busy_share(const DeviceResult& device) {
   const double busy_pct = *device.window_ns > 0 ? 100 * *device.busy_ns / *device.window_ns : 100;

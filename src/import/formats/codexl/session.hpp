@@ -3,7 +3,6 @@
 // The profile that one CodeXL file is read into.
 
 #include <filesystem>
-#include <optional>
 #include <string_view>
 
 #include "import/format.hpp"

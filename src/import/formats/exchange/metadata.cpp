@@ -5,7 +5,6 @@
 // Scopes and keys that this version does not know are passed over.
 
 #include "import/formats/exchange/fields.hpp"
-#include "support/spreadsheet.hpp"
 #include "support/text.hpp"
 
 namespace memroof::import::exchange {

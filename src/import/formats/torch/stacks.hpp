@@ -1,8 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
-#include <optional>
 #include <string>
 
 #include "import/formats/torch/events.hpp"
