@@ -77,7 +77,8 @@ def laplacian(rig: Rig) -> None:
 
 
 def gemm(rig: Rig) -> None:
-    for name, options, least_mean in ("gemm", [], 1.08), ("gemm-alone", ["--no-overlap"], 1.03):
+    for name, least_mean in ("gemm", 1.08), ("gemm-alone", 1.03):
+        options = [] if name == "gemm" else ["--no-overlap"]
         result = bench(rig, name, "gemm", "--backend", "cuda", *options)
         if (mean := result["mean_speedup_over_library"]) is None:
             raise RuntimeError(result["unknown"]["shapes.library"])

@@ -101,7 +101,7 @@ def overhead(rig: Rig) -> None:
     runs = {}
     for number in range(rig.pairs):
         runs[f"plain-{number}"] = start(plain)
-        for name, options in (f"without-{number}", ["--no-sites"]), (f"with-{number}", []):
+        for name, *options in (f"without-{number}", "--no-sites"), (f"with-{number}",):
             runs[name] = start(rig.recorder(name, plain, *trace, *options))
     times = take_turns(runs, 64)
     for process in runs.values():

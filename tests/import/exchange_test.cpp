@@ -98,6 +98,11 @@ TEST(Exchange, ImpossibleRowsAreNamed) {
               HasSubstr("0 and 5 ns overlap"));
 }
 
+TEST(Exchange, ASampleMayStartEarlyWhereAClockWasCorrected) {
+  const auto profile = read_folder(activity, "start_ns,end_ns,a__b\n0,40000,1\n39914,79914,1\n");
+  EXPECT_EQ(profile.sample_series.at(0).size(), 2);
+}
+
 TEST(Exchange, TimesThatASpreadsheetRoundedAreRefused) {
   EXPECT_THAT(error_for(header + "1,kernel,1.79822E+18,1.79822E+18,7,,k\n"),
               HasSubstr("lost its last digits"));

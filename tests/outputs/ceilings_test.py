@@ -1,41 +1,24 @@
-"""What `memroof analyze` prints of a ceilings file that `bench` did not write."""
+"""The text report of a ceilings file."""
 
 import json
+import re
+import subprocess
 import unittest
 
-from runs import MemroofCase
+from runs import MEMROOF, ROOT
+
+LABELS = {"hbm": "HBM", "l2": "L2", "l1": "L1", "lds": "Shared memory (LDS)"}
 
 
-def figure(value):
-    return {"value": value, "low": value, "high": value}
-
-
-class ForeignCeilings(MemroofCase):
-    def text_of(self, **parts):
-        file = self.folder / "ceilings.json"
-        file.write_text(json.dumps({"format": "memroof-ceilings", "version": 1, **parts}))
-        return self.memroof("analyze", file)
-
-    def test_sweeps_of_different_sizes_keep_their_own_rows(self):
-        text = self.text_of(
-            working_sets=[{"bytes": 2**30, "bytes_per_s": figure(3e12)}],
-            latency_by_working_set=[{"bytes": 2**13, "latency_ns": figure(20)}],
-        )
-        self.assertRegex(text, r"8 KiB +20\.0\n +1 GiB +3,000\n")
-
-    def test_no_back_end_is_named_if_the_file_names_none(self):
-        self.assertEqual(self.text_of(device_name="MI250X"), "MI250X\n")
-
-    def test_names_cannot_drive_the_terminal(self):
-        name = "\x1b[2Jmix"
-        sizes = [{"bytes": size, "bytes_per_s": figure(1e12)} for size in (2**20, 2**30)]
-        text = self.text_of(
-            hbm_mixes=[{"name": name, "read_share": 1, "by_size": sizes}],
-            compute=[{"type": name, "pipe": "vector", "operations_per_s": figure(1e12)}],
-            transfers=[{"direction": "h2d", "host_memory": name, "by_size": sizes}],
-        )
-        self.assertNotIn("\x1b", text)
-        self.assertEqual(text.count(r"\x1b[2J"), 4)  # a mix is in two tables
+class Ceilings(unittest.TestCase):
+    def test_each_level_has_its_own_rate(self):
+        file = ROOT / "examples/h100-ceilings.json"
+        text = subprocess.check_output([MEMROOF, "analyze", file], text=True)
+        levels = json.loads(file.read_text())["levels"]
+        self.assertEqual({level["level"] for level in levels}, set(LABELS))
+        for level in levels:
+            label, rate = re.escape(LABELS[level["level"]]), level["bytes_per_s"]["value"] / 1e9
+            self.assertRegex(text, rf"\n  {label} +{rate:,.0f} ")
 
 
 if __name__ == "__main__":

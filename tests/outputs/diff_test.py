@@ -44,6 +44,11 @@ class Figures(MemroofCase):
         self.assertEqual((row["bytes"]["before"], row["bytes"]["after"]), (200 * MB, None))
         self.assertTrue(row["unknown"]["bytes"].startswith("after, "))
 
+    def test_the_work_without_a_site_is_one_row(self):
+        runs = ROOT / "examples/train.memroof", ROOT / "examples/train-fused.memroof"
+        report = self.json("diff", *runs)
+        self.assertEqual([group["name"] for group in report["groups"]].count(""), 1)
+
     def test_noise_is_students_interval_and_the_floor(self):
         # The deviation is 10 us in each run, and t for two degrees of freedom is 4.303.
         before = Run().kernel("k", [90 * US, 100 * US, 110 * US])

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "devices/memory_name.hpp"
@@ -19,8 +18,19 @@ namespace {
 using devices::Ceilings;
 
 std::string level_label(Level level) {
-  constexpr std::array labels{"HBM", "Last-level cache", "L2", "L1", "Shared memory (LDS)"};
-  return labels.at(static_cast<std::size_t>(level));
+  switch (level) {
+    case Level::lds:
+      return "Shared memory (LDS)";
+    case Level::l1:
+      return "L1";
+    case Level::l2:
+      return "L2";
+    case Level::last_level:
+      return "Last-level cache";
+    case Level::hbm:
+      break;
+  }
+  return "HBM";
 }
 
 std::string hbm_mixes(const Ceilings& ceilings, const Style& style) {

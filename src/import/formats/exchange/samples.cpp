@@ -122,7 +122,9 @@ class SampleReader {
                       [&](std::size_t i) { return std::pair(starts[i], series.end_ns[i]); });
     SampleSeries sorted{.device = series.device, .counters = series.counters};
     for (const std::size_t i : order) {
-      if (sorted.size() > 0 && starts[i] < sorted.end_ns.back()) {
+      // Where a clock was corrected, a sample starts a little before the last one ends.
+      const std::int64_t slack_ns = (series.end_ns[i] - starts[i]) / 4;
+      if (sorted.size() > 0 && starts[i] + slack_ns < sorted.end_ns.back()) {
         const bool repeated =
             starts[i] == sorted.start_ns.back() && series.end_ns[i] == sorted.end_ns.back() &&
             std::ranges::equal(series.counts(i), sorted.counts(sorted.size() - 1));
