@@ -1,5 +1,7 @@
 #include "devices/memory_name.hpp"
 
+#include <cctype>
+
 #include "devices/hardware.hpp"
 
 namespace memroof::devices {
@@ -10,7 +12,13 @@ std::string_view memory_of_board(const std::string& name) {
 }
 
 std::string with_memory_named(std::string text, std::string_view memory) {
-  for (std::size_t at = 0; memory != "HBM" && (at = text.find("HBM", at)) != text.npos;) {
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = 0; memory != "HBM" && (at = text.find("HBM", at)) != text.npos; ++at) {
+    // A style's escape code ends in 'm'.
+    if (is_in_name(at + 3) || (is_in_name(at - 1) && text[at - 1] != 'm')) continue;
     text.replace(at, 3, memory);
     if (const auto gap = text.find("  ", at); gap < text.find('\n', at)) text.erase(gap, 1);
   }

@@ -270,10 +270,10 @@ Matching match_kernels(const MeasuredRun& before, const MeasuredRun& after,
 // An edit moves the lines below it, which still launch the same kernels.
 Matching match_groups(const std::vector<Work>& before, const std::vector<Work>& after) {
   Matcher matcher(before, after);
-  // The work without a site has no name, and an empty key would match nothing.
-  matcher.match(MatchedBy::name, [](const Named& n) { return n.name + '\n' + n.mangled_name; });
+  matcher.match(MatchedBy::name, [](const Named& n) { return n.name + n.mangled_name; });
   matcher.match(MatchedBy::site, [](const Named& n) { return n.taken ? "" : n.mangled_name; });
-  matcher.match(MatchedBy::name, own_name);
+  // The work without a site has no name, and an empty key would match nothing.
+  matcher.match(MatchedBy::name, [](const Named& n) { return n.name + '\n'; });
   return matcher.finish();
 }
 

@@ -21,8 +21,7 @@ void require_posix_expression(const std::string& expression) {
   if (!compiles || support::Pattern(R"((^|[^\\])\\[dD])").found_in(expression)) {
     throw support::UserError(
         fmt::format("--kernel '{}' is not a POSIX extended regular expression. Write [0-9] for a "
-                    "digit, and put "
-                    "a backslash before ( ) [ ] * + ? to match them.",
+                    "digit, and put a backslash before ( ) [ ] * + ? to match them.",
                     expression));
   }
 }

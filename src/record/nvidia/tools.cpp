@@ -89,8 +89,7 @@ Tools find_tools(int driver_cuda_version) {
   if (!std::filesystem::is_regular_file(tools.cupti)) {
     tools.why_missing = fmt::format(
         "no CUPTI library was found for this CUDA {0} driver. Install the CUDA toolkit or the "
-        "extra memroof[cu{0}], or set "
-        "MEMROOF_CUPTI to the path of a libcupti.so.",
+        "extra memroof[cu{0}], or set MEMROOF_CUPTI to the path of a libcupti.so.",
         driver_cuda_version / 1000);
     return tools;
   }
@@ -108,8 +107,7 @@ FootprintTools find_footprint_tools() {
   if (!std::filesystem::exists(tools.patch)) {
     tools.why_missing =
         "this memroof was built without Compute Sanitizer's headers. Run "
-        "scripts/setup-sanitizer-api, "
-        "and build again.";
+        "scripts/setup-sanitizer-api, and build again.";
   } else if (!std::filesystem::is_regular_file(tools.sanitizer)) {
     tools.why_missing =
         "Compute Sanitizer's library was not found. Install cuda-sanitizer from the CUDA toolkit, "
