@@ -53,6 +53,9 @@ class Wheel(unittest.TestCase):
         self.assertRegex(summary, r"\d+ passed")
 
     def test_a_notebook_draws_its_report(self):
+        # The environment gets its parent's templates, but not its kernel, which lacks the wheel.
+        templates = Path("share/jupyter/nbconvert")
+        shutil.copytree(Path(PYTHON).parent.parent / templates, self.folder / "venv" / templates)
         convert = ["python", "-m", "nbconvert", "--execute", "--to", "html", "--template", "basic"]
         self.run_there(*convert, "uses/notebook.ipynb")
         page = self.folder / "uses/notebook.html"
