@@ -148,7 +148,7 @@ void ProcessRecords::add(const spool::Entry& entry) {
     case spool::Type::footprint:
       add_footprint(entry.head<spool::Footprint>());
       break;
-    default:  // Records from a later version are skipped.
+    default:  // It skips the records of a later version.
       footprints_.add(entry);
       break;
   }

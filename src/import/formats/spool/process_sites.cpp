@@ -5,8 +5,9 @@
 #include <cstring>
 #include <span>
 
-#include "import/formats/torch/facts.hpp"
 #include "import/sites/inference.hpp"
+#include "import/sites/own_frames.hpp"
+#include "import/sites/torch_inputs.hpp"
 #include "support/text.hpp"
 #include "vocabulary/interval.hpp"
 
@@ -21,38 +22,6 @@ Number number_in(std::string_view text, int base) {
   Number number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number, base);
   return number;
-}
-
-// A static CUDA runtime is part of the program's own binary. So is the stub that the compiler makes
-// for a kernel, which has the kernel's name, and is called from the launch's line.
-void drop_launch_stubs(std::vector<sites::SourceFrame>& frames, const profile::Profile& profile) {
-  const auto name_of = [](const sites::SourceFrame& frame) {
-    return std::string_view(frame.function).substr(0, frame.function.find_first_of("+<"));
-  };
-  const auto is_stub = [&](const sites::SourceFrame& frame) {
-    const std::string_view name = name_of(frame);
-    const auto names_it = [&](const profile::Kernel& kernel) {
-      const std::size_t at = kernel.name.find(name);
-      return at != std::string::npos &&
-             (at == 0 || kernel.name[at - 1] == ' ' || kernel.name[at - 1] == ':') &&
-             std::min(kernel.name.find_first_of("<(", at + name.size()), kernel.name.size()) ==
-                 at + name.size();
-    };
-    const bool of_runtime = name.starts_with("cuda") && name.size() > 4 &&
-                            std::isupper(static_cast<unsigned char>(name[4])) != 0;
-    return of_runtime || name.starts_with("__cuda") || name.starts_with("libcudart_") ||
-           name.find("__device_stub_") != name.npos ||
-           (!name.empty() && std::ranges::any_of(profile.kernels, names_it));
-  };
-  // The runtime's inner functions have no names, so all up to its last named one go.
-  const auto last_named =
-      std::find_if(frames.rbegin(), frames.rend(), [&](const sites::SourceFrame& frame) {
-        return name_of(frame).starts_with("cudaLaunch") || name_of(frame).starts_with("cudaMem") ||
-               name_of(frame).starts_with("cudaMalloc") ||
-               name_of(frame).starts_with("__cudaLaunch");
-      });
-  frames.erase(frames.begin(), std::find_if_not(last_named.base(), frames.end(), is_stub));
-  if (!frames.empty() && frames.back().function.starts_with("_start")) frames.pop_back();
 }
 
 // A stream that has been idle for far longer than in any observed step may be used by other code.
@@ -140,7 +109,7 @@ Id ProcessSites::stack_in(const std::string& text) {
                         std::string(fields[2])});
     }
   }
-  if (is_native) drop_launch_stubs(frames, *profile_);
+  if (is_native) sites::keep_own_frames(frames, profile_->kernels);
   Id stack = no_id;
   std::ranges::reverse(frames);
   for (const auto& frame : frames)
@@ -160,7 +129,7 @@ void ProcessSites::finish(Id process,
     site_ids_.push_back(
         table.site({stack->second, name(site.model), name(site.module), name(site.module_class),
                     name(site.operator_name),
-                    table.name_or_none(inputs ? torch::describe_inputs(*inputs) : ""),
+                    table.name_or_none(inputs ? sites::describe_inputs(*inputs) : ""),
                     site.phase <= spool::Phase::optimiser ? static_cast<profile::Phase>(site.phase)
                                                           : profile::Phase::unknown,
                     site.continues != 0}));

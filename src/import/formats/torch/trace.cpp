@@ -11,6 +11,7 @@
 #include "import/formats/torch/rocm.hpp"
 #include "import/formats/torch/stacks.hpp"
 #include "import/name_map.hpp"
+#include "import/sites/torch_inputs.hpp"
 #include "import/timeline/copy_words.hpp"
 #include "import/timeline/limits.hpp"
 #include "import/timeline/linking.hpp"
@@ -196,7 +197,7 @@ class TraceReader {
     auto span = host_span(event);
     if (!span || only_makes_a_view(event.name)) return;
     span->name = text_id(std::move(event.name));
-    std::string inputs = describe_inputs(std::move(event.inputs));
+    std::string inputs = sites::describe_inputs(std::move(event.inputs));
     operators_.push_back({*span, inputs.empty() ? profile::no_id : text_id(std::move(inputs))});
   }
 
