@@ -47,6 +47,7 @@ class PmSampling final : public CounterSource {
  public:
   PmSampling(const Gpu& gpu, const SamplingPlan& plan)
       : gpu_(gpu.facts),
+        pin_bytes_per_s_(gpu.pin_bytes_per_s()),
         interval_(plan.interval.value_or(usual_interval(plan.counters))),
         may_lengthen_(!plan.interval),
         keeps_latest_(plan.may_go_unused && can_keep_latest()) {
@@ -255,9 +256,7 @@ class PmSampling final : public CounterSource {
   }
 
   void settle(std::span<double> counts, double interval_ns) const {
-    // The memory moves data on both edges of its clock.
-    const double peak_bytes =
-        2.0 * gpu_.memory_clock_khz * gpu_.memory_bus_bits / 8 * interval_ns / 1e6;
+    const double peak_bytes = pin_bytes_per_s_ * interval_ns / 1e9;
     for (std::size_t counter = 0; counter < counts.size(); ++counter) {
       if (shares_[counter]) counts[counter] *= peak_bytes / 100;
       // A mean over units has a fraction, which would double the size of the stored samples.
@@ -266,6 +265,7 @@ class PmSampling final : public CounterSource {
   }
 
   spool::Device gpu_;
+  double pin_bytes_per_s_;
   std::chrono::nanoseconds interval_;
   bool may_lengthen_;
   bool keeps_latest_;

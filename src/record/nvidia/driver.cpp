@@ -5,6 +5,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "devices/hardware.hpp"
+#include "devices/properties.hpp"
 #include "spool/uuid.hpp"
 #include "support/shared_library.hpp"
 
@@ -86,6 +88,16 @@ Gpu query_gpu(const DriverLibrary& driver, int ordinal) {
 }
 
 }  // namespace
+
+double Gpu::pin_bytes_per_s() const {
+  if (facts.memory_bus_bits == 0 || facts.memory_clock_khz == 0) return 0;
+  const devices::Hardware hardware = devices::resolve(
+      {.vendor = "nvidia",
+       .name = name,
+       .properties = {{devices::property::memory_bus_bits, facts.memory_bus_bits},
+                      {devices::property::memory_clock_hz, facts.memory_clock_khz * 1e3}}});
+  return hardware.hbm_peak ? hardware.hbm_peak->value : 0;
+}
 
 Driver query_driver() {
   Driver result;

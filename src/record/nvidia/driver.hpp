@@ -15,6 +15,8 @@ struct Gpu {
   [[nodiscard]] std::string arch() const {
     return "sm_" + std::to_string(facts.compute_capability);
   }
+  // What the driver's shares of the memory's peak are shares of; 0 if it does not say.
+  [[nodiscard]] double pin_bytes_per_s() const;
 };
 
 // What NVIDIA's driver shows to this process.

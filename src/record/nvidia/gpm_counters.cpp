@@ -10,13 +10,9 @@
 namespace memroof::record::nvidia {
 namespace {
 
-double pin_bytes_per_s(const spool::Device& facts) {
-  return facts.memory_bus_bits / 8.0 * facts.memory_clock_khz * 1e3 * 2;
-}
-
 class GpmSampling final : public CounterSource {
  public:
-  explicit GpmSampling(const Gpu& gpu) : gpm_(gpu.uuid, pin_bytes_per_s(gpu.facts)) {}
+  explicit GpmSampling(const Gpu& gpu) : gpm_(gpu.uuid, gpu.pin_bytes_per_s()) {}
 
   [[nodiscard]] const std::vector<std::string>& counters() const override { return counters_; }
 
@@ -55,7 +51,7 @@ class GpmSampling final : public CounterSource {
 }  // namespace
 
 std::unique_ptr<CounterSource> start_gpm_sampling(const Gpu& gpu) {
-  if (pin_bytes_per_s(gpu.facts) == 0) {
+  if (gpu.pin_bytes_per_s() == 0) {
     throw CountersRefused("the driver does not give this GPU's memory bandwidth");
   }
   try {
