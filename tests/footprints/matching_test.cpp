@@ -1,3 +1,5 @@
+#include "analysis/footprints/matching.hpp"
+
 #include <gmock/gmock.h>
 
 #include "analysis/made_profile.hpp"
@@ -75,6 +77,24 @@ TEST(FootprintMatching, ALaunchThatFitsTwoFootprintsAlikeIsUnknown) {
   program.launch("new", 100 * us);
   program.launch("scale", 100 * us);
   EXPECT_THAT(program.needs(), testing::ElementsAre(10, 1, 20, -1, -1));
+}
+
+TEST(FootprintMatching, ATransferInOneStepOnlyLeavesTheOthersTheirCounterparts) {
+  // Three steps of two launches and a copy (c). The first also has a copy of another size (C).
+  const std::string_view order = "aCbcabcabc";
+  profile::Profile profile;
+  std::vector<footprints::Volume> volumes;
+  for (const char piece : order) {
+    const bool is_copy = piece == 'c' || piece == 'C';
+    profile.footprints.push_back(
+        {.work = is_copy ? profile::FootprintWork::device_copy : profile::FootprintWork::kernel,
+         .kernel = is_copy ? profile::no_id : static_cast<profile::Id>(piece - 'a'),
+         .position = static_cast<std::uint32_t>(volumes.size()),
+         .period = 2});
+    volumes.push_back({piece * mb, piece * mb});
+  }
+  EXPECT_THAT(footprints::match_footprints(profile, volumes).typical,
+              testing::ElementsAre(4, 1, 5, 3, 4, 5, 3, 4, 5, 3));
 }
 
 TEST(FootprintMatching, AFootprintWithAGapGivesNoNeeds) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "analysis/scope/work_set.hpp"
 
@@ -63,20 +64,30 @@ std::map<Id, std::vector<scope::WorkRef>> work_in_order_of_issue(const Profile& 
   return by_process;
 }
 
+// Steps are counted in launches, because a transfer may come in only one of them.
 std::vector<Id> typical_footprints(const Profile& profile, std::span<const Signature> signatures) {
   const auto& all = profile.footprints;
   std::vector<Id> typical(all.size());
   std::iota(typical.begin(), typical.end(), 0);
   for (Id first = 0, end = 0; first < all.size(); first = end) {
-    Id stride = 0;  // A step has transfers beside its launches.
-    std::uint32_t launches = 0;
-    for (end = first; end < all.size() && (end == first || all[end].position > 0); ++end) {
-      if (all[end].work == profile::FootprintWork::kernel && launches++ == all[first].period)
-        stride = end - first;
+    for (end = first + 1; end < all.size() && all[end].position > 0;) ++end;
+    const std::uint32_t period = all[first].period;
+    if (period == 0) continue;
+    // The launches before a row in its step, and how many like it came since the last of them.
+    using Spot = std::tuple<std::uint32_t, Signature, std::uint32_t>;
+    std::vector<Spot> spots;
+    std::map<Spot, Id> in_second_step;
+    std::map<Signature, std::uint32_t> since_launch;
+    for (Id row = first, launches = 0; row < end; ++row) {
+      spots.emplace_back(launches % period, signatures[row], since_launch[signatures[row]]++);
+      if (launches / period == 1) in_second_step[spots.back()] = row;
+      if (all[row].work != profile::FootprintWork::kernel) continue;
+      ++launches;
+      since_launch.clear();
     }
-    for (Id row = first; row < end && stride > 0; ++row) {
-      const Id second = first + stride + (row - first) % stride;
-      if (second < end && signatures[second] == signatures[row]) typical[row] = second;
+    for (Id row = first; row < end; ++row) {
+      if (const auto twin = in_second_step.find(spots[row - first]); twin != in_second_step.end())
+        typical[row] = twin->second;
     }
   }
   return typical;

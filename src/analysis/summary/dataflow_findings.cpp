@@ -97,8 +97,8 @@ class DataflowAdviser {
   }
 
   // The commonest among its calls.
-  [[nodiscard]] Id site_of(Id footprint) const {
-    const scope::WorkSet& work = work_of(footprint);
+  [[nodiscard]] Id site_of(Id footprint) const { return site_of(work_of(footprint)); }
+  [[nodiscard]] Id site_of(const scope::WorkSet& work) const {
     std::map<Id, std::size_t> counts;
     for (const Id row : work.launches) ++counts[context_.sites.of_launch(row)];
     for (const Id row : work.transfers) ++counts[context_.sites.of_transfer(row)];
@@ -218,9 +218,7 @@ class DataflowAdviser {
   }
 
   [[nodiscard]] std::string_view fusion_remedy(const Spared& spared) const {
-    const Id row = spared.work.launches.empty() ? no_id : spared.work.launches.front();
-    const SiteFacts& site =
-        context_.sites[row != no_id ? context_.sites.of_launch(row) : sites::SiteIndex::unknown];
+    const SiteFacts& site = context_.sites[site_of(spared.work)];
     if (site.phase == profile::Phase::optimiser)
       return "use the optimiser's fused form, as with fused=True";
     if (site.operator_name.starts_with("aten::")) return "use a fused operator, or torch.compile";

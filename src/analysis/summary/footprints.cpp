@@ -94,14 +94,14 @@ Messages messages_on_footprints(const Context& context, const Summary& summary) 
                           "runs with the same program, input and kind of GPU."}}};
   }
   if (all_ns == 0) return {};
-  return {
-      .notes = {
-          {"footprints-coverage"_id,
-           fmt::format("Needed bytes were measured for {:.0f}% of the kernel time, and "
-                       "modelled from operators' shapes for {:.0f}%. For {:.0f}% they are unknown.",
-                       100 * times_ns[Method::measured] / all_ns,
-                       100 * times_ns[Method::modelled] / all_ns,
-                       100 * times_ns[std::nullopt] / all_ns)}}};
+  const auto pct_of = [&](std::optional<Method> method) { return 100 * times_ns[method] / all_ns; };
+  std::string text = fmt::format(
+      "Needed bytes were measured for {:.0f}% of the kernel time, and modelled from operators' "
+      "shapes for {:.0f}%.",
+      pct_of(Method::measured), pct_of(Method::modelled));
+  if (pct_of(std::nullopt) >= 0.5)
+    text += fmt::format(" For {:.0f}% they are unknown.", pct_of(std::nullopt));
+  return {.notes = {{"footprints-coverage"_id, text}}};
 }
 
 }  // namespace memroof::analysis::summary
