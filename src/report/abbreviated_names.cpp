@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -6,6 +8,7 @@
 
 #include "report/short_names.hpp"
 #include "report/terminal/layout.hpp"
+#include "support/pattern.hpp"
 
 namespace memroof::report {
 namespace {
@@ -74,15 +77,31 @@ std::string abbreviate(std::string_view name, const std::vector<Pieces>& all, st
   return kept.empty() ? cut_to(name, columns) : with_only(pieces, kept);
 }
 
+// The first member's name, and what stands for the others in little room.
+std::pair<std::string_view, std::string> without_others(std::string_view name) {
+  static const support::Pattern group(R"(^(.+) and (\d+) more$)");
+  const auto parts = group.groups_in(name);
+  if (parts.empty()) return {name, ""};
+  return {parts[1], fmt::format(" +{}", parts[2])};
+}
+
 }  // namespace
+
+std::string group_name(std::string_view first, std::size_t members) {
+  return members > 1 ? fmt::format("{} and {} more", first, members - 1) : std::string(first);
+}
 
 std::optional<std::vector<std::string>> abbreviated(const std::vector<std::string>& names,
                                                     std::size_t columns) {
   std::vector<Pieces> all(names.size());
-  std::ranges::transform(names, all.begin(), pieces_of);
+  std::ranges::transform(names, all.begin(),
+                         [](const auto& name) { return pieces_of(without_others(name).first); });
   std::vector<std::string> results(names.size());
-  std::ranges::transform(names, results.begin(),
-                         [&](const auto& name) { return abbreviate(name, all, columns); });
+  std::ranges::transform(names, results.begin(), [&](const std::string& name) {
+    if (display_width(name) <= columns) return name;
+    const auto [first, others] = without_others(name);
+    return abbreviate(first, all, columns - std::min(columns, others.size())) + others;
+  });
   const auto distinct = [](const auto& list) { return std::set(list.begin(), list.end()).size(); };
   return distinct(results) == distinct(names) ? std::optional(results) : std::nullopt;
 }

@@ -25,6 +25,9 @@ std::vector<std::string> short_names_of(const std::vector<Kernel>& kernels, std:
   return short_names(names, columns);
 }
 
+// "first and 2 more". Abbreviated, it keeps its count, as "first +2".
+std::string group_name(std::string_view first, std::size_t members);
+
 // A few short names cut to a narrow column. Each keeps first the words that tell it from the
 // others, and ".." stands for the rest: "nvjet..128x8..splitK..". Nothing if two would look alike.
 std::optional<std::vector<std::string>> abbreviated(const std::vector<std::string>& names,

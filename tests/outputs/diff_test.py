@@ -38,6 +38,17 @@ class Figures(MemroofCase):
         row = self.kernel(one_kernel(100, 200), one_kernel(100, 100))
         self.assertEqual((row["cause"], row["verdict"]), (None, "fewer bytes"))
 
+    def test_no_factor_is_said_to_save_more_than_all_the_time(self):
+        # A tenth of the bytes in 80% of the time: their logarithmic share would be 206 us of 100.
+        text = " ".join(self.memroof("diff", one_kernel(100, 200), one_kernel(80, 20)).split())
+        self.assertIn("Fewer bytes gave a factor of 10.0x in each call", text)
+        self.assertNotIn("saved", text)
+
+    def test_a_few_bytes_explain_no_time(self):
+        row = self.kernel(one_kernel(4, 0.01), one_kernel(3, 0.002))
+        self.assertEqual((row["verdict"], row["from_traffic_ns"]), ("faster", None))
+        self.assertIn("too few bytes", row["unknown"]["speedup_from_traffic"])
+
     def test_traffic_that_one_run_lacks_is_unknown_with_a_reason(self):
         row = self.kernel(one_kernel(100, 200), one_kernel(50))
         self.assertEqual((row["verdict"], row["speedup_from_traffic"]), ("faster", None))

@@ -68,4 +68,9 @@ TEST(ShortNames, AbbreviationsKeepWhatTellsThemApart) {
   EXPECT_FALSE(abbreviated({"one_long_name_a_b_end", "one_long_name_b_a_end"}, 12));
 }
 
+TEST(ShortNames, AnAbbreviatedGroupKeepsItsNameAndItsCount) {
+  EXPECT_THAT(*abbreviated({group_name("GammaBetaBackward<..>", 3), group_name("add", 2)}, 24),
+              ElementsAre("GammaBetaBackward<..> +2", "add and 1 more"));
+}
+
 }  // namespace memroof::report

@@ -163,6 +163,15 @@ class RowMaker {
       row_.split = Unknown("its bytes cannot be told from zero");
       return;
     }
+    // Even PCIe moves this within the microsecond that any call takes.
+    constexpr double negligible_bytes = 64e3;
+    const auto slight = [](const Work& work) {
+      return *work.bytes() < negligible_bytes * static_cast<double>(work.calls);
+    };
+    if (slight(before_) && slight(after_)) {
+      row_.split = Unknown("it moves too few bytes for them to explain its time");
+      return;
+    }
     // The logarithmic mean shares the change between two factors with no remainder, and gives the
     // same shares whichever run comes first.
     const double growth = std::log(*time.after / *time.before);

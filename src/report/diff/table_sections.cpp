@@ -8,6 +8,7 @@
 
 #include "report/diff/draft.hpp"
 #include "report/numbers.hpp"
+#include "report/short_names.hpp"
 #include "report/text/cells.hpp"
 #include "support/units.hpp"
 
@@ -45,8 +46,8 @@ std::string partner_phrase(const Names& names, const Row& row) {
   earlier.reserve(row.before.names.size());
   for (const auto& name : row.before.names) earlier.push_back(names.of(row.kind, name));
   if (earlier.size() > 3) {
-    earlier[2] = fmt::format("{} more", earlier.size() - 2);
-    earlier.resize(3);
+    earlier[1] = group_name(earlier[1], earlier.size() - 1);
+    earlier.resize(2);
   }
   return fmt::format("{} {}.", row.is_group ? "Its total is set against that of" : "It was",
                      fmt::join(earlier, ", "));

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "report/short_names.hpp"
@@ -51,14 +52,19 @@ std::string time_answer(const Row& row) {
 }
 
 std::string split_sentence(const Row& row) {
-  const auto part = [](double from_ns, const char* gain, const char* loss, double speedup) {
-    return fmt::format("{} {} ({})", from_ns <= 0 ? gain : loss, format_time(std::abs(from_ns)),
-                       factor(speedup));
+  // Factors that pull against each other can each be worth more than all the time there was.
+  const bool in_time =
+      -std::min(row.split->from_traffic_ns, row.split->from_rate_ns) < *row.time_ns.before;
+  const auto part = [&](double from_ns, const char* gain, const char* loss, double speedup) {
+    const char* cause = from_ns <= 0 ? gain : loss;
+    if (!in_time) return fmt::format("{} gave a factor of {}", cause, factor(speedup));
+    return fmt::format("{} {} {} ({})", cause, from_ns <= 0 ? "saved" : "cost",
+                       format_time(std::abs(from_ns)), factor(speedup));
   };
-  std::string traffic = part(row.split->from_traffic_ns, "Fewer bytes saved", "More bytes cost",
+  std::string traffic = part(row.split->from_traffic_ns, "Fewer bytes", "More bytes",
                              row.split->speedup_from_traffic);
-  std::string rate = part(row.split->from_rate_ns, "a higher rate saved", "a lower rate cost",
-                          row.split->speedup_from_rate);
+  std::string rate =
+      part(row.split->from_rate_ns, "a higher rate", "a lower rate", row.split->speedup_from_rate);
   if (row.cause && !row.bytes.differs()) traffic = "The bytes are the same within noise";
   if (row.cause && !row.bytes_per_s.differs()) rate = "the rate is the same within noise";
   const char* each = row.kind == Kind::step ? " in each step" : " in each call";
@@ -90,8 +96,7 @@ std::string Names::of(Kind kind, const std::string& name) const {
 }
 
 std::string Names::of(const Row& row) const {
-  const std::size_t count = row.after.names.size();
-  return of(row.kind, row.name) + (count > 1 ? fmt::format(" and {} more", count - 1) : "");
+  return group_name(of(row.kind, row.name), row.after.names.size());
 }
 
 std::string signed_pct(double pct) {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cmath>
 
 #include "report/numbers.hpp"
 #include "report/terminal/layout.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -119,12 +119,11 @@ std::string sentence(std::string_view clause) {
 std::string prose(std::string_view text, std::string_view lead) {
   // A figure stays on one line with its unit. Printable text has no control character to clash.
   constexpr char tie = '\x01';
-  constexpr std::array units{"ns", "us", "ms", "kB", "MB", "GB", "TB"};
+  static const support::Pattern unit(R"(^([num]?s|[kMGT]B)\b)");
   std::string tied = support::printable(text);
   for (std::size_t i = 1; i < tied.size(); ++i) {
     if (tied[i] != ' ' || std::isdigit(static_cast<unsigned char>(tied[i - 1])) == 0) continue;
-    if (std::ranges::find(units, std::string_view(tied).substr(i + 1, 2)) != units.end())
-      tied[i] = tie;
+    if (unit.found_in(std::string_view(tied).substr(i + 1, 3))) tied[i] = tie;
   }
   std::string lines = paragraph(tied, lead);
   std::ranges::replace(lines, tie, ' ');

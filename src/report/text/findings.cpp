@@ -39,7 +39,8 @@ std::string advice_lines(const Page& page, const Advice& advice, std::size_t num
     return page.result.findings[advice.findings[i]];
   };
   const std::string lead = advice_lead(page.result, advice);
-  std::string text = prose(lead + " " + finding(0).text, fmt::format("{:>3}. ", number));
+  std::string text = prose(fmt::format("{} {} [{}]", lead, finding(0).text, finding(0).id),
+                           fmt::format("{:>3}. ", number));
   if (!lead.empty())
     text.replace(text.find(lead), lead.size(), page.style.paint(lead, Tone::strong));
   const std::size_t count = page.shown(cases, usual_cases);
@@ -59,7 +60,8 @@ std::string messages_section(const Page& page, std::string_view title,
   if (messages.empty()) return {};
   const std::size_t count = page.shown(messages.size(), usual_messages);
   std::string text = heading(page.style, title);
-  for (std::size_t i = 0; i < count; ++i) text += prose(messages[i].text, "  " + mark + " ");
+  for (std::size_t i = 0; i < count; ++i)
+    text += prose(fmt::format("{} [{}]", messages[i].text, messages[i].id), "  " + mark + " ");
   return text + page.cut_notice(messages.size() - count, "of these");
 }
 
@@ -75,7 +77,9 @@ std::string findings_section(const Page& page) {
                                  ? "largest saving first; savings in one kernel overlap"
                                  : "");
   for (std::size_t i = 0; i < count; ++i) text += advice_lines(page, all[i], i + 1);
-  return text + page.cut_notice(all.size() - count, "findings");
+  Footnotes notes;
+  notes.add("'memroof explain ID' says more about an id in brackets.");
+  return text + page.cut_notice(all.size() - count, "findings") + notes.draw(page.style);
 }
 
 std::string warnings_section(const Page& page) {

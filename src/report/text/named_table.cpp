@@ -46,7 +46,10 @@ NamedTable draw_named(Table table, const std::vector<std::string>& names, bool w
   const auto lines = support::split(drawn, '\n');
   std::string text = std::string(lines.front()) + "\n";
   for (std::size_t row = 0; row < names.size(); ++row) {
-    text += fmt::format("  {}\n{}\n", style.paint(names[row], Tone::accent), lines[row + 1]);
+    // With its place, a name may be longer than a line.
+    for (const auto& part : support::wrapped(names[row], report_columns - 2))
+      text += fmt::format("  {}\n", style.paint(part, Tone::accent));
+    text += fmt::format("{}\n", lines[row + 1]);
   }
   return {text};
 }

@@ -38,7 +38,7 @@ std::string Page::process_cell(profile::Id process) const {
 namespace {
 
 Page page_for(const analysis::Result& result, const TextOptions& options) {
-  constexpr std::size_t longest_name = report_columns - 8;
+  constexpr std::size_t longest_name = report_columns - 10;  // fits a finding's list
   Page page{.result = result, .options = options, .style = options.style};
   page.kernel_names = short_names_of(result.kernels, longest_name);
   page.ranked = result.ranking();
