@@ -133,8 +133,10 @@ TEST_F(RecordOpencl, OnAmdTheLayersTraceGetsRocprofsCounters) {
                      "TCC_EA0_WRREQ_sum,TCC_EA0_WRREQ_64B_sum\n"
                      "1,sum_quads.kd,65536,256,1000,2000,16384,0,0,0,0\n"
                      "2,scale.kd,65536,256,3000,4000,16384,0,0,16384,16384\n")}});
-  const auto outcome = harness::run_memroof(
-      {"record", "--levels", "hbm", "-o", profile, example, "1", "1"}, environment);
+  std::vector<std::string> command{"record", "--levels", "hbm", "-o", profile, example, "1", "1"};
+  // The sanitizers' symbolizer would inherit the preloaded library, and crash on its runtime.
+  if (harness::memroof_is_sanitized()) command.insert(command.begin() + 1, "--no-sites");
+  const auto outcome = harness::run_memroof(command, environment);
   const auto scale = harness::kernel_named(harness::analyze_json({profile}), "scale");
   EXPECT_EQ(scale["calls"], 1) << outcome.err;
   EXPECT_EQ(scale["traffic"]["hbm"]["write_bytes"], 16384 * 64);
