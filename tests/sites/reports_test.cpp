@@ -117,6 +117,8 @@ TEST(Sites, StepsThatLearningSlowedStayOutOfThePeriod) {
   const Result result = model.run.analyse();
   EXPECT_DOUBLE_EQ(result.main_loop(0)->period_ns, 300e3);
   EXPECT_EQ(result.main_loop(0)->slowed_steps, 3 + 1);  // and the one that waits for them
+  EXPECT_DOUBLE_EQ(*result.steps.front().p99_ns, 300e3);
+  EXPECT_DOUBLE_EQ(*result.steps.front().idle_ns, 0);
 }
 
 }  // namespace

@@ -170,7 +170,7 @@ std::optional<Loop> loop_of(const Profile& profile, const IssueOrder& order,
     drop_autotuning(profile, order.rows(), loop);
     drop_warm_up(loop.steps);
   }
-  loop.slowed_steps = set_slowed_steps_aside(profile, loop);
+  set_slowed_steps_aside(profile, loop);
   set_pauses_aside(loop.steps);
   if (loop.steps.size() < fewest_steps || loop.count_periods() < 2) return std::nullopt;
   loop.launches.reserve(loop.steps.back().launches.end - loop.steps.front().launches.first);

@@ -15,6 +15,7 @@ struct LoopStep {
   Part launches;               // in Loop::launches
   Interval time;               // from its first kernel's start to its last one's end
   std::int64_t period_ns = 0;  // to the next step's start; 0 if something else comes next
+  bool slowed = false;         // by learning its sites; it then has no period
 };
 
 struct Loop {
@@ -25,8 +26,7 @@ struct Loop {
   std::size_t kinds = 0;             // of kernel in a typical step
   std::optional<profile::Id> range;  // the name of the ranges that are its steps
   double kernel_ns = 0;
-  std::size_t slowed_steps = 0;  // by learning their sites; they have no period
-  bool serialized = false;       // a profiler ran its launches one by one, and made the gaps
+  bool serialized = false;  // a profiler ran its launches one by one, and made the gaps
 
   // Loops of one or two kernels are also what initialising and autotuning look like.
   [[nodiscard]] std::size_t richness() const { return std::min<std::size_t>(kinds, 3); }

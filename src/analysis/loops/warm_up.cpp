@@ -59,7 +59,7 @@ void drop_autotuning(const profile::Profile& profile, std::span<const profile::I
   }
 }
 
-std::size_t set_slowed_steps_aside(const profile::Profile& profile, Loop& loop) {
+void set_slowed_steps_aside(const profile::Profile& profile, Loop& loop) {
   std::vector<Interval> spells;
   for (const profile::LearningSpell& spell : profile.learning_spells) {
     if (spell.process == loop.process) spells.push_back({spell.start_ns, spell.end_ns});
@@ -73,16 +73,14 @@ std::size_t set_slowed_steps_aside(const profile::Profile& profile, Loop& loop) 
   };
   const auto free = std::ranges::count_if(
       loop.steps, [&](const LoopStep& step) { return step.period_ns > 0 && !is_slowed(step); });
-  if (free < std::ptrdiff_t{fewest_steps}) return 0;
+  if (free < std::ptrdiff_t{fewest_steps}) return;
   // Those that the loop begins with are warm-up.
   loop.steps.erase(loop.steps.begin(), std::ranges::find_if_not(loop.steps, is_slowed));
-  std::size_t slowed = 0;
   for (LoopStep& step : loop.steps) {
     if (!is_slowed(step)) continue;
     step.period_ns = 0;
-    ++slowed;
+    step.slowed = true;
   }
-  return slowed;
 }
 
 void drop_warm_up(std::vector<LoopStep>& steps) {

@@ -14,9 +14,9 @@ namespace memroof::analysis::loops {
 void drop_autotuning(const profile::Profile& profile, std::span<const profile::Id> rows,
                      Loop& loop);
 
-// Takes the period from each step that learning its sites slowed, and returns how many those are.
+// Marks each step that learning its sites slowed, and takes its period.
 // If too few would be left to time the loop, all keep theirs.
-std::size_t set_slowed_steps_aside(const profile::Profile& profile, Loop& loop);
+void set_slowed_steps_aside(const profile::Profile& profile, Loop& loop);
 
 // Drops the first steps, up to the last that is slower than later ones ever get.
 void drop_warm_up(std::vector<LoopStep>& steps);

@@ -114,7 +114,7 @@ MixedTraffic Meters::hbm(profile::Id device, scope::WorkView work) const {
     return {Unknown("no sample covers this work")};
   }
   if (work.launches.empty()) {
-    return {Unknown("only sampling measures the HBM traffic of copies and fills")};
+    return {Unknown("only sampling measures the memory traffic of copies and fills")};
   }
   return counted_hbm(meter, work.launches);
 }

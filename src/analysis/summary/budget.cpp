@@ -102,7 +102,7 @@ LoopResult time_loop(const profile::Profile& profile, const loops::Loop& loop,
                     .from_ns = static_cast<double>(whole.start_ns - origin_ns),
                     .to_ns = static_cast<double>(whole.end_ns - origin_ns),
                     .period_ns = length_ns(loop.periods())};
-  result.slowed_steps = loop.slowed_steps;
+  result.slowed_steps = std::ranges::count(loop.steps, true, &loops::LoopStep::slowed);
   if (loop.serialized) {
     const auto steps = static_cast<double>(result.steps);
     result.serialized = true;

@@ -95,10 +95,10 @@ Messages messages_on_footprints(const Context& context, const Summary& summary) 
   }
   if (all_ns == 0) return {};
   const auto pct_of = [&](std::optional<Method> method) { return 100 * times_ns[method] / all_ns; };
-  std::string text = fmt::format(
-      "Needed bytes were measured for {:.0f}% of the kernel time, and modelled from operators' "
-      "shapes for {:.0f}%.",
-      pct_of(Method::measured), pct_of(Method::modelled));
+  std::string text = fmt::format("Needed bytes were measured for {:.0f}% of the kernel time.",
+                                 pct_of(Method::measured));
+  if (pct_of(Method::modelled) >= 0.5)
+    text += fmt::format(" For {:.0f}% they come from operators' shapes.", pct_of(Method::modelled));
   if (pct_of(std::nullopt) >= 0.5)
     text += fmt::format(" For {:.0f}% they are unknown.", pct_of(std::nullopt));
   return {.notes = {{"footprints-coverage"_id, text}}};

@@ -74,6 +74,7 @@ StepResult own_entry(const Context& context, const loops::Loop& loop, std::vecto
     for (const Id row : own.launches) work.push_back({row, 0});
     for (const Id row : own.transfers) work.push_back({row, 1});
     series.stretches.push_back(std::span(work).subspan(before));
+    if (step.slowed) series.slowed.insert(series.extents.size());
     series.extents.push_back(scope::extent_of(profile, own));
   }
   return summarise_series(context, series);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -20,6 +21,7 @@ struct StepSeries {
   // One entry for each step: its time on the device, or nothing where the timeline is at fault.
   std::vector<std::optional<scope::Extent>> extents;
   std::string_view fault;
+  std::set<std::size_t> slowed;  // steps of a loop whose time is memroof's doing
   // Where each step's work lies in one of StepIndex's lists.
   std::vector<scope::WorkSpan> stretches;
 };

@@ -52,6 +52,13 @@ std::vector<std::size_t> all_steps_of(const StepSeries& series) {
   return steps;
 }
 
+std::vector<std::size_t> free_steps_of(const StepSeries& series) {
+  auto steps = all_steps_of(series);
+  std::erase_if(steps,
+                [&](std::size_t i) { return !series.extents[i] || series.slowed.contains(i); });
+  return steps;
+}
+
 // Steps whose time is distorted, as by replay, count as the mean of the others.
 StepResult step_times(const StepSeries& series) {
   StepResult step{.name = series.name,
@@ -59,7 +66,7 @@ StepResult step_times(const StepSeries& series) {
                   .device = series.device,
                   .process = series.process,
                   .count = series.extents.size()};
-  const auto extents = extents_in_time_order(series, all_steps_of(series));
+  const auto extents = extents_in_time_order(series, free_steps_of(series));
   if (extents.empty()) {
     step.time_ns = step.median_ns = step.p99_ns = step.idle_ns = step.median_gap_ns =
         Unknown(series.fault);
@@ -91,9 +98,8 @@ StepResult step_times(const StepSeries& series) {
 }
 
 std::vector<std::size_t> steady_steps_of(const StepSeries& series, const StepResult& step) {
-  auto steps = all_steps_of(series);
+  auto steps = free_steps_of(series);
   std::erase_if(steps, [&](std::size_t i) {
-    if (!series.extents[i]) return true;
     const double time_ns = series.extents[i]->window_ns();
     return time_ns > *step.median_ns * steady_factor || time_ns < *step.median_ns / steady_factor;
   });

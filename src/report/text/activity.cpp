@@ -52,6 +52,8 @@ std::string steps_section(const Page& page) {
                step.idle_ns ? time_cell(*step.idle_ns / times) : "-", time_cell(step.median_gap_ns),
                hbm.read.value, hbm.written.value, hbm.rate, hbm.share});
     notes.add_excess(step.hbm);
+    if (step.kind == analysis::StepKind::range && step.loop && step.loop->slowed_steps > 0)
+      notes.add("A range's row includes the steps that memroof slowed to read their stacks.");
     if (!step.time_ns) notes.add(sentence("No times: " + std::string(step.time_ns.why())));
   }
   return heading(page.style, "Steps", "loops, graph launches and ranges, timed on the device") +

@@ -32,10 +32,13 @@ std::string two_gaps(const NeedsRow& row) {
                             ? fmt::format(", {} of peak", format_pct(efficiency.target_pct_of_peak))
                             : ""),
             "    Wasted traffic:   ");
-  if (efficiency.speedup_from_saturation) {
-    text += prose(fmt::format("reaching its nearest roof is a separate speed-up, of up to {}.",
-                              format_speedup(efficiency.speedup_from_saturation)),
-                  "    Unused bandwidth: ");
+  if (const auto speedup = efficiency.speedup_from_saturation) {
+    text +=
+        prose(*speedup < 1.005
+                  ? "none, since it runs at its nearest roof."
+                  : fmt::format("reaching its nearest roof is a separate speed-up, of up to {}.",
+                                format_speedup(speedup)),
+              "    Unused bandwidth: ");
   }
   return "\n" + prose(cut_to(row.name, report_columns - 2)) + text;
 }

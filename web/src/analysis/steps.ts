@@ -79,7 +79,7 @@ export function stepsView(report: Report, show: (step: Step, which: WhichStep) =
     table.element,
     remarks([
       'Loops, graph launches and ranges, timed on the device.',
-      mainLoops.some((s) => s.slowed_steps) &&
+      mainLoops.some((s) => s.slowed_steps && s.kind === 'range') &&
         "The main loop's row includes the steps that memroof slowed, which the verdict leaves out.",
       report.severalDevices && "The chosen GPU's rows are marked.",
       ...steps.map((s) => excessNote(s.hbm?.excess_cause)),
