@@ -70,6 +70,22 @@ TEST(RealPrograms, CompilationIsNotTheMainLoop) {
   expect_loop(analyze_json({in_corpus("llama-train-compile")}), 13.6e6, 47);
 }
 
+TEST(RealPrograms, TheMainLoopLeadsTheStepsThoughCompilingTakesLonger) {
+  REQUIRE_CORPUS();
+  const std::string text = harness::run_memroof({"analyze", in_corpus("jax")}).out;
+  EXPECT_THAT(text, testing::ContainsRegex("\nSteps[^\n]*\n[^\n]*\n  [a-z]+ [0-9]+ +300 "));
+}
+
+TEST(RealPrograms, ACollectivesWaitsAreNoSizesOfWork) {
+  REQUIRE_CORPUS();
+  const std::string text =
+      harness::run_memroof({"analyze", harness::corpus_path("amd/gfx950-training-rocprofv3-json")})
+          .out;
+  const std::string row = "\n  ncclDevKernel_Generic_1 ";
+  ASSERT_THAT(text, testing::HasSubstr(row));
+  EXPECT_EQ(text.find(row), text.rfind(row));
+}
+
 TEST(RealPrograms, ATrainingStepIsFoundInAnotherToolsTrace) {
   REQUIRE_CORPUS();
   const Json report =

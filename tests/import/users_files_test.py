@@ -101,6 +101,11 @@ class Loss(Files):
         self.assertEqual(losses(self.report("kernels-missing.json"), "kernels-missing"), [6])
         self.assertEqual(losses(self.report("graph-kernels-missing.json"), "kernels-missing"), [4])
 
+    def test_the_warning_gives_the_count(self):
+        warnings = self.report("kernels-missing.json")["warnings"]
+        (text,) = (each["text"] for each in warnings if each["id"] == "kernels-missing")
+        self.assertRegex(text, r"Count: 6\.$")
+
     def test_captured_and_nested_calls_lack_no_kernel(self):
         events = [
             event("cuda_runtime", "cudaStreamBeginCapture", 0, 5, 1),

@@ -168,7 +168,13 @@ void report_device_graphs(const profile::Profile& profile, Messages& said) {
 Messages messages_on(const Context& context, const std::vector<DeviceResult>& devices) {
   Messages said{.losses = context.profile.losses};
   report_lost_samples(context, devices, said);
-  for (const auto& loss : said.losses) say_once(said.warnings, loss.id, loss.text);
+  for (const auto& loss : said.losses) {
+    // The text of lost time gives its figures, and a failure has none.
+    const bool is_counted = !loss.time_ns && !loss.id.ends_with("-failed");
+    say_once(
+        said.warnings, loss.id,
+        is_counted ? fmt::format("{} Count: {}.", loss.text, format_count(loss.count)) : loss.text);
+  }
   for (const auto& note : context.profile.notes) {
     say_once(note.warning ? said.warnings : said.notes, note.id, note.text);
   }

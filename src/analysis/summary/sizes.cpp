@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/kernel_kind.hpp"
 #include "analysis/summary/sites.hpp"
 
 namespace memroof::analysis::summary {
@@ -104,12 +105,17 @@ bool do_the_same_work(const Context& context, std::span<const Id> faster,
 }
 
 std::vector<std::vector<Id>> split_by_size(const Context& context, std::vector<Id> launches) {
+  // A collective's time is mostly its wait for other GPUs.
+  const profile::Profile& profile = context.profile;
+  if (!launches.empty() &&
+      is_collective(profile.kernels[profile.launches[launches.front()].kernel].name))
+    return {std::move(launches)};
   const measure::Meters& meters = context.meters;
   std::array<double, bin_count> times_ns{};
   std::vector<std::uint8_t> bins;
   bins.reserve(launches.size());
   bool all_timed = true;
-  scope::for_each_prefetched(meters.profile(), launches, [&](Id row) {
+  scope::for_each_prefetched(profile, launches, [&](Id row) {
     const auto time_ns = meters.time_ns(std::span<const Id>(&row, 1));
     all_timed = all_timed && time_ns;
     bins.push_back(bin_of(time_ns.value_or(0)));

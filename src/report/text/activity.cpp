@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
 #include "report/wording/verdict.hpp"
@@ -24,8 +26,14 @@ std::string process_label(const analysis::ProcessResult& process) {
 }  // namespace
 
 std::string steps_section(const Page& page) {
-  const auto& steps = page.result.steps;
-  if (steps.empty()) return {};
+  if (page.result.steps.empty()) return {};
+  // A main loop comes first, since ranges around compiling or loading may well be longer.
+  std::vector<const analysis::StepResult*> steps;
+  steps.reserve(page.result.steps.size());
+  for (const auto& step : page.result.steps) steps.push_back(&step);
+  std::ranges::stable_partition(steps, [&](const auto* step) {
+    return step->loop && &*step->loop == page.result.main_loop(step->device);
+  });
   Table table({{"step", Align::left, true},
                {"GPU"},
                {"proc"},
@@ -43,7 +51,7 @@ std::string steps_section(const Page& page) {
       "Idle time and bytes are means for one step. The gap is the median time between two steps.");
   const std::size_t count = page.shown(steps.size(), usual_rows);
   for (std::size_t i = 0; i < count; ++i) {
-    const auto& step = steps[i];
+    const auto& step = *steps[i];
     const auto times = static_cast<double>(step.count);
     const TrafficCells hbm = traffic_cells(page.style, step.hbm, times);
     table.add({support::printable(step.name), page.device_cell(step.device),
