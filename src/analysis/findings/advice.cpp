@@ -58,9 +58,9 @@ void add_saturated_kernels(Result& result, const std::vector<double>& ranked_ns)
     const Finding finding{
         .id = "hbm-bound"_id,
         .text =
-            "The kernel runs at the HBM roof, so only fewer bytes will make it faster. Compare its "
-            "bytes with the size of its arrays. If it moves more, it reads them several times, and "
-            "--needs shows what that costs.",
+            "The kernel runs at the HBM roof, so only fewer bytes will make it much faster. "
+            "Compare its bytes with the size of its arrays. If it moves more, it reads them "
+            "several times, and --needs shows what that costs.",
         .evidence = evidence,
         .open_question = size->author != Author::library,
         .figures = {{"calls", calls},
