@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-// The stacks are as gdb shows them in programs that nvcc 13.0 has built.
+// A launch's frames are in the order that gdb shows in programs that nvcc 13.0 has built.
 
 namespace memroof::import::sites {
 namespace {

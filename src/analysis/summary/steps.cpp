@@ -27,9 +27,7 @@ std::vector<scope::Extent> extents_in_time_order(const StepSeries& series,
                                                  const std::vector<std::size_t>& steps) {
   std::vector<scope::Extent> extents;
   extents.reserve(steps.size());
-  for (const auto step : steps) {
-    if (series.extents[step]) extents.push_back(*series.extents[step]);
-  }
+  for (const auto step : steps) extents.push_back(*series.extents[step]);
   std::ranges::sort(extents, {}, &scope::Extent::first_ns);
   return extents;
 }

@@ -47,7 +47,6 @@ class PmSampling final : public CounterSource {
  public:
   PmSampling(const Gpu& gpu, const SamplingPlan& plan)
       : gpu_(gpu.facts),
-        pin_bytes_per_s_(gpu.pin_bytes_per_s()),
         interval_(plan.interval.value_or(usual_interval(plan.counters))),
         may_lengthen_(!plan.interval),
         keeps_latest_(plan.may_go_unused && can_keep_latest()) {
@@ -61,6 +60,7 @@ class PmSampling final : public CounterSource {
                          "it cannot sample these counters together");
     for (std::size_t counter = 0; counter < evaluators_.front().names().size(); ++counter)
       shares_.push_back(evaluators_.front().is_share(counter));
+    if (std::ranges::count(shares_, true) > 0) pin_bytes_per_s_ = gpu.pin_bytes_per_s();
     configure();
     constexpr std::size_t probe_samples = 256;
     const std::size_t sample_bytes = image_bytes(probe_samples) / probe_samples + 1;
@@ -265,7 +265,7 @@ class PmSampling final : public CounterSource {
   }
 
   spool::Device gpu_;
-  double pin_bytes_per_s_;
+  double pin_bytes_per_s_ = 0;  // only shares need it, and it takes reading the datasheets
   std::chrono::nanoseconds interval_;
   bool may_lengthen_;
   bool keeps_latest_;

@@ -12,7 +12,7 @@ namespace {
 
 class GpmSampling final : public CounterSource {
  public:
-  explicit GpmSampling(const Gpu& gpu) : gpm_(gpu.uuid, gpu.pin_bytes_per_s()) {}
+  GpmSampling(const std::string& uuid, double pin_bytes_per_s) : gpm_(uuid, pin_bytes_per_s) {}
 
   [[nodiscard]] const std::vector<std::string>& counters() const override { return counters_; }
 
@@ -51,11 +51,12 @@ class GpmSampling final : public CounterSource {
 }  // namespace
 
 std::unique_ptr<CounterSource> start_gpm_sampling(const Gpu& gpu) {
-  if (gpu.pin_bytes_per_s() == 0) {
+  const double pin_bytes_per_s = gpu.pin_bytes_per_s();
+  if (pin_bytes_per_s == 0) {
     throw CountersRefused("the driver does not give this GPU's memory bandwidth");
   }
   try {
-    return std::make_unique<GpmSampling>(gpu);
+    return std::make_unique<GpmSampling>(gpu.uuid, pin_bytes_per_s);
   } catch (const monitor::Unavailable& failure) {
     throw CountersRefused(failure.what());
   }

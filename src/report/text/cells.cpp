@@ -117,13 +117,20 @@ std::string sentence(std::string_view clause) {
 }
 
 std::string prose(std::string_view text, std::string_view lead) {
-  // A figure stays on one line with its unit. Printable text has no control character to clash.
-  constexpr char tie = '\x01';
+  // A figure stays on one line with its unit.
   static const support::Pattern unit(R"(^([num]?s|[kMGT]B)\b)");
+  return tied_prose(text, lead, [](char before, std::string_view after) {
+    return std::isdigit(static_cast<unsigned char>(before)) != 0 &&
+           unit.found_in(after.substr(0, 3));
+  });
+}
+
+std::string tied_prose(std::string_view text, std::string_view lead,
+                       bool (*is_tied)(char before, std::string_view after)) {
+  constexpr char tie = '\x01';  // Printable text has no control character to clash.
   std::string tied = support::printable(text);
   for (std::size_t i = 1; i < tied.size(); ++i) {
-    if (tied[i] != ' ' || std::isdigit(static_cast<unsigned char>(tied[i - 1])) == 0) continue;
-    if (unit.found_in(std::string_view(tied).substr(i + 1, 3))) tied[i] = tie;
+    if (tied[i] == ' ' && is_tied(tied[i - 1], std::string_view(tied).substr(i + 1))) tied[i] = tie;
   }
   std::string lines = paragraph(tied, lead);
   std::ranges::replace(lines, tie, ' ');

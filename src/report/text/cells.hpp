@@ -62,5 +62,8 @@ std::string sentence(std::string_view clause);
 
 // Wrapped and printable.
 std::string prose(std::string_view text, std::string_view lead = "  ");
+// The same, with the caller's rule for the spaces at which no line may end.
+std::string tied_prose(std::string_view text, std::string_view lead,
+                       bool (*is_tied)(char before, std::string_view after));
 
 }  // namespace memroof::report::text

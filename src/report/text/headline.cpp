@@ -2,26 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "report/text/cells.hpp"
 #include "report/text/page.hpp"
+#include "report/wording/loop.hpp"
 #include "report/wording/verdict.hpp"
 #include "support/units.hpp"
 
 namespace memroof::report::text {
 namespace {
-
-// A line ends only between two parts of the budget.
-std::string budget_lines(std::string budget) {
-  constexpr char tie = '\x01';
-  for (std::size_t at = 1; at < budget.size(); ++at) {
-    if (budget[at] == ' ' && budget[at - 1] != '|') budget[at] = tie;
-  }
-  std::string lines = paragraph(budget, "    ");
-  std::ranges::replace(lines, tie, ' ');
-  return lines;
-}
 
 using analysis::DeviceResult;
 
@@ -45,10 +33,16 @@ std::string device_headline(const Page& page, const DeviceResult& device) {
       (page.several_devices ? fmt::format("Device {}: ", device.id) : "") + verdict.device_name;
   std::string text = page.style.paint(cut_to(verdict.answer, report_columns), Tone::strong) + "\n";
   const bool has_loop = device.verdict.step.has_value();
+  const analysis::LoopResult* loop = page.result.main_loop(device.id);
+  const std::string budget = loop != nullptr ? budget_line(*loop) : "";
   for (std::size_t line = 0; has_loop && line < verdict.loop.size(); ++line) {
     const std::string& words = verdict.loop[line];
-    text += line == 1 && words.find(" | ") != words.npos ? budget_lines(words)
-                                                         : prose(words, line == 0 ? "  " : "    ");
+    if (words == budget) {
+      text +=
+          tied_prose(words, "    ", [](char before, std::string_view) { return before != '|'; });
+    } else {
+      text += prose(words, line == 0 ? "  " : "    ");
+    }
   }
   if (views.empty()) {
     text += prose(verdict.why_unknown) + prose(title + ": " + verdict.work);
