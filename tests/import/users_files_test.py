@@ -177,6 +177,11 @@ class Verdicts(Files):
         for options in ([], ["--device", "h100"]):
             self.assertIn("HBM bandwidth: 92% ", self.text("share-in-file-ignored.csv", *options))
 
+    def test_unknown_bytes_are_named_for_the_kind_of_memory(self):
+        text = self.text("share-in-file-ignored.csv", "--device", "t4", "--kernel", ".")
+        self.assertIn("DRAM unknown:", text)
+        self.assertNotIn("HBM", text)
+
     def test_a_small_grid_saves_at_most_the_idle_units_share(self):
         head = (FILES / "share-in-file-ignored.csv").read_text().replace("65536", "64")
         for share in ("92.00", "30.00", "75.00", "15.00"):
@@ -356,6 +361,7 @@ class Reports(Files):
         for cut in (whole[:-1], whole[:-100_000], self.zstd(whole)[:-1000]):
             report = self.report(self.write("a.ncu-rep", cut))
             self.assertEqual((totals(report)[0], losses(report, "records-missing")), (2, [1]))
+            self.assertNotIn("Count:", str(report["warnings"]))
         self.assertIn("cut off", self.refusal(self.write("a.ncu-rep", whole[:5000])))
 
     def test_its_export_beside_it_adds_nothing(self):

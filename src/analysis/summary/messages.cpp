@@ -169,8 +169,9 @@ Messages messages_on(const Context& context, const std::vector<DeviceResult>& de
   Messages said{.losses = context.profile.losses};
   report_lost_samples(context, devices, said);
   for (const auto& loss : said.losses) {
-    // The text of lost time gives its figures, and a failure has none.
-    const bool is_counted = !loss.time_ns && !loss.id.ends_with("-failed");
+    // The text of lost time has its figures. A count of 1 may be one event, such as a cut in a
+    // file.
+    const bool is_counted = !loss.time_ns && loss.count > 1;
     say_once(
         said.warnings, loss.id,
         is_counted ? fmt::format("{} Count: {}.", loss.text, format_count(loss.count)) : loss.text);

@@ -76,7 +76,7 @@ Json kernel_extras(const analysis::Result& result, const analysis::KernelResult&
   };
   return {{"short_name", short_name},
           {"reading", text::roofline_reading(kernel)},
-          {"caveats", text::roofline_caveats(kernel)},
+          {"caveats", text::roofline_caveats(kernel, result.devices[kernel.device].memory)},
           {"lds_label", analysis::label_of(Level::lds, kernel.vendor)},
           {"cores_label", kernel.memory_chart.cores_label},
           {"chart_notes", kernel.memory_chart.notes},

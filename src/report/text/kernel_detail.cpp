@@ -127,7 +127,7 @@ std::string kernel_detail_section(const Page& page, const KernelResult& kernel) 
   text += part(page, "Footprint", footprint_text(page, kernel));
   // Its mean rates describe none of its phases.
   if (!kernel.phases.empty()) return text + part(page, "Phases", phases_table(page, kernel));
-  return text + part(page, "Roofline", roofline_text(page.style, kernel)) +
+  return text + part(page, "Roofline", roofline_text(page, kernel)) +
          part(page, "Findings", own_findings_text(page, kernel)) +
          part(page, "Faults in the counters", counter_problems_text(page, kernel)) +
          part(page, "Memory chart", memory_chart_text(kernel.memory_chart, page.style)) +

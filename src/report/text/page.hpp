@@ -53,7 +53,7 @@ std::string kernel_detail_section(const Page& page, const analysis::KernelResult
 // Its buffers and its lines. Nothing if the profile has no footprints.
 std::string footprint_text(const Page& page, const analysis::KernelResult& kernel);
 // The roofs as a table, under a plot if the kernel has FLOPs.
-std::string roofline_text(const Style& style, const analysis::KernelResult& kernel);
+std::string roofline_text(const Page& page, const analysis::KernelResult& kernel);
 std::string roofline_plot(const Style& style, const analysis::Roofline& roofline);
 
 }  // namespace memroof::report::text

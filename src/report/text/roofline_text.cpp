@@ -45,7 +45,8 @@ std::vector<std::string> roof_row(const Style& style, const KernelResult& kernel
 
 }  // namespace
 
-std::string roofline_text(const Style& style, const KernelResult& kernel) {
+std::string roofline_text(const Page& page, const KernelResult& kernel) {
+  const Style& style = page.style;
   Footnotes notes;
   auto roofs = kernel.roofline.roofs;
   std::ranges::stable_sort(roofs, {}, &Roof::bound);
@@ -61,7 +62,8 @@ std::string roofline_text(const Style& style, const KernelResult& kernel) {
     table.add(roof_row(style, kernel, roof));
     notes.add_excess(roof.excess_cause);
   }
-  for (const auto& caveat : roofline_caveats(kernel)) notes.add(caveat);
+  for (const auto& caveat : roofline_caveats(kernel, page.result.devices[kernel.device].memory))
+    notes.add(caveat);
   if (roofs.empty()) return notes.draw(style);
   return roofline_plot(style, kernel.roofline) + table.draw(style) +
          prose(roofline_reading(kernel)) + notes.draw(style);

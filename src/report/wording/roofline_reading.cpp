@@ -27,7 +27,8 @@ std::string nearest_roof_sentence(const KernelResult& kernel) {
   return fmt::format("{}. No roof is near: it is {}-bound.", text, name_of(*kernel.bound));
 }
 
-void add_gaps(const KernelResult& kernel, std::vector<std::string>& notes) {
+void add_gaps(const KernelResult& kernel, std::string_view memory,
+              std::vector<std::string>& notes) {
   if (kernel.flops.total == 0 && !kernel.flops.lower_bound) {
     notes.push_back("The kernel does no floating-point work, so only its bandwidths are shown.");
   }
@@ -39,7 +40,8 @@ void add_gaps(const KernelResult& kernel, std::vector<std::string>& notes) {
     by_reason.back().second.push_back(label);
   };
   for (const auto level : all_levels) {
-    missing(analysis::label_of(level, kernel.vendor), kernel.traffic[level]);
+    missing(level == Level::hbm ? memory : analysis::label_of(level, kernel.vendor),
+            kernel.traffic[level]);
   }
   missing("FLOPs", kernel.flops.total);
   for (const auto& [why, labels] : by_reason) {
@@ -55,12 +57,12 @@ std::string roofline_reading(const KernelResult& kernel) {
   return nearest_roof_sentence(kernel) + (order.empty() ? "" : " " + order);
 }
 
-std::vector<std::string> roofline_caveats(const KernelResult& kernel) {
+std::vector<std::string> roofline_caveats(const KernelResult& kernel, std::string_view memory) {
   std::vector<std::string> notes;
   if (!kernel.flops.note.empty()) notes.push_back("A note on the FLOPs: " + kernel.flops.note);
   const auto& l2 = kernel.traffic[Level::l2];
   if (l2 && !l2->note.empty()) notes.push_back(l2->note);
-  add_gaps(kernel, notes);
+  add_gaps(kernel, memory, notes);
   return notes;
 }
 

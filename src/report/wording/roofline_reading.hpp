@@ -3,6 +3,7 @@
 // A kernel's roofline in words.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/kernel_result.hpp"
@@ -13,6 +14,7 @@ namespace memroof::report::text {
 std::string roofline_reading(const analysis::KernelResult& kernel);
 
 // What qualifies its figures, and what is missing, with the commands that would collect it.
-std::vector<std::string> roofline_caveats(const analysis::KernelResult& kernel);
+std::vector<std::string> roofline_caveats(const analysis::KernelResult& kernel,
+                                          std::string_view memory);
 
 }  // namespace memroof::report::text
