@@ -3,7 +3,6 @@
 import csv
 import math
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median
 
-from rig import REPOSITORY, Command, Json, Rig, run
+from rig import REPOSITORY, Command, Json, Rig, ms_per_step, run
 
 PROGRAMS = REPOSITORY / "benchmarks/gpu/programs"
 SHARE = ".avg.pct_of_peak_sustained_elapsed"
@@ -44,10 +43,6 @@ def programs(rig: Rig) -> dict[str, Program]:
         "decode": Program([*llama, "decode"], 1500, 201),
         "train": Program([*llama, "train"], 1500, 411),
     }
-
-
-def printed_ms(output: str) -> float:
-    return float(re.findall(r"([\d.]+) ms/step", output)[0])
 
 
 def peer_launches(output: str) -> list[dict[str, float | str]]:
@@ -142,7 +137,7 @@ def answers(rig: Rig) -> None:
     os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
     errors: list[float] = []
     for name, program in programs(rig).items():
-        true_ms = printed_ms(run(rig.recorder(name, program.command, "--quiet")).out)
+        true_ms = ms_per_step(run(rig.recorder(name, program.command, "--quiet")).out)
         report = rig.analyze(rig.profile(name))
         step = report["steps"][report["verdict"]["step"]]
         rig.expect_near(f"{name}: the period in ns", step["period_ns"], true_ms * 1e6, 5)
@@ -161,7 +156,7 @@ def answers(rig: Rig) -> None:
 def training_overhead(rig: Rig) -> None:
     plain = programs(rig)["train"].command
     recorded = rig.recorder("overhead", plain, "--quiet")
-    added_pct = 100 * (printed_ms(run(recorded).out) / printed_ms(run(plain).out) - 1)
+    added_pct = 100 * (ms_per_step(run(recorded).out) / ms_per_step(run(plain).out) - 1)
     rig.expect("overhead on a training step", added_pct <= 2, f"{added_pct:+.1f}% (limit 2%)")
 
 
@@ -179,7 +174,7 @@ def take_turns(runs: dict[str, "subprocess.Popen[str]"], rounds: int) -> dict[st
         for tool, process in list(runs.items())[:: 1 if number % 2 == 0 else -1]:
             assert process.stdin and process.stdout
             print(cores[number % len(cores)], file=process.stdin, flush=True)
-            times[tool].append(printed_ms(next(line for line in process.stdout if "turn:" in line)))
+            times[tool].append(ms_per_step(next(line for line in process.stdout if "turn:" in line)))
     return {tool: median(each) for tool, each in times.items()}
 
 

@@ -7,8 +7,9 @@ memroof gives its median time, BabelStream its best and clpeak its mean. cuBLAS 
 import json
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-from rig import Json, Rig, run
+from rig import Json, Outcome, Rig, run
 
 GRIDS = ("512x512x512", "1024x1024x1024", "2048x2048x128")
 LARGEST_GEMM = "32x65536x8192"
@@ -56,6 +57,14 @@ def streams(rig: Rig) -> None:
 
 
 def opencl(rig: Rig) -> None:
+    """`bench` fails unless each kernel's result is right."""
+    size = "--m 32 --n 8192 --k 8192".split()
+    (shape,) = bench(rig, "opencl-gemm", "gemm", "--backend", "opencl", *size)["shapes"]
+    rate, error = shape["kernel"]["bytes_per_s"]["value"], shape["kernel"]["relative_error"]
+    rig.expect("OpenCL GEMM", error < 2**-11, f"{rate / 1e9:,.0f} GB/s, an error of {error:.1e}")
+    grid = bench(rig, "opencl-laplacian", "laplacian", "--backend", "opencl", "--size", GRIDS[2])
+    rate = grid["rungs"][-1]["effective_bytes_per_s"]["value"]
+    expect_ratio(rig, "OpenCL Laplacian / copy", rate, grid["copy_bytes_per_s"]["value"], 0.80)
     if rig.clpeak is None:
         print("skip  OpenCL read: give --clpeak")
         return
@@ -92,6 +101,16 @@ def gemm(rig: Rig) -> None:
         rig.expect(f"{name}: geometric mean / cuBLAS", mean >= least_mean, figure)
 
 
+def guide_tiles(rig: Rig) -> None:
+    """The three steps of docs/guide/gemm.md must each be faster than the last."""
+    times_us = []
+    for tile in "32,256,64", "32,64,64", "32,64,512":
+        options = f"--m 32 --n 8192 --k 8192 --tile {tile} --stages 2 --split-k 1 --no-library"
+        (shape,) = bench(rig, f"gemm-{tile}", "gemm", *options.split())["shapes"]
+        times_us.append(round(shape["kernel"]["time_ns"] / 1000, 1))
+    rig.expect("the guide's tiles", times_us == sorted(times_us, reverse=True), f"{times_us} us")
+
+
 def kernels(rig: Rig) -> None:
     """The GPU tests, which compare outputs with float64: as they are, and under each sanitizer."""
     tests = rig.memroof.parent.parent / "tests/bench_tests"
@@ -99,11 +118,19 @@ def kernels(rig: Rig) -> None:
     passed = outcome.status == 0 and "SKIPPED" not in outcome.out
     rig.expect("outputs match float64", passed, "" if passed else outcome.out)
     # The tests left out time thousands of launches of the same kernels: minutes under these tools.
-    for tool, chosen in (
+    trials = [
         ("memcheck", "Gpu*:-*OddShapes*:*LargeBuffer*"),
-        ("racecheck", "Gpu*EveryTile*"),
+        ("racecheck", "Gpu*EveryTileIs*"),
+        ("racecheck", "Gpu*EveryTileWith*"),
         ("synccheck", "Gpu*EveryTile*:Gpu*Chase*"),
-    ):
+    ]
+
+    def sanitized(tool: str, chosen: str) -> Outcome:
         sanitizer = ["compute-sanitizer", "--error-exitcode", "1", "--tool", tool]
-        outcome = run([*sanitizer, tests, f"--gtest_filter={chosen}"], check=False)
-        rig.expect(f"{tool} is clean", outcome.status == 0, outcome.out.splitlines()[-1])
+        return run([*sanitizer, tests, f"--gtest_filter={chosen}"], check=False)
+
+    with ThreadPoolExecutor(len(trials)) as pool:
+        for (tool, chosen), outcome in zip(trials, pool.map(sanitized, *zip(*trials))):
+            said = outcome.out if outcome.status else outcome.out.splitlines()[-1]
+            figure = f"{said}, in {outcome.seconds:.0f} s"
+            rig.expect(f"{tool} of {chosen}", outcome.status == 0, figure)

@@ -5,7 +5,8 @@ import statistics
 import subprocess
 import time
 
-from rig import DECODE_STEP_BYTES, Rig, decode, ms_per_step, overhead_pct, run, warning_ids
+from rig import DECODE_STEP_BYTES, Command, Rig, decode, ms_per_step, overhead_pct, run, warning_ids
+from windows import step_us
 
 
 def overhead(rig: Rig, mode: str, pairs: int, limit_pct: float) -> None:
@@ -32,6 +33,28 @@ def start_up(rig: Rig) -> None:
     recorded = rig.recorder("start-up", plain)
     added = statistics.median(run(recorded).seconds - run(plain).seconds for _ in range(3))
     rig.expect("start-up and report", added <= 1.5, f"{added:.2f} s (limit 1.5 s)")
+
+
+def launch_cost(rig: Rig) -> None:
+    """The program does nothing but launch, 200 times a step."""
+    plain = [rig.program("scenarios"), "serve", 1.5]
+    kinds: dict[str, Command] = {
+        "plain": plain,
+        "recorded": rig.recorder("launches", plain, "--quiet"),
+        "with --api-calls": rig.recorder("launches", plain, "--quiet", "--api-calls"),
+    }
+    turns = [[step_us(run(command).out)[1] / 200 for command in kinds.values()] for _ in range(3)]
+    launch_us = dict(zip(kinds, map(statistics.median, zip(*turns))))
+    figure = ", ".join(f"{kind} {us:.2f} us" for kind, us in launch_us.items())
+    rig.expect("a launch's CPU time", launch_us["recorded"] - launch_us["plain"] <= 3, figure)
+
+
+def paging_cost(rig: Rig) -> None:
+    """The solver's host touches managed memory, so page faults limit its loop."""
+    plain = [rig.program("solver")]
+    recorded = rig.recorder("paging", plain, "--quiet")
+    pct = overhead_pct(lambda on: ms_per_step(run(recorded if on else plain).out), 3, "ms a step")
+    rig.expect("overhead on a loop that pages", pct <= 50, f"{pct:+.0f}% (limit 50%)")
 
 
 def long_run(rig: Rig) -> None:

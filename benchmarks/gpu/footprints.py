@@ -54,6 +54,18 @@ def measuring_s(rig: Rig, name: str) -> float:
     return sum(int(row["slowed_ns"]) + int(row["cost_ns"]) for row in footprints) / 1e9
 
 
+def print_slowdown(rig: Rig, name: str, report: Json, kernel: str = "") -> None:
+    """Of the measured launches whose name holds `kernel`, against as many calls in the free run."""
+    call_ns = {each["name"]: each["time_ns"] / each["calls"] for each in report["kernels"]}
+    rows = [
+        row
+        for row in tables_of(rig, name)["footprints"]
+        if kernel in row["kernel"] and row["kernel"] in call_ns and row["gap"] == "none"
+    ]
+    times = sum(int(row["slowed_ns"]) for row in rows) / sum(call_ns[row["kernel"]] for row in rows)
+    print(f"      {kernel or name}: {times:.0f} times as slow while it is measured")
+
+
 def exact_bytes(rig: Rig) -> None:
     for program, *arguments in ["known_traffic"], ["footprints"], ["footprints", "graph"]:
         name, command = "-".join([program, *arguments]), [rig.program(program), *arguments]
@@ -93,6 +105,8 @@ def waste(rig: Rig) -> None:
     efficiency = kernel_named(report, "laplacian_wide")["efficiency"]
     rig.expect_near("laplacian_wide: fetch efficiency", efficiency["fetch_efficiency_pct"], 35, 10)
     rig.expect("copy_1g: no finding", not kernel_named(report, "copy_1g")["findings"])
+    for kernel in "copy_1g", "laplacian_512", "laplacian_wide":
+        print_slowdown(rig, "known_traffic", report, kernel)
 
 
 def fusions(report: Json) -> dict[str, float]:
@@ -114,6 +128,7 @@ def fusion(rig: Rig) -> None:
     rig.expect("train: kernel time with needs", pct >= 90, f"{pct:.1f}% (90%)")
     seconds = measuring_s(rig, "train")
     rig.expect("train: measuring", seconds <= 5, f"{seconds:.1f} s (limit 5 s)")
+    print_slowdown(rig, "train", before)
     firsts = [before["findings"][advice["findings"][0]] for advice in before["advice"][:5]]
     top = {finding["place"]["part"] for finding in firsts}
     rig.expect("train: top five", {"AdamW", "LlamaRMSNorm", "ForCausalLMLoss"} <= top, str(top))

@@ -162,7 +162,11 @@ TEST_P(GemmTiles, EveryTileIsRightWithEitherLoader) {
                            {tile_m, tile_n, tile_n > 64 ? 64 : 128,
                             1 + turn % 5 % (tile_n > 128 ? 2 : 4), 1 + turn % 3, turn % 2});
     }
-    // These tiles keep their sums in registers.
+  }
+}
+
+TEST_P(GemmTiles, EveryTileWithSumsInRegistersIsRight) {
+  for (const int tile_m : {8, 16, 32, 64}) {
     for (const int tile_n : {64, 128}) {
       for (const int split_k : {1, 2})
         expect_right_product(rig(), {61, 152, 1416}, {tile_m, tile_n, 128, 2, split_k});
