@@ -140,7 +140,9 @@ def answers(rig: Rig) -> None:
         true_ms = ms_per_step(run(rig.recorder(name, program.command, "--quiet")).out)
         report = rig.analyze(rig.profile(name))
         step = report["steps"][report["verdict"]["step"]]
-        rig.expect_near(f"{name}: the period in ns", step["period_ns"], true_ms * 1e6, 5)
+        # The program's own time includes the steps that learning slowed, and the period does not.
+        mean_ns = (step["to_ns"] - step["from_ns"]) / step["loop_steps"]
+        rig.expect_near(f"{name}: the mean step in ns", mean_ns, true_ms * 1e6, 5)
         rig.expect(f"{name}: nothing is lost", not report["losses"], str(report["losses"] or ""))
         part = ["--kill", "yes", "-s", str(program.skip), "-c", str(program.launches)]
         peer = rig.ncu(name, program.command, METRICS, *part)
@@ -151,13 +153,6 @@ def answers(rig: Rig) -> None:
     close = sum(error <= 2.5 for error in errors)
     figure = f"{close} of {len(errors)} within 2.5%, the worst {max(errors):.1f}% off (90%; 5%)"
     rig.expect("reads of kernels", close >= 0.9 * len(errors) and max(errors) <= 5, figure)
-
-
-def training_overhead(rig: Rig) -> None:
-    plain = programs(rig)["train"].command
-    recorded = rig.recorder("overhead", plain, "--quiet")
-    added_pct = 100 * (ms_per_step(run(recorded).out) / ms_per_step(run(plain).out) - 1)
-    rig.expect("overhead on a training step", added_pct <= 2, f"{added_pct:+.1f}% (limit 2%)")
 
 
 def nsight_systems() -> Path:
@@ -175,12 +170,24 @@ def take_turns(runs: dict[str, "subprocess.Popen[str]"], rounds: int) -> dict[st
             assert process.stdin and process.stdout
             print(cores[number % len(cores)], file=process.stdin, flush=True)
             times[tool].append(ms_per_step(next(line for line in process.stdout if "turn:" in line)))
-    return {tool: median(each) for tool, each in times.items()}
+    for process in runs.values():
+        process.communicate()
+    medians = {tool: median(each) for tool, each in times.items()}
+    print(f"      ms a step: {medians}")
+    return medians
 
 
 def start(command: Command) -> "subprocess.Popen[str]":
     words = [str(word) for word in command]
     return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def training_overhead(rig: Rig) -> None:
+    plain = [*programs(rig)["train"].command, "turns"]
+    runs = {"plain": start(plain), "memroof": start(rig.recorder("overhead", plain, "--quiet"))}
+    times = take_turns(runs, 4 * rig.pairs)
+    added_pct = 100 * (times["memroof"] / times["plain"] - 1)
+    rig.expect("overhead on a training step", added_pct <= 2, f"{added_pct:+.1f}% (limit 2%)")
 
 
 def decoder_overhead(rig: Rig) -> None:
@@ -192,9 +199,6 @@ def decoder_overhead(rig: Rig) -> None:
         "nsys": start([nsight_systems(), *trace, "-o", rig.folder / "peer", *plain]),
     }
     times = take_turns(runs, 12 * rig.pairs)
-    for process in runs.values():
-        process.communicate()
-    print(f"      ms a step: {times}")
     ours, theirs = (100 * (times[tool] / times["plain"] - 1) for tool in ("memroof", "nsys"))
     figure = f"{ours:+.1f}% against {theirs:+.1f}% (limit 0.4 times)"
     rig.expect("overhead on a host-bound decoder, beside nsys", ours <= 0.4 * theirs, figure)

@@ -104,13 +104,10 @@ def overhead(rig: Rig) -> None:
         for name, *options in (f"without-{number}", "--no-sites"), (f"with-{number}",):
             runs[name] = start(rig.recorder(name, plain, *trace, *options))
     times = take_turns(runs, 64)
-    for process in runs.values():
-        process.communicate()
     base, without, with_sites = (
         [times[f"{kind}-{number}"] for number in range(rig.pairs)]
         for kind in ("plain", "without", "with")
     )
-    print(f"      ms a step: plain {base}, traced {without}, with sites {with_sites}")
     points = 100 * (mean(with_sites) - mean(without)) / mean(base)
     error = 100 * ((variance(with_sites) + variance(without)) / rig.pairs) ** 0.5 / mean(base)
     figure = f"{points:+.1f} points, with a standard error of {error:.1f} (limit 1)"

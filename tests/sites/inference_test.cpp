@@ -134,6 +134,16 @@ TEST_F(Inference, AnAutotunerDoesNotKeepTheLoopFromBeingPlaced) {
   EXPECT_TRUE(std::ranges::equal(std::span(found).subspan(first), std::span(truth).subspan(first)));
 }
 
+TEST_F(Inference, TwoKernelsStayUnknownAfterAPauseHoweverLongTheyLoop) {
+  for (int step = 0; step < 150'000; ++step) {
+    spell = step < 50 ? 1 : 0;
+    launch(1, 10);
+    launch(2, 11);
+  }
+  work[1000].after_pause = 1;
+  EXPECT_EQ(unplaced(), work.size() - 1000);
+}
+
 TEST_F(Inference, KernelsInNoOrderAreLeftUnknown) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): tests must repeat
   for (int at = 0; at < 20'000; ++at) {

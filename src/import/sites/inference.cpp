@@ -233,7 +233,9 @@ class Inference {
       place_last_match(broke_off && !expected ? margin : 0);
       Match match = starts.empty() ? Match{.length = 1} : longest_match(step, starts);
       broke_off = match.breaks_off;
-      if (!is_led_to && !is_telling(step, match.length)) match = {.length = 1};
+      // A loop of one or two kernels matches at any length, and would be searched anew from each.
+      if (!is_led_to && !is_telling(step, match.length))
+        match = {.length = match.length < least_match ? 1 : match.length / 2};
       sites = sites_along(std::move(match.starts), step, match.length, resized);
       if (!is_led_to) std::fill_n(sites.begin(), std::min(margin, sites.size()), no_id);
       step += match.length;

@@ -43,14 +43,15 @@ __device__ void multiply_in_registers(const Arguments& args, const Block<TileM>&
   const int warp = warp_index();
   const int warps = args.tile_n / fragment_columns;
   const bool in_pair = args.split_k == 2;
-  if (in_pair) ptx::cluster_wait();
-  if (warp >= warps) return;
   if (in_pair && threadIdx.x == 0)
     ptx::barrier_expect(block.landed(), TileM * args.tile_n / 2 * sizeof(float));
   float4 sums[1][groups] = {};
 #ifdef MEMROOF_HAS_WARPGROUPS
-  accumulate_slabs<Bf16>(args, block, warp / 4 * slab_rows, 0, 1, sums);
+  if (warp < warps) accumulate_slabs<Bf16>(args, block, warp / 4 * slab_rows, 0, 1, sums);
 #endif
+  // Compute Sanitizer's racecheck hangs if this comes before the loader has finished.
+  if (in_pair) ptx::cluster_wait();
+  if (warp >= warps) return;
 
   const auto is_own = [&](int group) { return !in_pair || (group + warp) % 2 == block.rank; };
   const auto landing = [&](int group) {
