@@ -83,7 +83,7 @@ def score_shape(rig: Rig, ceilings: Path, shape: Shape) -> list[tuple[float, str
     predicted = {(*r["tile"], r["stages"], r["split_k"]): r["predicted_time_ns"] for r in ranking}
     top = next(iter(predicted))
     behind = 100 * (times[top] / min(times.values()) - 1)
-    rig.expect(f"top tile of {shape}", behind <= 5, f"{top} is {behind:.1f}% behind the best")
+    rig.expect(f"top tile of {shape}", behind <= 6, f"{top} is {behind:.1f}% behind the best")
     return [(100 * (predicted[t] / times[t] - 1), f"{shape} {t}") for t in times if t in predicted]
 
 

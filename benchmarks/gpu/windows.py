@@ -29,19 +29,22 @@ thread.join()
 assert replays
 """
 
-# Prints when each of decode.py's steps ended and its microseconds. Can open a window after 1 s.
+# Prints when each of decode.py's steps ended and its microseconds. Given a profile's path, it opens a
+# window after 1 s, and runs on until a second after that profile is written.
 DECODER = """
 import os, runpy, signal, sys, threading, time, torch
-_, model, window = sys.argv
+_, model, *profile = sys.argv
 sys.argv = [model, "300", "graph"]
 step = runpy.run_path(model)["run"]
-if window == "window":
+if profile:
     threading.Timer(1, os.kill, (os.getppid(), signal.SIGUSR1)).start()
 end = time.time() + 3.5
 while (start := time.time()) < end:
     step()
     torch.cuda.synchronize()
     print(start, 1e6 * (time.time() - start))
+    if profile and not os.path.exists(profile[0]):
+        end = max(end, start + 1)
 """
 
 
@@ -89,14 +92,16 @@ def decoder_cost(rig: Rig) -> None:
 
     # A GPU may slow as it warms, so the change within a run is set against a plain run's.
     def slowing(recorded: bool) -> float:
-        windowed = rig.recorder("decoder", [*server, "window"], *options)
-        output = (run(windowed) if recorded else run([*server, "none"])).out
+        if recorded:
+            rig.profile("decoder").unlink(missing_ok=True)
+        windowed = rig.recorder("decoder", [*server, rig.profile("decoder")], *options)
+        output = run(windowed if recorded else server).out
         before, after = step_us(output.partition("\n")[2])
         return after / before
 
     pct = overhead_pct(slowing, rig.pairs, "times its first steps")
-    launches = sum(kernel["calls"] for kernel in rig.analyze(rig.profile("decoder"))["kernels"])
-    rig.expect("the decoder's window was open", launches > 1000, f"{launches:,} launches")
+    open_s = rig.analyze(rig.profile("decoder"))["devices"][0]["window_ns"] / 1e9
+    rig.expect("the decoder's window", 0.1 < open_s < 0.7, f"{open_s:.2f} s of 0.4")
     figure = f"{pct:+.2f}% (limit 0.5%)"
     rig.expect("the decoder's overhead after a window", pct < 0.5, figure)
 

@@ -43,6 +43,10 @@ class Figures(MemroofCase):
         text = " ".join(self.memroof("diff", one_kernel(100, 200), one_kernel(80, 20)).split())
         self.assertIn("Fewer bytes gave a factor of 10.0x in each call", text)
         self.assertNotIn("saved", text)
+        row = self.kernel(one_kernel(100, 200), one_kernel(80, 20))
+        self.assertEqual((row["from_traffic_ns"], row["from_rate_ns"]), (None, None))
+        self.assertAlmostEqual(row["speedup_from_traffic"], 10)
+        self.assertIn("more than all the time", row["unknown"]["from_traffic_ns"])
 
     def test_a_few_bytes_explain_no_time(self):
         row = self.kernel(one_kernel(4, 0.01), one_kernel(3, 0.002))

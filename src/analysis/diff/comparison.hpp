@@ -70,10 +70,15 @@ struct Side {
 
 // Time is bytes over rate, so a speedup is the product of two factors.
 struct Split {
+  // These two add up to the change in time.
+  struct Parts {
+    double from_traffic_ns = 0;
+    double from_rate_ns = 0;
+  };
+
   double speedup_from_traffic = 1;
   double speedup_from_rate = 1;
-  double from_traffic_ns = 0;  // these two add up to the change in time
-  double from_rate_ns = 0;
+  Known<Parts> parts;
 };
 
 struct Row {

@@ -177,10 +177,13 @@ class RowMaker {
     const double growth = std::log(*time.after / *time.before);
     const double mean_ns = growth == 0 ? *time.before : (*time.after - *time.before) / growth;
     const double traffic_growth = std::log(*bytes.after / *bytes.before);
-    row_.split = Split{.speedup_from_traffic = *bytes.before / *bytes.after,
-                       .speedup_from_rate = *row_.bytes_per_s.after / *row_.bytes_per_s.before,
-                       .from_traffic_ns = mean_ns * traffic_growth,
-                       .from_rate_ns = mean_ns * (growth - traffic_growth)};
+    const Split::Parts parts{mean_ns * traffic_growth, mean_ns * (growth - traffic_growth)};
+    Split split{*bytes.before / *bytes.after, *row_.bytes_per_s.after / *row_.bytes_per_s.before,
+                parts};
+    if (-std::min(parts.from_traffic_ns, parts.from_rate_ns) >= *time.before)
+      split.parts =
+          Unknown("the factors pull so far apart that one would save more than all the time");
+    row_.split = split;
     if (time.verdict == Verdict::same) return;
     const Verdict rate = *row_.bytes_per_s.verdict;
     const bool by_traffic = bytes.verdict == time.verdict;

@@ -80,12 +80,14 @@ Json reasons_of(const analysis::diff::Row& row) {
   add("l1_bytes", row.l1_bytes.verdict);
   add("lds_bytes", row.lds_bytes.verdict);
   add("speedup_from_traffic", row.split);
+  if (row.split) add("from_traffic_ns", row.split->parts);
   return reasons;
 }
 
 Json row_json(const Names& names, const Row& row) {
   const Change& time = row.time_ns;
   const auto& split = row.split;
+  const bool has_parts = split && split->parts;
   return {{"name", row.name},
           {"short_name", names.of(row)},
           {"matched_by", word_in(match_words, row.matched_by)},
@@ -105,8 +107,8 @@ Json row_json(const Names& names, const Row& row) {
           {"speedup", time.verdict && time.after > 0 ? Json(*time.before / *time.after) : Json()},
           {"speedup_from_traffic", split ? Json(split->speedup_from_traffic) : Json()},
           {"speedup_from_rate", split ? Json(split->speedup_from_rate) : Json()},
-          {"from_traffic_ns", split ? whole(split->from_traffic_ns) : Json()},
-          {"from_rate_ns", split ? whole(split->from_rate_ns) : Json()},
+          {"from_traffic_ns", has_parts ? whole(split->parts->from_traffic_ns) : Json()},
+          {"from_rate_ns", has_parts ? whole(split->parts->from_rate_ns) : Json()},
           {"cause", word_in(cause_words, row.cause)},
           {"verdict", verdict_of(row)},
           {"explanation", explanation_of(row)},

@@ -52,19 +52,18 @@ std::string time_answer(const Row& row) {
 }
 
 std::string split_sentence(const Row& row) {
-  // Factors that pull against each other can each be worth more than all the time there was.
-  const bool in_time =
-      -std::min(row.split->from_traffic_ns, row.split->from_rate_ns) < *row.time_ns.before;
-  const auto part = [&](double from_ns, const char* gain, const char* loss, double speedup) {
-    const char* cause = from_ns <= 0 ? gain : loss;
-    if (!in_time) return fmt::format("{} gave a factor of {}", cause, factor(speedup));
-    return fmt::format("{} {} {} ({})", cause, from_ns <= 0 ? "saved" : "cost",
-                       format_time(std::abs(from_ns)), factor(speedup));
+  using Parts = analysis::diff::Split::Parts;
+  const auto part = [&](double Parts::* from_ns, const char* gain, const char* loss,
+                        double speedup) {
+    const char* cause = speedup >= 1 ? gain : loss;
+    if (!row.split->parts) return fmt::format("{} gave a factor of {}", cause, factor(speedup));
+    return fmt::format("{} {} {} ({})", cause, speedup >= 1 ? "saved" : "cost",
+                       format_time(std::abs((*row.split->parts).*from_ns)), factor(speedup));
   };
-  std::string traffic = part(row.split->from_traffic_ns, "Fewer bytes", "More bytes",
-                             row.split->speedup_from_traffic);
+  std::string traffic =
+      part(&Parts::from_traffic_ns, "Fewer bytes", "More bytes", row.split->speedup_from_traffic);
   std::string rate =
-      part(row.split->from_rate_ns, "a higher rate", "a lower rate", row.split->speedup_from_rate);
+      part(&Parts::from_rate_ns, "a higher rate", "a lower rate", row.split->speedup_from_rate);
   if (row.cause && !row.bytes.differs()) traffic = "The bytes are the same within noise";
   if (row.cause && !row.bytes_per_s.differs()) rate = "the rate is the same within noise";
   const char* each = row.kind == Kind::step ? " in each step" : " in each call";

@@ -44,7 +44,7 @@ export function effectsChart(
         of: (row: Row) => part(diff, row, row.from_rate_ns),
       },
       {
-        name: 'Cause unknown',
+        name: 'Not split',
         colour: colours.grey,
         of: (row: Row) => (row.from_rate_ns === null ? (effectOf(diff, row) ?? 0) : 0),
       },
