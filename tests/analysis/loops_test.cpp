@@ -54,6 +54,13 @@ TEST(MainLoop, LeavesOutSetUpAndWarmUp) {
   EXPECT_NEAR(*result.findings[0].saving_ns, 40 * 100.0 * us / 3, 1);
 }
 
+TEST(MainLoop, TakesNoStallForWarmUpIfSuchStallsGoOn) {
+  made::Run run;
+  std::int64_t at_ns = add_steps(run, 1, 0, 5000 * us);
+  for (int stall = 0; stall < 30; ++stall) at_ns = add_steps(run, 100, at_ns) + 2000 * us;
+  EXPECT_EQ(run.analyse().main_loop(0)->steps, 3000);
+}
+
 TEST(MainLoop, GivesWayToTheWholeRunIfAskedTo) {
   const Result result = set_up_then_steps().analyse({.whole_run = true});
   EXPECT_EQ(result.main_loop(0), nullptr);

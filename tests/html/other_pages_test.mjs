@@ -150,8 +150,15 @@ suite('The other pages', () => {
       await settled(page);
       assert.ok((await textOf(page, '#effects')).includes(a));
       assert.equal((await rowsOf(page, 'figures'))[0].Change, '−50.0%');
-      assert.match(await savedChart(page, 'Largest effects'), /From bytes/);
+      assert.match(await savedChart(page, 'Largest effects'), /time added to a step/);
       assert.equal(await page.locator('img, [onload], [onerror]').count(), 0);
+    });
+  });
+
+  it('splits an effect into bytes and rate', () => {
+    const words = ['diff', source('examples/heat.memroof'), source('examples/heat-slabs.memroof')];
+    return withPage(words, async (page) => {
+      assert.match(await savedChart(page, 'Largest effects'), /From bytes\s*From rate/);
     });
   });
 

@@ -91,13 +91,24 @@ void drop_warm_up(std::vector<LoopStep>& steps) {
   if (steps.size() <= fewest_steps) return;
   const std::size_t early = std::min(
       {std::max(usual_steps, steps.size() / 10), steps.size() / 2, steps.size() - fewest_steps});
-  const double slow_ns = period_at(std::span(steps).subspan(early), slow_quantile);
+  const auto later = std::span(steps).subspan(early);
+  const double slow_ns = period_at(later, slow_quantile);
+  const auto is_slow = [&](const LoopStep& step) {
+    return static_cast<double>(step.period_ns) > slower * slow_ns + jitter_ns;
+  };
+  // A long run stalls now and then throughout, so slow steps must come more often than later.
+  constexpr double more_often = 4;
+  const double chance = more_often * static_cast<double>(std::ranges::count_if(later, is_slow)) /
+                        static_cast<double>(later.size());
   std::size_t warm = 0;
+  double excess = 0;  // of slow steps since then
   for (std::size_t at = 0; at < early && slow_ns > 0; ++at) {
     // A run of a few steps that ends before the loop proper is warm-up too.
     const bool cut_off = steps[at].period_ns == 0 && at < usual_steps;
-    if (cut_off || static_cast<double>(steps[at].period_ns) > slower * slow_ns + jitter_ns)
-      warm = at + 1;
+    excess += (cut_off || is_slow(steps[at]) ? 1 : 0) - chance;
+    if (excess <= 0) continue;
+    warm = at + 1;
+    excess = 0;
   }
   steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(warm));
 }

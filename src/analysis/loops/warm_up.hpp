@@ -18,7 +18,7 @@ void drop_autotuning(const profile::Profile& profile, std::span<const profile::I
 // If too few would be left to time the loop, all keep theirs.
 void set_slowed_steps_aside(const profile::Profile& profile, Loop& loop);
 
-// Drops the first steps, up to the last that is slower than later ones ever get.
+// Drops the first steps, as far as slow ones are much more common among them than later.
 void drop_warm_up(std::vector<LoopStep>& steps);
 
 // Takes the period from a step that a rare and long pause follows, such as a checkpoint or a
