@@ -72,5 +72,9 @@ def wheel_records(rig: Rig) -> None:
         run(without_toolkit(block))
         whole, inside = (installed.analyze(rig.profile(f"wheel-{n}")) for n in ("command", "block"))
     rig.expect_near("wheel: a step's bytes in a block", step_bytes(inside), step_bytes(whole), 2)
+    for name, report in ("command", whole), ("block", inside):
+        said = " ".join(warning["text"] for warning in report["warnings"])
+        has_traffic = bool(report["kernels"][0]["traffic"]["hbm"])
+        rig.expect(f"wheel: the {name}'s kernels have their traffic", has_traffic, said)
     parts = [group["name"] for group in inside["groups"]]
     rig.expect("wheel: the block has sites", {"AdamW", "LlamaRMSNorm"} <= set(parts))

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <filesystem>
 #include <string_view>
 
 #include "cupti/versions.hpp"
@@ -17,6 +18,13 @@ void* library = nullptr;
 void load(const std::string& path) {
   library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw Error(CUPTI_ERROR_NOT_INITIALIZED, dlerror());
+}
+
+void load_counter_library() {
+  link_map* loaded = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return;
+  const auto beside = std::filesystem::path(loaded->l_name).replace_filename("libnvperf_host.so");
+  dlopen(beside.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 std::string path_in_process() {

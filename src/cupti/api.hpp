@@ -27,6 +27,11 @@ class Error : public std::runtime_error {
 // Loads the library at `path` for the rest of this process's life. Throws Error.
 void load(const std::string& path);
 
+// For counters, CUPTI asks the loader for libnvperf_host.so by name alone. That misses the one
+// beside it in a wheel, and may find another version's. So this loads that one first, if it is
+// there.
+void load_counter_library();
+
 // The copy of CUPTI that this process has already loaded, or an empty text.
 std::string path_in_process();
 

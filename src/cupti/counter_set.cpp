@@ -102,6 +102,7 @@ std::span<const double> CounterSet::evaluate(std::span<const std::uint8_t> image
 }
 
 void initialize_profiler() {
+  load_counter_library();
   auto params = MEMROOF_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
   MEMROOF_CUPTI(cuptiProfilerInitialize, &params);
 }

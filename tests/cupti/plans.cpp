@@ -12,6 +12,11 @@
 int main(int /*argc*/, char** argv) {
   using memroof::metrics::Goal;
   memroof::cupti::load(argv[1]);
+  try {
+    memroof::cupti::initialize_profiler();
+  } catch (const memroof::cupti::Error& error) {
+    std::cerr << error.what() << '\n';  // as it will without a driver
+  }
   const auto catalog = memroof::metrics::Catalog::load();
   for (const auto& [name, goal] : {std::pair{"hbm", Goal::hbm},
                                    {"bounds", Goal::bounds},

@@ -26,6 +26,14 @@ def sizes_with(include, expressions):
     return dict(zip(expressions, map(int, printed.split())))
 
 
+def as_in_a_wheel(folder, copy):
+    """conda-forge gives the library a search path for what lies beside it, and NVIDIA does not."""
+    library = next(folder.glob("lib/libcupti.so.1?"))
+    (copy / library.name).write_bytes(library.read_bytes().replace(b"$ORIGIN\0", b"/absent\0"))
+    (copy / "libnvperf_host.so").symlink_to(folder / "lib/libnvperf_host.so")
+    return copy / library.name
+
+
 @unittest.skipUnless(VERSIONS, "scripts/setup-test-tools fetches the libraries")
 class Versions(unittest.TestCase):
     def test_every_header_gives_our_structs_the_sizes_of_the_oldest(self):
@@ -46,7 +54,7 @@ class Versions(unittest.TestCase):
 
     def test_every_library_schedules_our_plans(self):
         for version, folder in VERSIONS.items():
-            library = next(folder.glob("lib/libcupti.so.1?"))
+            library = as_in_a_wheel(folder, Path(self.enterContext(tempfile.TemporaryDirectory())))
             for chip, arch in CHIPS.items():
                 with self.subTest(version=version, chip=chip):
                     printed = subprocess.check_output([PLANS, library, chip, arch], text=True)
