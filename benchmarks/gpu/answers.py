@@ -169,7 +169,8 @@ def take_turns(runs: dict[str, "subprocess.Popen[str]"], rounds: int) -> dict[st
         for tool, process in list(runs.items())[:: 1 if number % 2 == 0 else -1]:
             assert process.stdin and process.stdout
             print(cores[number % len(cores)], file=process.stdin, flush=True)
-            times[tool].append(ms_per_step(next(line for line in process.stdout if "turn:" in line)))
+            answer = next(line for line in process.stdout if "turn:" in line)
+            times[tool].append(ms_per_step(answer))
     for process in runs.values():
         process.communicate()
     medians = {tool: median(each) for tool, each in times.items()}

@@ -29,8 +29,8 @@ thread.join()
 assert replays
 """
 
-# Prints when each of decode.py's steps ended and its microseconds. Given a profile's path, it opens a
-# window after 1 s, and runs on until a second after that profile is written.
+# Prints when each of decode.py's steps ended and its microseconds. Given a profile's path, it opens
+# a window after 1 s, and runs on until a second after that profile is written.
 DECODER = """
 import os, runpy, signal, sys, threading, time, torch
 _, model, *profile = sys.argv
