@@ -44,14 +44,16 @@ def launch_cost(rig: Rig) -> None:
         "with --api-calls": rig.recorder("launches", plain, "--quiet", "--api-calls"),
     }
     turns = [[step_us(run(command).out)[1] / 200 for command in kinds.values()] for _ in range(3)]
-    launch_us = dict(zip(kinds, map(statistics.median, zip(*turns))))
+    launch_us: dict[str, float] = {
+        kind: statistics.median(turn[at] for turn in turns) for at, kind in enumerate(kinds)
+    }
     figure = ", ".join(f"{kind} {us:.2f} us" for kind, us in launch_us.items())
     rig.expect("a launch's CPU time", launch_us["recorded"] - launch_us["plain"] <= 3, figure)
 
 
 def paging_cost(rig: Rig) -> None:
     """The solver's host touches managed memory, so page faults limit its loop."""
-    plain = [rig.program("solver")]
+    plain: Command = [rig.program("solver")]
     recorded = rig.recorder("paging", plain, "--quiet")
     pct = overhead_pct(lambda on: ms_per_step(run(recorded if on else plain).out), 3, "ms a step")
     rig.expect("overhead on a loop that pages", pct <= 50, f"{pct:+.0f}% (limit 50%)")

@@ -3,7 +3,7 @@
 import statistics
 import sys
 
-from rig import REPOSITORY, Rig, kernel_named, overhead_pct, per_call, run, warning_ids
+from rig import REPOSITORY, Command, Rig, kernel_named, overhead_pct, per_call, run, warning_ids
 
 # Through two windows, one thread replays decode.py's graph while another checks sums.
 SERVER = """
@@ -87,7 +87,7 @@ def cost(rig: Rig) -> None:
 
 def decoder_cost(rig: Rig) -> None:
     """A server that replays a graph and waits for each token."""
-    server = [sys.executable, "-c", DECODER, REPOSITORY / "examples/decode.py"]
+    server: Command = [sys.executable, "-c", DECODER, REPOSITORY / "examples/decode.py"]
     options = "--quiet", "--paused", "--duration", "0.4"
 
     # A GPU may slow as it warms, so the change within a run is set against a plain run's.
