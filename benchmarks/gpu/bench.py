@@ -7,9 +7,8 @@ memroof gives its median time, BabelStream its best and clpeak its mean. cuBLAS 
 import json
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
 
-from rig import Json, Outcome, Rig, run
+from rig import Json, Rig, run
 
 GRIDS = ("512x512x512", "1024x1024x1024", "2048x2048x128")
 LARGEST_GEMM = "32x65536x8192"
@@ -118,19 +117,11 @@ def kernels(rig: Rig) -> None:
     passed = outcome.status == 0 and "SKIPPED" not in outcome.out
     rig.expect("outputs match float64", passed, "" if passed else outcome.out)
     # The tests left out time thousands of launches of the same kernels: minutes under these tools.
-    trials = [
+    for tool, chosen in (
         ("memcheck", "Gpu*:-*OddShapes*:*LargeBuffer*"),
-        ("racecheck", "Gpu*EveryTileIs*"),
-        ("racecheck", "Gpu*EveryTileWith*"),
+        ("racecheck", "Gpu*EveryTile*"),
         ("synccheck", "Gpu*EveryTile*:Gpu*Chase*"),
-    ]
-
-    def sanitized(tool: str, chosen: str) -> Outcome:
+    ):
         sanitizer = ["compute-sanitizer", "--error-exitcode", "1", "--tool", tool]
-        return run([*sanitizer, tests, f"--gtest_filter={chosen}"], check=False)
-
-    with ThreadPoolExecutor(len(trials)) as pool:
-        for (tool, chosen), outcome in zip(trials, pool.map(sanitized, *zip(*trials))):
-            said = outcome.out if outcome.status else outcome.out.splitlines()[-1]
-            figure = f"{said}, in {outcome.seconds:.0f} s"
-            rig.expect(f"{tool} of {chosen}", outcome.status == 0, figure)
+        outcome = run([*sanitizer, tests, f"--gtest_filter={chosen}"], check=False)
+        rig.expect(f"{tool} is clean", outcome.status == 0, outcome.out.splitlines()[-1])

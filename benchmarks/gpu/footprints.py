@@ -49,21 +49,16 @@ def bytes_a_call(kernel: Json) -> tuple[float, ...] | None:
     return tuple(found[key] / found["calls"] for key in ("read_bytes", "write_bytes"))
 
 
-def measuring_s(rig: Rig, name: str) -> float:
-    footprints = tables_of(rig, name)["footprints"]
+def measuring_s(footprints: list[Json]) -> float:
     return sum(int(row["slowed_ns"]) + int(row["cost_ns"]) for row in footprints) / 1e9
 
 
-def print_slowdown(rig: Rig, name: str, report: Json, kernel: str = "") -> None:
-    """Of the measured launches whose name holds `kernel`, against as many calls in the free run."""
+def print_slowdown(what: str, footprints: list[Json], report: Json) -> None:
+    """Of the measured launches, against as many calls in the free run."""
     call_ns = {each["name"]: each["time_ns"] / each["calls"] for each in report["kernels"]}
-    rows = [
-        row
-        for row in tables_of(rig, name)["footprints"]
-        if kernel in row["kernel"] and row["kernel"] in call_ns and row["gap"] == "none"
-    ]
+    rows = [row for row in footprints if row["kernel"] in call_ns and row["gap"] == "none"]
     times = sum(int(row["slowed_ns"]) for row in rows) / sum(call_ns[row["kernel"]] for row in rows)
-    print(f"      {kernel or name}: {times:.0f} times as slow while it is measured")
+    print(f"      {what}: {times:.0f} times as slow while it is measured")
 
 
 def exact_bytes(rig: Rig) -> None:
@@ -105,8 +100,9 @@ def waste(rig: Rig) -> None:
     efficiency = kernel_named(report, "laplacian_wide")["efficiency"]
     rig.expect_near("laplacian_wide: fetch efficiency", efficiency["fetch_efficiency_pct"], 35, 10)
     rig.expect("copy_1g: no finding", not kernel_named(report, "copy_1g")["findings"])
+    footprints = tables_of(rig, "known_traffic")["footprints"]
     for kernel in "copy_1g", "laplacian_512", "laplacian_wide":
-        print_slowdown(rig, "known_traffic", report, kernel)
+        print_slowdown(kernel, [row for row in footprints if kernel in row["kernel"]], report)
 
 
 def fusions(report: Json) -> dict[str, float]:
@@ -126,9 +122,10 @@ def fusion(rig: Rig) -> None:
     with_needs_ns = sum(k["time_ns"] * k["efficiency"]["calls"] / k["calls"] for k in covered)
     pct = 100 * with_needs_ns / sum(kernel["time_ns"] for kernel in before["kernels"])
     rig.expect("train: kernel time with needs", pct >= 90, f"{pct:.1f}% (90%)")
-    seconds = measuring_s(rig, "train")
+    footprints = tables_of(rig, "train")["footprints"]
+    seconds = measuring_s(footprints)
     rig.expect("train: measuring", seconds <= 5, f"{seconds:.1f} s (limit 5 s)")
-    print_slowdown(rig, "train", before)
+    print_slowdown("train", footprints, before)
     firsts = [before["findings"][advice["findings"][0]] for advice in before["advice"][:5]]
     top = {finding["place"]["part"] for finding in firsts}
     rig.expect("train: top five", {"AdamW", "LlamaRMSNorm", "ForCausalLMLoss"} <= top, str(top))

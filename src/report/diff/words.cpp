@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "report/short_names.hpp"
@@ -52,18 +51,16 @@ std::string time_answer(const Row& row) {
 }
 
 std::string split_sentence(const Row& row) {
-  using Parts = analysis::diff::Split::Parts;
-  const auto part = [&](double Parts::* from_ns, const char* gain, const char* loss,
-                        double speedup) {
+  const auto& split = *row.split;
+  const auto part = [&](double from_ns, const char* gain, const char* loss, double speedup) {
     const char* cause = speedup >= 1 ? gain : loss;
-    if (!row.split->parts) return fmt::format("{} gave a factor of {}", cause, factor(speedup));
+    if (!split.parts) return fmt::format("{} gave a factor of {}", cause, factor(speedup));
     return fmt::format("{} {} {} ({})", cause, speedup >= 1 ? "saved" : "cost",
-                       format_time(std::abs((*row.split->parts).*from_ns)), factor(speedup));
+                       format_time(std::abs(from_ns)), factor(speedup));
   };
-  std::string traffic =
-      part(&Parts::from_traffic_ns, "Fewer bytes", "More bytes", row.split->speedup_from_traffic);
-  std::string rate =
-      part(&Parts::from_rate_ns, "a higher rate", "a lower rate", row.split->speedup_from_rate);
+  const auto [traffic_ns, rate_ns] = split.parts ? *split.parts : analysis::diff::Split::Parts{};
+  std::string traffic = part(traffic_ns, "Fewer bytes", "More bytes", split.speedup_from_traffic);
+  std::string rate = part(rate_ns, "a higher rate", "a lower rate", split.speedup_from_rate);
   if (row.cause && !row.bytes.differs()) traffic = "The bytes are the same within noise";
   if (row.cause && !row.bytes_per_s.differs()) rate = "the rate is the same within noise";
   const char* each = row.kind == Kind::step ? " in each step" : " in each call";
