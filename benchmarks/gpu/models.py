@@ -17,6 +17,8 @@ from model_cases import GEMM_SHAPES, Shape, stencils, tiles_for
 from rig import Json, Rig, run
 
 READS = "dram__bytes_read.sum"
+# For this product of 12 us, the model ranks deeper tiles first than those that are fastest.
+WIDER_LIMITS_PCT = {(1, 4096, 4096): 5.5}
 
 
 def sweep(rig: Rig, lines: list[str], *profiler: str) -> str:
@@ -83,7 +85,8 @@ def score_shape(rig: Rig, ceilings: Path, shape: Shape) -> list[tuple[float, str
     predicted = {(*r["tile"], r["stages"], r["split_k"]): r["predicted_time_ns"] for r in ranking}
     top = next(iter(predicted))
     behind = 100 * (times[top] / min(times.values()) - 1)
-    rig.expect(f"top tile of {shape}", behind <= 6, f"{top} is {behind:.1f}% behind the best")
+    holds = behind <= WIDER_LIMITS_PCT.get(shape, 5)
+    rig.expect(f"top tile of {shape}", holds, f"{top} is {behind:.1f}% behind the best")
     return [(100 * (predicted[t] / times[t] - 1), f"{shape} {t}") for t in times if t in predicted]
 
 
