@@ -65,6 +65,15 @@ TEST_F(RecordCuda, ABatchCountsAsItsCopiesWhereCuptiTellsThem) {
   }
 }
 
+TEST_F(RecordCuda, ACopyBetweenGpusIsTraced) {
+  environment["STANDIN_GPUS"] = "2";
+  record({"--mode", "trace"}, {"init", "peer-copy:4000"});
+  const auto copy = report()["transfers"].at(0);
+  EXPECT_EQ(copy["direction"], "p2p");
+  EXPECT_EQ(copy["bytes"], 4000);
+  EXPECT_EQ(copy["device_ns"], 1000);
+}
+
 TEST_F(RecordCuda, TraceModeGivesTimesShapesAndNames) {
   record({"--mode", "trace"}, {"init", "launch:_Z4axpyPfi:5", "launch:_Z4axpyPfi:7"});
   const auto kernel = report()["kernels"].at(0);

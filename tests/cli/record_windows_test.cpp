@@ -87,6 +87,18 @@ TEST_F(RecordWindows, PagingIsTracedInEachWindowAndNotBetween) {
   }
 }
 
+TEST_F(RecordWindows, ManagedMemoryFromBeforeTheFirstWindowIsSeenToPage) {
+  const auto outcome = script(R"(
+    record="timeout 30 $memroof record -q --mode trace --cuda-profiler-api -o"
+    $record kept.memroof $program init manage:kept cuda-profiler-start paging:k:1000 &&
+    $record freed.memroof $program init manage:freed cuda-profiler-start launch:k:1)");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  const auto report = harness::analyze_json({folder / "kept.memroof"});
+  EXPECT_EQ(report["kernels"].at(0)["bound"], "migration");
+  EXPECT_THAT(harness::ids_in(report["notes"]),
+              testing::Not(testing::Contains("footprints-suggested")));
+}
+
 TEST_F(RecordWindows, TimeAndSizeBoundAWindow) {
   const auto outcome = script(R"(
     record="$memroof record -q --mode trace -o"

@@ -22,8 +22,8 @@ std::vector<Diagnostic> suggest_footprints(const Summary& summary) {
   for (const KernelResult* size : summary.ranking()) {
     const bool has_needs =
         size->efficiency.needed_bytes && size->efficiency.method == Method::declared;
-    const bool may_waste =
-        size->author != Author::library && size->bound != Bound::compute && !size->communication;
+    const bool may_waste = size->author != Author::library && size->bound != Bound::compute &&
+                           size->bound != Bound::migration && !size->communication;
     all_ns += size->time_ns.value_or(0);
     if (may_waste && !has_needs && summary.devices[size->device].arch.starts_with("sm_"))
       open_ns += size->time_ns.value_or(0);

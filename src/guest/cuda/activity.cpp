@@ -28,6 +28,8 @@ BufferSizer buffer_sizer;
 // Work that has not ended by a window's end lies outside it, and so is no loss.
 constexpr std::int64_t still_open = INT64_MAX;
 std::atomic<std::int64_t> window_end_ns = still_open;
+// Paging is traced before kernels are, and what came before them lies outside the window too.
+std::atomic<std::int64_t> window_start_ns = 0;
 std::atomic<bool> tracing = false;
 std::atomic<bool> given_away = false;
 
@@ -105,13 +107,13 @@ void CUPTIAPI take_buffer_back(CUcontext, std::uint32_t, std::uint8_t* buffer, s
     CUptiResult result = CUPTI_SUCCESS;
     while ((result = MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNextRecord)(
                 buffer, used_bytes, &activity)) == CUPTI_SUCCESS) {
-      if (end_ns_of(*activity) > window_end_ns) {
-        if (activity->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) note_unwanted_paging();
-        continue;
-      }
+      Fate fate{};
       session.record([&](spool::Buffer& out) {
-        if (!copy_activity(*activity, out)) ++unfinished;
+        fate = copy_activity(*activity, {window_start_ns, window_end_ns}, out);
       });
+      if (fate == Fate::untimed) ++unfinished;
+      if (fate == Fate::late && activity->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
+        note_unwanted_paging();
     }
     if (window_end_ns != still_open) return;
     session.lose("work-untimed"_id, unfinished,
@@ -129,6 +131,13 @@ void flush_while_running() {
   lent_buffers.hold(false);
 }
 
+void report_gpus_and_drops(Session& session) {
+  report_used_gpus(session);
+  std::size_t dropped = 0;
+  MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
+  session.lose("records-dropped"_id, dropped, "CUPTI dropped trace records.");
+}
+
 }  // namespace
 
 void start_tracing(Session& session) {
@@ -136,17 +145,20 @@ void start_tracing(Session& session) {
     warn_of_other_tool(session);
     return;
   }
-  if (window_end_ns == still_open) {
+  const bool attaches = window_end_ns == still_open;
+  window_start_ns = INT64_MAX;
+  if (attaches) {
     MEMROOF_CUPTI_FUNCTION(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
     Listener::subscribe_before_tracing(!session.settings().contains(spool::setting::no_sites));
   } else {
-    flush_while_running();  // Calls and paging since the last window belong to none.
+    flush_while_running();  // Calls since the last window belong to none.
     window_end_ns = still_open;
   }
   MEMROOF_CUPTI(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer_back);
   for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI(cuptiActivityEnable, kind);
-  trace_managed_memory();
+  trace_managed_memory(session, attaches);
   set_kernel_tracing(true);
+  window_start_ns = now_ns();
   start_tracing_calls(session);
   watch_for_other_tracers();
   tracing = true;
@@ -162,10 +174,7 @@ void collect_activity(Session& session, bool all) {
   if (result == CUPTI_ERROR_INVALID_OPERATION && !std::exchange(said, true)) {
     warn_of_other_tool(session);
   }
-  report_used_gpus(session);
-  std::size_t dropped = 0;
-  MEMROOF_CUPTI_FUNCTION(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
-  session.lose("records-dropped"_id, dropped, "CUPTI dropped trace records.");
+  report_gpus_and_drops(session);
 }
 
 // Calls stay traced. If that ended while a thread was in one, as it mostly is in a wait, all the
@@ -183,7 +192,7 @@ void stop_tracing(Session& session) {
   for (const auto kind : kinds_beside_kernels) MEMROOF_CUPTI_FUNCTION(cuptiActivityDisable)(kind);
   std::this_thread::sleep_for(settling);
   flush_while_running();
-  collect_activity(session, false);
+  report_gpus_and_drops(session);
   tracing = false;
 }
 

@@ -25,10 +25,10 @@ Record device_work(const Activity& activity) {
 }
 
 template <typename Record>
-bool add_if_timed(const Record& record, spool::Buffer& out, std::string_view tail = {}) {
-  if (record.start_ns == 0 || record.end_ns < record.start_ns) return false;
+Fate add_if_timed(const Record& record, spool::Buffer& out, std::string_view tail = {}) {
+  if (record.start_ns == 0 || record.end_ns < record.start_ns) return Fate::untimed;
   out.add(record, tail);
-  return true;
+  return Fate::handled;
 }
 
 spool::Kernel kernel_record(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
@@ -52,7 +52,7 @@ std::string bytes_of(const std::optional<Value>& value) {
   return value ? std::string(reinterpret_cast<const char*>(&*value), sizeof(Value)) : std::string();
 }
 
-bool add_kernel(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
+Fate add_kernel(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
   const spool::Kernel kernel = kernel_record(activity, out);
   if (activity.graphId == 0) {
     notice_kernel(kernel);
@@ -65,7 +65,7 @@ bool add_kernel(const CUpti_ActivityKernel9& activity, spool::Buffer& out) {
                       bytes_of(std::optional(node)) + bytes_of(site_of_node(activity.graphNodeId)));
 }
 
-bool add_transfer(const spool::Transfer& transfer, std::uint64_t graph_node_id,
+Fate add_transfer(const spool::Transfer& transfer, std::uint64_t graph_node_id,
                   spool::Buffer& out) {
   return add_if_timed(transfer, out,
                       transfer.graph != 0 ? bytes_of(site_of_node(graph_node_id)) : "");
@@ -126,26 +126,31 @@ spool::Transfer copy_record(const Activity& activity) {
   return copy;
 }
 
-bool add_copy(const CUpti_ActivityMemcpy5& activity, spool::Buffer& out) {
-  if (!add_transfer(copy_record(activity), activity.graphNodeId, out)) return false;
+Fate add_copy(const CUpti_ActivityMemcpy5& activity, spool::Buffer& out) {
+  if (add_transfer(copy_record(activity), activity.graphNodeId, out) == Fate::untimed)
+    return Fate::untimed;
 #if CUPTI_API_VERSION >= 26
   static const bool counts_copies = cupti::version() >= 26;  // that of CUDA 12.8
   const std::uint64_t copies =
       counts_copies ? reinterpret_cast<const CUpti_ActivityMemcpy6&>(activity).copyCount : 1;
   if (copies > 1) out.add(spool::CopyBatch{copies});
 #endif
-  return true;
+  return Fate::handled;
 }
 
-spool::Transfer fill_record(const CUpti_ActivityMemset4& activity) {
+Fate add_peer_copy(const CUpti_ActivityMemcpyPtoP4& activity, spool::Buffer& out) {
+  return add_transfer(copy_record(activity), activity.graphNodeId, out);
+}
+
+Fate add_fill(const CUpti_ActivityMemset4& activity, spool::Buffer& out) {
   auto fill = device_work<spool::Transfer>(activity);
   fill.bytes = activity.bytes;
   fill.movement = spool::Movement::fill;
   fill.destination = memory_of(activity.memoryKind);
-  return fill;
+  return add_transfer(fill, activity.graphNodeId, out);
 }
 
-void add_paging(const CUpti_ActivityUnifiedMemoryCounter2& event, spool::Buffer& out) {
+Fate add_paging(const CUpti_ActivityUnifiedMemoryCounter2& event, spool::Buffer& out) {
   spool::Paging paging{.start_ns = static_cast<std::int64_t>(event.start),
                        .end_ns = static_cast<std::int64_t>(event.end),
                        .bytes = event.value,
@@ -166,22 +171,24 @@ void add_paging(const CUpti_ActivityUnifiedMemoryCounter2& event, spool::Buffer&
       paging.bytes = 0;
       break;
     default:
-      return;
+      return Fate::handled;
   }
   add_if_timed(paging, out);
+  return Fate::handled;
 }
 
-void add_api_call(const CUpti_ActivityAPI& call, spool::Buffer& out) {
+Fate add_api_call(const CUpti_ActivityAPI& call, spool::Buffer& out) {
   const std::string_view name = call_name(call);
-  if (name.empty()) return;
+  if (name.empty()) return Fate::handled;
   add_if_timed(
       spool::ApiCall{static_cast<std::int64_t>(call.start), static_cast<std::int64_t>(call.end),
                      out.name(name), call.threadId, call.correlationId},
       out);
+  return Fate::handled;
 }
 
-void add_device(const CUpti_ActivityDevice4& device, spool::Buffer& out) {
-  if (device.isCudaVisible == 0) return;
+Fate add_device(const CUpti_ActivityDevice4& device, spool::Buffer& out) {
+  if (device.isCudaVisible == 0) return Fate::handled;
   const CUuuid uuid = device.isMigEnabled != 0 ? device.migUuid : device.uuid;
   out.add(
       spool::Device{
@@ -193,60 +200,40 @@ void add_device(const CUpti_ActivityDevice4& device, spool::Buffer& out) {
           .l2_bytes = device.l2CacheSize,
           .memory_bytes = device.globalMemorySize},
       spool::texts({spool::gpu_uuid_text(uuid.bytes), device.name != nullptr ? device.name : ""}));
-}
-
-template <typename Record>
-const Record& as(const CUpti_Activity& activity) {
-  return reinterpret_cast<const Record&>(activity);
+  return Fate::handled;
 }
 
 }  // namespace
 
-std::int64_t end_ns_of(const CUpti_Activity& activity) {
-  const auto end_ns = [](const auto& record) { return static_cast<std::int64_t>(record.end); };
+Fate copy_activity(const CUpti_Activity& activity, Window window, spool::Buffer& out) {
+  const auto add_as = [&]<typename Record>(Fate (*add)(const Record&, spool::Buffer&)) {
+    const auto& record = reinterpret_cast<const Record&>(activity);
+    if constexpr (requires { record.end; }) {
+      const auto end_ns = static_cast<std::int64_t>(record.end);
+      if (end_ns > window.end_ns) return Fate::late;
+      if (activity.kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER && end_ns < window.start_ns)
+        return Fate::handled;
+    }
+    return add(record, out);
+  };
   switch (activity.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-      return end_ns(as<CUpti_ActivityKernel9>(activity));
+      return add_as(add_kernel);
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-      return end_ns(as<CUpti_ActivityMemcpy5>(activity));
+      return add_as(add_copy);
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
-      return end_ns(as<CUpti_ActivityMemcpyPtoP4>(activity));
+      return add_as(add_peer_copy);
     case CUPTI_ACTIVITY_KIND_MEMSET:
-      return end_ns(as<CUpti_ActivityMemset4>(activity));
+      return add_as(add_fill);
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
-      return end_ns(as<CUpti_ActivityAPI>(activity));
+      return add_as(add_api_call);
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
-      return end_ns(as<CUpti_ActivityUnifiedMemoryCounter2>(activity));
-    default:
-      return 0;
-  }
-}
-
-bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out) {
-  switch (activity.kind) {
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-      return add_kernel(as<CUpti_ActivityKernel9>(activity), out);
-    case CUPTI_ACTIVITY_KIND_MEMCPY:
-      return add_copy(as<CUpti_ActivityMemcpy5>(activity), out);
-    case CUPTI_ACTIVITY_KIND_MEMCPY2:
-      return add_transfer(copy_record(as<CUpti_ActivityMemcpyPtoP4>(activity)),
-                          as<CUpti_ActivityMemcpyPtoP4>(activity).graphNodeId, out);
-    case CUPTI_ACTIVITY_KIND_MEMSET:
-      return add_transfer(fill_record(as<CUpti_ActivityMemset4>(activity)),
-                          as<CUpti_ActivityMemset4>(activity).graphNodeId, out);
-    case CUPTI_ACTIVITY_KIND_RUNTIME:
-    case CUPTI_ACTIVITY_KIND_DRIVER:
-      add_api_call(as<CUpti_ActivityAPI>(activity), out);
-      return true;
-    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
-      add_paging(as<CUpti_ActivityUnifiedMemoryCounter2>(activity), out);
-      return true;
+      return add_as(add_paging);
     case CUPTI_ACTIVITY_KIND_DEVICE:
-      add_device(as<CUpti_ActivityDevice4>(activity), out);
-      return true;
+      return add_as(add_device);
     default:
-      return true;
+      return Fate::handled;
   }
 }
 

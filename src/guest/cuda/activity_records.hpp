@@ -5,10 +5,15 @@
 
 namespace memroof::guest {
 
-// Zero if the record has no time.
-std::int64_t end_ns_of(const CUpti_Activity& activity);
+// Only kernels, copies and fills count as untimed.
+enum class Fate : std::uint8_t { handled, untimed, late };
 
-// Adds CUPTI's record to the spool. Returns false for device work that has no times.
-bool copy_activity(const CUpti_Activity& activity, spool::Buffer& out);
+struct Window {
+  std::int64_t start_ns;
+  std::int64_t end_ns;
+};
+
+// Adds CUPTI's record to the spool, unless it ends after the window, or is of paging before it.
+Fate copy_activity(const CUpti_Activity& activity, Window window, spool::Buffer& out);
 
 }  // namespace memroof::guest

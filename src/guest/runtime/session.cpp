@@ -12,6 +12,7 @@
 #include <climits>
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 #include <thread>
 
 #include "guest/runtime/per_process.hpp"
@@ -161,6 +162,12 @@ void Session::collect_with(Collector collector) {
   const std::scoped_lock lock(write_mutex_);
   collector_ = collector;
   if (file_ && !exited_) start_collector();
+}
+
+std::string Session::read_file(const char* path) {
+  std::ostringstream text;
+  files_.run([&] { text << std::ifstream(path).rdbuf(); });
+  return text.str();
 }
 
 void Session::start_collector() {

@@ -68,6 +68,9 @@ class Session {
   using Collector = void (*)(Session&, Moment);
   void collect_with(Collector collector);
 
+  // For a collector. Empty if it cannot be read.
+  [[nodiscard]] std::string read_file(const char* path);
+
   // Writes the last records, as at the process's exit.
   void finish();
 

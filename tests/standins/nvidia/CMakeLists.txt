@@ -1,6 +1,6 @@
 # NVIDIA's driver and CUPTI in one library, and a program that uses them, so that the launcher and
 # the real tracer run where there is no GPU.
-add_library(standin_cuda SHARED driver.cpp activity.cpp counters.cpp recording.cpp)
+add_library(standin_cuda SHARED driver.cpp activity.cpp counters.cpp managed_memory.cpp recording.cpp)
 memroof_configure(standin_cuda)
 target_include_directories(standin_cuda PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(standin_cuda SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})

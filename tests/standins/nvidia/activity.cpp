@@ -28,6 +28,7 @@ struct BatchedCopy {
 union AnyRecord {
   CUpti_ActivityKernel9 kernel;
   BatchedCopy copy;
+  CUpti_ActivityMemcpyPtoP4 peer_copy;
   CUpti_ActivityAPI call;
   CUpti_ActivityDevice4 device;
   CUpti_ActivityUnifiedMemoryCounter2 paging;
@@ -48,6 +49,7 @@ struct Trace {
   void* callback_data = nullptr;
   std::atomic<bool> kernels_enabled = false;
   std::atomic<bool> paging_enabled = false;
+  std::atomic<bool> missed_managed_memory = false;
   std::set<CUpti_CallbackId> traced_calls;
   std::set<CUpti_CallbackId> called_back;
   std::atomic<std::uint32_t> correlation = 0;
@@ -232,6 +234,16 @@ void copy_batch(std::uint64_t copies, std::uint64_t bytes) {
                    copies});
 }
 
+void copy_to_peer(std::uint64_t bytes) {
+  const std::uint64_t start_ns = clock_ns();
+  emit(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                 .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                 .bytes = bytes,
+                                 .start = start_ns,
+                                 .end = start_ns + 1000,
+                                 .dstDeviceId = 1});
+}
+
 void launch(const std::string& name, unsigned blocks, int device, unsigned rounds) {
   void* argument = &rounds;
   const cuLaunchKernel_params params{nullptr, blocks, 1, 1, 256, 1, 1, 0, nullptr, &argument};
@@ -256,6 +268,8 @@ void wait_in_call(const std::function<void()>& wait) {
 
 bool traces_paging() { return trace.paging_enabled; }
 
+void note_managed_allocation() { trace.missed_managed_memory = !trace.paging_enabled; }
+
 void call_profiler(bool start) {
   call(start ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, {},
        [](std::uint64_t) {});
@@ -266,7 +280,7 @@ void launch_paging(const std::string& name, std::uint64_t bytes) {
   emit_kernel(name, start_ns, start_ns + 100'000, 1, 0);
   for (const auto kind : {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
                           CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD}) {
-    if (!trace.paging_enabled) break;
+    if (!trace.paging_enabled || trace.missed_managed_memory) break;
     emit(CUpti_ActivityUnifiedMemoryCounter2{.kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
                                              .counterKind = kind,
                                              .value = bytes,

@@ -8,8 +8,10 @@
 //   graphs-until:FILE         the same, until that file exists
 //   synchronize-until:FILE    one call that lasts until then
 //   await-untraced-paging     page, until that is no longer traced
+//   manage:kept|freed         allocate managed memory
 //   paging:NAME:BYTES         a launch that waits for managed memory
 //   batch:COPIES:BYTES        copies that the driver makes as one
+//   peer-copy:BYTES           from the first GPU to the second
 //   cuda-profiler-start  cuda-profiler-stop
 //   push:NAME  pop  tidy      NVTX ranges; `tidy` is an empty one
 //   raise-in-driver:SIGNAL    while CUPTI's lock is held
@@ -119,7 +121,9 @@ steps::Verbs own_verbs() {
            [](const Row& w) { launch(w[1], std::stoi(w[2]), w.size() > 3 ? std::stoi(w[3]) : 0); }},
           {"repeat", [](const Row& w) { launch(w[1], std::stoi(w[2]), 0, std::stoi(w[3])); }},
           {"paging", [](const Row& w) { launch_paging(w[1], std::stoull(w[2])); }},
+          {"manage", [](const Row& w) { allocate_managed(w[1] == "freed"); }},
           {"batch", [](const Row& w) { copy_batch(std::stoull(w[1]), std::stoull(w[2])); }},
+          {"peer-copy", [](const Row& w) { copy_to_peer(std::stoull(w[1])); }},
           {"cuda-profiler-start", [](const Row&) { call_profiler(true); }},
           {"cuda-profiler-stop", [](const Row&) { call_profiler(false); }},
           {"push", [](const Row& w) { nvtxRangePushA(w[1].c_str()); }},

@@ -31,6 +31,7 @@ int setting(const char* variable, int otherwise);
 void trace_row(const Row& row);
 
 void copy_batch(std::uint64_t copies, std::uint64_t bytes);
+void copy_to_peer(std::uint64_t bytes);
 
 // A launch through the driver: callbacks, and the records of the kernel and its call if enabled.
 // The kernel's one argument says how many times each block does its work.
@@ -44,6 +45,11 @@ void launch_graph(int times, const std::function<void(const char*)>& before_node
 void wait_in_call(const std::function<void()>& wait);
 
 bool traces_paging();
+
+void allocate_managed(bool is_freed);
+
+// If CUPTI did not see the last managed allocation, it traces no paging.
+void note_managed_allocation();
 
 // cuProfilerStart or cuProfilerStop.
 void call_profiler(bool start);
