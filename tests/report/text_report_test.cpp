@@ -33,11 +33,12 @@ TEST(TextReport, LeadsWithTheMainLoopAndItsBudget) {
     launch.correlation = step + 1;
     run.count(made::streaming(280 * mb, 0));
   }
-  EXPECT_THAT(text_of(run.analyse()),
-              StartsWith("HBM bandwidth: 70% (2,800 of 4,000 GB/s) in the main loop\n"
-                         "  Main loop (graph 1): 10 steps of 100 us, with 1 launch each\n"
-                         "    memory-bound 100 us\n"
-                         "    Set-up and warm-up are left out: 100 us in 1 launch"));
+  EXPECT_THAT(
+      text_of(run.analyse()),
+      StartsWith("HBM bandwidth: 70% (2,800 of 4,000 GB/s) in the main loop\n"
+                 "  Main loop (graph 1): 10 steps of 100 us, with 1 launch each\n"
+                 "    memory-bound 100 us\n"
+                 "    Work outside the loop, such as set-up, is left out: 100 us in 1 launch"));
 }
 
 TEST(TextReport, RanksKernelsBySavingAndSaysAgainstWhat) {

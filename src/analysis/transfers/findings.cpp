@@ -188,10 +188,8 @@ std::optional<Finding> page_migration(const DeviceTransfers& device, double busy
                 "copy only what it needs."
               : "Move it ahead with cudaMemPrefetchAsync, or allocate it on the device."),
       .evidence = fmt::format(
-          "{} batches of faults brought in {} and {} went out, in {} (which tracing them "
-          "lengthens)",
-          format_count(faults), format_bytes(in_bytes), format_bytes(out_bytes),
-          format_time(paging_ns)),
+          "page faults brought in {} and {} went out, in {} (which tracing them lengthens)",
+          format_bytes(in_bytes), format_bytes(out_bytes), format_time(paging_ns)),
       .saving_ns = paging_ns,
       .figures = {{"fault_batches", faults},
                   {"in_bytes", in_bytes},

@@ -62,10 +62,9 @@ std::string outside_line(const analysis::Result& result, const analysis::DeviceR
     return step.device == device.id && step.loop && &*step.loop != &loop;
   });
   std::string text = fmt::format(
-      "{} are left out: {} in {}",
-      other_loops > 0 ? fmt::format("Set-up, warm-up and {}",
-                                    counted(static_cast<std::uint64_t>(other_loops), "other loop"))
-                      : "Set-up and warm-up",
+      "Work outside the loop, such as set-up{}, is left out: {} in {}",
+      other_loops > 0 ? " and " + counted(static_cast<std::uint64_t>(other_loops), "other loop")
+                      : "",
       time_cell(kernel_ns), counted(device.launches - loop.launches, "launch"));
   // It would have been high in the ranking.
   constexpr double telling_share = 0.25;
@@ -74,7 +73,7 @@ std::string outside_line(const analysis::Result& result, const analysis::DeviceR
         " ({} in {})", time_cell(longest.first),
         short_names_of(std::vector{result.kernels[longest.second]}, longest_name).front());
   }
-  return text + ". --whole-run includes them.";
+  return text + ". --whole-run includes it.";
 }
 
 }  // namespace
