@@ -46,6 +46,7 @@ CHECKS: dict[str, Callable[[Rig], None]] = {
     "window": windows.traffic,
     "window-attach": windows.attaching,
     "window-repeats": windows.repeated,
+    "window-paging": windows.paging,
     "window-cost": windows.cost,
     "window-decoder": windows.decoder_cost,
     "window-server": windows.pytorch_server,

@@ -149,21 +149,27 @@ def counters_taken(rig: Rig) -> None:
 
 
 def own_profilers(rig: Rig) -> None:
-    for name, modes in (("torch", ["sample", "exact"]), ("jax", ["sample"])):
+    sampled = {"in sample mode": ["--mode", "sample"]}
+    exact = {"in exact mode": ["--mode", "exact", "--kernel", "reduce"]}
+    windowed = {"after a window": ["--paused", "--duration", "0.4"]}
+    for name, cases in ("torch", sampled | exact | windowed), ("jax", sampled | windowed):
         program = [sys.executable, Path(__file__).with_name("own_profiler.py"), name]
         alone = run(program)
-        for mode in modes:
-            few = ["--kernel", "reduce"] if mode == "exact" else []
-            recorded = run(rig.recorder(f"own-{name}", program, "--quiet", "--mode", mode, *few))
+        profile = rig.profile(f"own-{name}")
+        for case, options in cases.items():
+            profile.unlink(missing_ok=True)
+            awaited = [profile] if "--paused" in options else []
+            recorded = run(rig.recorder(f"own-{name}", [*program, *awaited], "--quiet", *options))
             counts = [re.findall(r"saw (\d+)", each.out) for each in (alone, recorded)]
             same = recorded.out == alone.out and "0" not in counts[0]
-            figure = f"{counts[1]} of {counts[0]} events"
-            rig.expect(f"{name}'s profiler under --mode {mode}", same, figure)
+            rig.expect(f"{name}'s profiler {case}", same, f"{counts[1]} of {counts[0]} events")
             said = [line for line in recorded.err.splitlines() if not line.startswith("memroof:")]
             quiet = len(said) == len(alone.err.splitlines())
             rig.expect("it has no more to say", quiet, "" if quiet else recorded.err)
-            report = rig.analyze(rig.profile(f"own-{name}"))
-            kept = bool(report["kernels"]) and "tracer-displaced" in warning_ids(report)
+            report = rig.analyze(profile)
+            # A window that has closed misses nothing, and so has no warning.
+            warns = "tracer-displaced" in warning_ids(report)
+            kept = bool(report["kernels"]) and warns != bool(awaited)
             rig.expect("the work before it is recorded", kept)
 
 

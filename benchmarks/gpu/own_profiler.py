@@ -1,12 +1,24 @@
 """A program that profiles part of itself, and prints what its profiler saw. For faults.py.
 
-usage: python own_profiler.py torch|jax
+usage: python own_profiler.py torch|jax [PROFILE]
+
+Given a profile's path, it first asks the launcher for a window, and works until that is written.
 """
 
 import collections
+import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
+from typing import Callable
+
+
+def outlast_window(work: Callable[[], object]) -> None:
+    for profile in sys.argv[2:]:
+        os.kill(os.getppid(), signal.SIGUSR1)
+        while not os.path.exists(profile):
+            work()
 
 
 def with_torch() -> None:
@@ -19,6 +31,8 @@ def with_torch() -> None:
         for _ in range(steps):
             model(batch.cuda()).sum().backward()
 
+    work(1)
+    outlast_window(lambda: work(1))
     for _ in range(2):
         work(100)  # The profiler starts with work still queued.
         with torch.profiler.profile() as profiler:
@@ -37,6 +51,7 @@ def with_jax() -> None:
     for _ in range(200):
         values = step(values)
     values.block_until_ready()
+    outlast_window(lambda: step(values).block_until_ready())
     with tempfile.TemporaryDirectory() as folder:
         with jax.profiler.trace(folder):
             for _ in range(50):

@@ -61,8 +61,9 @@ class Rig:
         run(self.recorder(name, command, *options))
         return self.analyze(self.profile(name))
 
-    def analyze(self, source: Path) -> Json:
-        report: Json = json.loads(run([self.memroof, "analyze", "--format", "json", source]).out)
+    def analyze(self, *arguments: Path | str) -> Json:
+        command = [self.memroof, "analyze", "--format", "json", *arguments]
+        report: Json = json.loads(run(command).out)
         return report
 
     def ncu(self, name: str, command: Command, metrics: Sequence[str], *options: str) -> str:

@@ -3,6 +3,7 @@
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -130,6 +131,48 @@ void serve(double seconds) {
   }
 }
 
+// In each step the host checks 2 MiB of managed memory, and a kernel then adds 1 to all of it.
+// Without the pauses, the driver would pin some pages against thrashing. It prints its pid.
+void page(double seconds) {
+  constexpr size_t count = 2 * mib / sizeof(unsigned);
+  constexpr std::chrono::milliseconds pause(1);
+  unsigned* values = nullptr;
+  CHECK(cudaMallocManaged(&values, 2 * mib));
+  std::fill_n(values, count, 0);
+  std::printf("%d\n", getpid());
+  std::fflush(stdout);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  for (unsigned steps = 0; std::chrono::steady_clock::now() < end; ++steps) {
+    for (size_t at = 0; at < count; at += 1024) {
+      if (values[at] != steps) std::abort();
+    }
+    std::this_thread::sleep_for(pause);
+    increment<<<count / block_threads, block_threads>>>(values);
+    CHECK(cudaDeviceSynchronize());
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+// The launcher is asked for a window while a graph is being captured, which an allocation can
+// spoil.
+void capture(double seconds) {
+  int* count = nullptr;
+  CHECK(cudaMallocManaged(&count, sizeof(int)));
+  *count = 0;
+  const cudaStream_t stream = cudaStreamPerThread;
+  cudaGraph_t captured = nullptr;
+  cudaGraphExec_t graph = nullptr;
+  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  kill(getppid(), SIGUSR1);
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  tick<<<1, 1, 0, stream>>>(count);
+  CHECK(cudaStreamEndCapture(stream, &captured));
+  CHECK(cudaGraphInstantiate(&graph, captured));
+  CHECK(cudaGraphLaunch(graph, stream));
+  CHECK(cudaStreamSynchronize(stream));
+  if (*count != 1) std::abort();
+}
+
 // Three threads launch as fast as they can for `seconds`, and the launcher is asked for a window.
 void crowd(double seconds) {
   CHECK(cudaFree(nullptr));
@@ -230,6 +273,10 @@ int main(int argc, char** argv) {
     keep_busy(seconds, [] { spin<<<1024, block_threads>>>(500'000); });
   } else if (name == "serve") {
     serve(seconds);
+  } else if (name == "page") {
+    page(seconds);
+  } else if (name == "capture") {
+    capture(seconds);
   } else if (name == "replay") {
     replay(memory, 30, false);
   } else if (name == "replay-marked") {

@@ -1,19 +1,17 @@
 """Processes and ranks that share one GPU."""
 
-import json
 import os
 import subprocess
+from pathlib import Path
 
 from rig import Json, Rig, kernel_named, run, warning_ids
 
 GIB = 1 << 30
 
 
-def report_with_arguments(rig: Rig, *profiles: object) -> Json:
+def report_with_arguments(rig: Rig, *profiles: Path) -> Json:
     """The processes differ only in their arguments."""
-    analyze = [rig.memroof, "analyze", "--keep-arguments", "--format", "json"]
-    report: Json = json.loads(run([*analyze, *profiles]).out)
-    return report
+    return rig.analyze(*profiles, "--keep-arguments")
 
 
 def expect_split(rig: Rig, label: str, report: Json) -> None:

@@ -15,8 +15,7 @@ JOBS = ["train", "decode", "decode cache-in-place graph", "train compile"]
 
 
 def groups_by(rig: Rig, name: str, *by: str) -> list[Json]:
-    command = [rig.memroof, "analyze", "--format", "json", *by, rig.profile(name)]
-    groups: list[Json] = json.loads(run(command).out)["groups"]
+    groups: list[Json] = rig.analyze(rig.profile(name), *by)["groups"]
     return groups
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from rig import (
     REPOSITORY,
@@ -95,6 +96,11 @@ def expect_whole_steps(rig: Rig, name: str, report: Json, fewest: int, most: int
     rig.expect_near(f"{name}: reads", per_call(kernel, "hbm", "read_bytes"), 1 << 30, 1)
 
 
+def await_profile(rig: Rig, launcher: "subprocess.Popen[bytes]", name: str) -> None:
+    while launcher.poll() is None and not rig.profile(name).exists():
+        time.sleep(0.05)
+
+
 def repeated(rig: Rig) -> None:
     """Windows close while the program waits for a graph, and it goes on launching that graph."""
     for earlier in rig.folder.glob("replay-*.memroof"):
@@ -111,8 +117,7 @@ def repeated(rig: Rig) -> None:
         launcher.stdout.readline()
         for name in names:
             launcher.send_signal(signal.SIGUSR1)
-            while launcher.poll() is None and not rig.profile(name).exists():
-                time.sleep(0.05)
+            await_profile(rig, launcher, name)
         launcher.terminate()
     for name in names:
         report = rig.analyze(rig.profile(name))
@@ -143,6 +148,37 @@ def step_us(output: str) -> tuple[float, float]:
         statistics.median(us for at, us in steps if at < steps[0][0] + 0.5),
         statistics.median(us for at, us in steps if at > steps[-1][0] - 0.5),
     )
+
+
+def paging(rig: Rig) -> None:
+    """A program pages all along, in memory from before the first window."""
+    names = "page", "page-2", "page-3"
+    for name in names:
+        rig.profile(name).unlink(missing_ok=True)
+    window = "-q", "--paused", "--duration", "0.4"
+    command = rig.recorder(names[0], [rig.program("scenarios"), "page", 10], *window)
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as launcher:
+        assert launcher.stdout
+        descriptors = Path(f"/proc/{int(launcher.stdout.readline())}/fd")
+        for name, pause_s in zip(names, [0, 1, 1]):
+            launcher.send_signal(signal.SIGUSR1)
+            await_profile(rig, launcher, name)
+            time.sleep(pause_s)
+        is_traced = any(each.resolve().name == "nvidia-uvm-tools" for each in descriptors.iterdir())
+    rig.expect("paging is not traced after the windows", not is_traced)
+    rig.expect("the program that pages has right results", launcher.returncode == 0)
+    for name in names:
+        report = rig.analyze(rig.profile(name), "--whole-run")
+        expect_length(rig, f"{name}: its length", report)
+        # A step at either end may be cut.
+        truth = kernel_named(report, "increment")["calls"] * (2 << 20)
+        for direction in "h2d", "d2h":
+            moved = sum(t["bytes"] for t in report["transfers"] if t["direction"] == direction)
+            rig.expect_near(f"{name}: bytes paged {direction}", moved, truth, 0, 2 * (2 << 20))
+
+    report = rig.record("capture", [rig.program("scenarios"), "capture"], "-q", "--paused")
+    kinds = {transfer["kind"] for transfer in report["transfers"]}
+    rig.expect("a window that opens during a capture sees paging", "migration" in kinds)
 
 
 def cost(rig: Rig) -> None:
