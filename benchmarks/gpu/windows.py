@@ -21,6 +21,9 @@ from rig import (
     warning_ids,
 )
 
+WINDOW_S = 0.4
+ON_REQUEST = "--quiet", "--paused", "--duration", str(WINDOW_S)
+
 # One thread replays decode.py's graph while another checks sums, through a window for each profile.
 SERVER = """
 import os, runpy, signal, sys, threading, torch
@@ -75,9 +78,8 @@ def traffic(rig: Rig) -> None:
 
 
 def expect_length(rig: Rig, what: str, report: Json) -> None:
-    """Of a window that was to last 0.4 s."""
     open_s = report["devices"][0]["window_ns"] / 1e9
-    rig.expect(what, 0.1 < open_s < 0.7, f"{open_s:.2f} s of 0.4")
+    rig.expect(what, abs(open_s - WINDOW_S) < 0.3, f"{open_s:.2f} s of {WINDOW_S}")
 
 
 def expect_whole_steps(rig: Rig, name: str, report: Json, fewest: int, most: int) -> None:
@@ -96,7 +98,8 @@ def expect_whole_steps(rig: Rig, name: str, report: Json, fewest: int, most: int
     rig.expect_near(f"{name}: reads", per_call(kernel, "hbm", "read_bytes"), 1 << 30, 1)
 
 
-def await_profile(rig: Rig, launcher: "subprocess.Popen[bytes]", name: str) -> None:
+def record_window(rig: Rig, launcher: "subprocess.Popen[bytes]", name: str) -> None:
+    launcher.send_signal(signal.SIGUSR1)
     while launcher.poll() is None and not rig.profile(name).exists():
         time.sleep(0.05)
 
@@ -111,13 +114,12 @@ def repeated(rig: Rig) -> None:
         expect_whole_steps(rig, name, rig.analyze(rig.profile(name)), 50, 50)
 
     names = "replay-timed", "replay-timed-2"
-    command = rig.recorder(names[0], [program, "replay"], "-q", "--paused", "--duration", "0.4")
+    command = rig.recorder(names[0], [program, "replay"], *ON_REQUEST)
     with subprocess.Popen(command, stdout=subprocess.PIPE) as launcher:
         assert launcher.stdout
         launcher.stdout.readline()
         for name in names:
-            launcher.send_signal(signal.SIGUSR1)
-            await_profile(rig, launcher, name)
+            record_window(rig, launcher, name)
         launcher.terminate()
     for name in names:
         report = rig.analyze(rig.profile(name))
@@ -155,14 +157,12 @@ def paging(rig: Rig) -> None:
     names = "page", "page-2", "page-3"
     for name in names:
         rig.profile(name).unlink(missing_ok=True)
-    window = "-q", "--paused", "--duration", "0.4"
-    command = rig.recorder(names[0], [rig.program("scenarios"), "page", 10], *window)
+    command = rig.recorder(names[0], [rig.program("scenarios"), "page", 10], *ON_REQUEST)
     with subprocess.Popen(command, stdout=subprocess.PIPE) as launcher:
         assert launcher.stdout
         descriptors = Path(f"/proc/{int(launcher.stdout.readline())}/fd")
         for name, pause_s in zip(names, [0, 1, 1]):
-            launcher.send_signal(signal.SIGUSR1)
-            await_profile(rig, launcher, name)
+            record_window(rig, launcher, name)
             time.sleep(pause_s)
         is_traced = any(each.resolve().name == "nvidia-uvm-tools" for each in descriptors.iterdir())
     rig.expect("paging is not traced after the windows", not is_traced)
@@ -202,13 +202,12 @@ def cost(rig: Rig) -> None:
 def decoder_cost(rig: Rig) -> None:
     """A server that replays a graph and waits for each token."""
     server: Command = [sys.executable, "-c", DECODER, REPOSITORY / "examples/decode.py"]
-    options = "--quiet", "--paused", "--duration", "0.4"
 
     # A GPU may slow as it warms, so the change within a run is set against a plain run's.
     def slowing(recorded: bool) -> float:
         if recorded:
             rig.profile("decoder").unlink(missing_ok=True)
-        windowed = rig.recorder("decoder", [*server, rig.profile("decoder")], *options)
+        windowed = rig.recorder("decoder", [*server, rig.profile("decoder")], *ON_REQUEST)
         output = run(windowed if recorded else server).out
         before, after = step_us(output.partition("\n")[2])
         return after / before
