@@ -6,6 +6,7 @@
 #include <chrono>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "guest/cuda/activity.hpp"
 #include "guest/cuda/entry_hook.hpp"

@@ -1,6 +1,7 @@
 #include "guest/sites/learner.hpp"
 
 #include <map>
+#include <utility>
 
 #include "guest/runtime/per_process.hpp"
 #include "guest/sites/operators.hpp"

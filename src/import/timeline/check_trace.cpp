@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "profile/builder.hpp"
 #include "support/pattern.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "report/numbers.hpp"
 #include "report/text/cells.hpp"

@@ -2,6 +2,7 @@
 // metric, or the raw page, with a column per metric. The program's own output and ncu's log may
 // surround it.
 
+#include <algorithm>
 #include <optional>
 
 #include "import/format.hpp"
